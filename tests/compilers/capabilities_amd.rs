@@ -1,0 +1,261 @@
+//! The AMD capability table against real compilers. The probes are in `data/features/amd.toml`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rayon::prelude::*;
+use regex::Regex;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+const TABLE: &str = "generated/capabilities-amd.json";
+
+/// One GPU's cells by feature name: each a boolean or a list of figures.
+type Row = BTreeMap<String, Value>;
+
+/// Panics, listing the cells, unless the table says what `clang` says of every GPU that it knows.
+pub fn table_agrees_with(clang: &Path) {
+    #[derive(Deserialize)]
+    struct Table {
+        gpus: BTreeMap<String, Row>,
+    }
+    let table: Table = serde_json::from_str(&fs::read_to_string(data(TABLE)).unwrap()).unwrap();
+    let clang = Clang::new(clang);
+    let features: Vec<Feature> = entries("features/amd.toml", "feature");
+    let rows: Vec<_> = gpus()
+        .into_par_iter()
+        .filter_map(|gpu| Some((clang.judge(&gpu, &features)?, gpu)))
+        .collect();
+
+    let mut faults = Vec::new();
+    for (row, gpu) in &rows {
+        for (feature, found) in row {
+            let listed = table.gpus.get(gpu).and_then(|row| row.get(feature));
+            if listed != Some(found) {
+                let listed = json!(listed);
+                faults.push(format!("{gpu} {feature}: table {listed}, clang {found}"));
+            }
+        }
+    }
+    let version = &clang.version;
+    assert!(faults.is_empty(), "{version}:\n{}", faults.join("\n"));
+    let judged: usize = rows.iter().map(|(row, _)| row.len()).sum();
+    assert!(judged > 1500, "{version} judged only {judged} cells");
+}
+
+/// Rewrites the table, taking each GPU from the first of the compilers that knows it.
+pub fn regenerate(clangs_newest_first: &[PathBuf]) {
+    let clangs: Vec<_> = clangs_newest_first.iter().map(|c| Clang::new(c)).collect();
+    let features: Vec<Feature> = entries("features/amd.toml", "feature");
+    let (lines, sources): (Vec<_>, Vec<_>) = gpus()
+        .into_par_iter()
+        .map(|gpu| {
+            let (row, clang) = clangs
+                .iter()
+                .find_map(|clang| Some((clang.judge(&gpu, &features)?, clang)))
+                .unwrap_or_else(|| panic!("none of the compilers knows {gpu}"));
+            let line = format!("    {}: {}", json!(gpu), json!(row));
+            (line, (gpu, &clang.version))
+        })
+        .unzip();
+
+    let mut read_from = clangs[0].version.clone();
+    for (gpu, version) in sources {
+        if *version != clangs[0].version {
+            read_from += &format!("; {gpu} from {version}");
+        }
+    }
+    let (read_from, lines) = (json!(read_from), lines.join(",\n"));
+    let text = format!("{{\n  \"read_from\": {read_from},\n  \"gpus\": {{\n{lines}\n  }}\n}}\n");
+    fs::write(data(TABLE), text).unwrap();
+}
+
+#[derive(Deserialize)]
+struct Feature {
+    name: String,
+    probe: Probe,
+}
+
+#[derive(Deserialize)]
+struct Probe {
+    #[serde(flatten)]
+    method: Method,
+    #[serde(default)]
+    unjudged: Vec<Unjudged>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Method {
+    Assembles {
+        assembles: Vec<String>,
+    },
+    Ladder {
+        ladder: Vec<(u32, String)>,
+    },
+    Compiles {
+        kernel: String,
+        #[serde(default)]
+        args: Vec<String>,
+        prints: String,
+    },
+    TargetId {
+        target_id: String,
+    },
+}
+
+/// GPUs for which a probe means nothing, up to and including clang version `through`.
+#[derive(Deserialize)]
+struct Unjudged {
+    through: u32,
+    gpus: Vec<String>,
+}
+
+impl Probe {
+    fn applies(&self, clang: &Clang, gpu: &str) -> bool {
+        let excuses = |u: &Unjudged| clang.major <= u.through && u.gpus.iter().any(|g| g == gpu);
+        !self.unjudged.iter().any(excuses)
+    }
+
+    fn snippets(&self) -> Vec<&str> {
+        match &self.method {
+            Method::Assembles { assembles } => assembles.iter().map(String::as_str).collect(),
+            Method::Ladder { ladder } => ladder.iter().map(|rung| rung.1.as_str()).collect(),
+            Method::Compiles { .. } | Method::TargetId { .. } => Vec::new(),
+        }
+    }
+}
+
+struct Clang<'a> {
+    program: &'a Path,
+    version: String,
+    major: u32,
+}
+
+impl<'a> Clang<'a> {
+    fn new(program: &'a Path) -> Self {
+        let (_, banner) = run(Command::new(program).arg("--version"));
+        let pattern = Regex::new(r"clang version (\d+)[.\d]*").unwrap();
+        let found = pattern.captures(&banner).expect("a clang version");
+        Self {
+            program,
+            version: found[0].to_owned(),
+            major: found[1].parse().unwrap(),
+        }
+    }
+
+    /// Every cell that this compiler can judge, or `None` if it does not know the GPU.
+    fn judge(&self, gpu: &str, features: &[Feature]) -> Option<Row> {
+        if !self.knows(gpu) {
+            return None;
+        }
+        let snippets = features.iter().flat_map(|f| f.probe.snippets()).collect();
+        let accepted = self.assemble(gpu, snippets);
+        let accepts = |snippet: &String| accepted.contains(snippet.as_str());
+        let cell = |method: &Method| match method {
+            Method::Assembles { assembles } => json!(assembles.iter().any(accepts)),
+            Method::Ladder { ladder } => {
+                let reached = ladder.iter().filter(|rung| accepts(&rung.1));
+                json!([reached.map(|rung| rung.0).max().unwrap_or(0)])
+            }
+            Method::Compiles {
+                kernel,
+                args,
+                prints,
+            } => read_cell(prints, &self.compile(gpu, "probe.cl", kernel, args).1),
+            Method::TargetId { target_id } => json!(self.knows(&format!("{gpu}{target_id}"))),
+        };
+        let judged = features.iter().filter(|f| f.probe.applies(self, gpu));
+        let cells = judged.map(|f| (f.name.clone(), cell(&f.probe.method)));
+        Some(cells.collect())
+    }
+
+    fn knows(&self, target_id: &str) -> bool {
+        let (ok, output) = self.compile(target_id, "probe.cl", "", &["-fsyntax-only".into()]);
+        assert!(ok || output.contains("invalid target ID"), "{output}");
+        ok
+    }
+
+    /// Assembles all the snippets in one run and returns those with no error on any line.
+    fn assemble<'s>(&self, gpu: &str, mut snippets: BTreeSet<&'s str>) -> BTreeSet<&'s str> {
+        let lines: Vec<_> = snippets
+            .iter()
+            .flat_map(|&snippet| snippet.lines().map(move |line| (snippet, line)))
+            .collect();
+        // The last line is no instruction: its error shows that the assembler read to the end.
+        let source: String = lines.iter().map(|(_, line)| format!("{line}\n")).collect();
+        let (_, output) = self.compile(gpu, "probe.s", &(source + "the_end\n"), &[]);
+        let errors = Regex::new(r"probe\.s:(\d+):\d+: error").unwrap();
+        let mut failed: BTreeSet<usize> = errors
+            .captures_iter(&output)
+            .map(|error| error[1].parse().unwrap())
+            .collect();
+        assert!(failed.remove(&(lines.len() + 1)), "{gpu}: {output}");
+        for line in failed {
+            snippets.remove(lines[line - 1].0);
+        }
+        snippets
+    }
+
+    /// Compiles OpenCL to assembly, or assembles, as the name of `file` says.
+    fn compile(&self, gpu: &str, file: &str, source: &str, args: &[String]) -> (bool, String) {
+        let dir = tempfile::tempdir().unwrap();
+        fs::write(dir.path().join(file), source).unwrap();
+        let stage = if file.ends_with(".s") { "-c" } else { "-S" };
+        run(Command::new(self.program)
+            .args(["--target=amdgcn-amd-amdhsa", "-mcode-object-version=6"])
+            .args([&format!("-mcpu={gpu}"), "-nogpulib", "-O1", stage, "-o-"])
+            .args(args)
+            .arg(dir.path().join(file)))
+    }
+}
+
+/// Whether `pattern` occurs in `output`, or the figure that its group captures.
+fn read_cell(pattern: &str, output: &str) -> Value {
+    let pattern = Regex::new(pattern).unwrap();
+    if pattern.captures_len() > 1 {
+        let found = pattern.captures(output);
+        let found = found.unwrap_or_else(|| panic!("no {pattern} in: {output}"));
+        return json!([found[1].parse::<u32>().unwrap()]);
+    }
+    // A broken probe must not pass for a "no": clang emits the kernel or refuses the option.
+    let answered = output.contains(".amdhsa_kernel") || output.contains("on this target");
+    assert!(answered, "no answer to {pattern} in: {output}");
+    json!(pattern.is_match(output))
+}
+
+/// Whether the command succeeded, and all that it printed.
+fn run(command: &mut Command) -> (bool, String) {
+    let output = command.output();
+    let output = output.unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let printed = [output.stdout, output.stderr].concat();
+    let printed = String::from_utf8_lossy(&printed).into_owned();
+    (output.status.success(), printed)
+}
+
+/// The AMDGCN targets of the catalog. R600 chips have no assembler to ask.
+fn gpus() -> Vec<String> {
+    #[derive(Deserialize)]
+    struct Gpu {
+        name: String,
+    }
+    let gpus: Vec<Gpu> = entries("gpus/amd.toml", "gpu");
+    let names = gpus.into_iter().map(|gpu| gpu.name);
+    names.filter(|name| name.starts_with("gfx")).collect()
+}
+
+/// The `[[key]]` tables of a file under `data/`.
+fn entries<T: DeserializeOwned>(file: &str, key: &str) -> Vec<T> {
+    let text = fs::read_to_string(data(file)).unwrap();
+    let mut tables: BTreeMap<String, Vec<T>> = toml::from_str(&text).unwrap();
+    tables.remove(key).unwrap()
+}
+
+fn data(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("data")
+        .join(file)
+}
