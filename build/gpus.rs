@@ -1,0 +1,125 @@
+//! Joins our GPU names with the releases' processors, and builds each feature's table.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::catalog::{About, Family, Feature, Gpu, Release, Table, Vendor};
+use crate::read;
+
+#[derive(Deserialize)]
+struct GpuFile {
+    gpu: Vec<GpuEntry>,
+}
+
+#[derive(Deserialize)]
+struct GpuEntry {
+    #[serde(flatten)]
+    gpu: Gpu,
+    /// Cells that no compiler can judge.
+    #[serde(default)]
+    read: Row,
+}
+
+#[derive(Deserialize)]
+struct FeatureFile {
+    feature: Vec<FeatureEntry>,
+}
+
+#[derive(Deserialize)]
+struct FeatureEntry {
+    name: String,
+    #[serde(flatten)]
+    about: About,
+}
+
+#[derive(Deserialize)]
+struct Generated<T> {
+    gpus: BTreeMap<String, T>,
+}
+
+type Row = BTreeMap<String, Cell>;
+
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(untagged)]
+enum Cell {
+    Has(bool),
+    Figures(Vec<u32>),
+}
+
+pub fn join(releases: &[Release]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
+    let (mut gpus, mut rows, mut capabilities) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for (vendor, file) in [(Vendor::Amd, "amd"), (Vendor::Intel, "intel")] {
+        let mut judged: Generated<Row> = read(format!("data/generated/capabilities-{file}.json"))?;
+        for GpuEntry { mut gpu, read: mut row } in
+            read::<GpuFile>(format!("data/gpus/{file}.toml"))?.gpu
+        {
+            gpu.family = Family::of(vendor, &gpu.name);
+            gpu.row = Some(gpus.len());
+            add_release_facts(&mut gpu, releases);
+            row.extend(judged.gpus.remove(&gpu.name).unwrap_or_default());
+            rows.insert(gpu.name.clone(), row);
+            gpus.push(gpu);
+        }
+        let entries = read::<FeatureFile>(format!("data/features/{file}.toml"))?.feature;
+        capabilities.extend(entries.into_iter().map(|entry| (vendor, entry)));
+    }
+    let mut features: Vec<Feature> = capabilities
+        .into_iter()
+        .map(|(vendor, FeatureEntry { name, about })| {
+            let cells = gpus.iter().map(|gpu| cell(gpu, &name, &rows));
+            let own = cells.zip(&gpus).map(|(cell, gpu)| cell.filter(|_| gpu.vendor() == vendor));
+            Feature { table: table(own.collect()), name, vendor, about: Some(about) }
+        })
+        .collect();
+    features.extend(subtarget_features(&gpus, &features)?);
+    Ok((gpus, features))
+}
+
+fn add_release_facts(gpu: &mut Gpu, releases: &[Release]) {
+    for (index, release) in releases.iter().enumerate() {
+        let Some(processor) = gpu.spellings().find_map(|name| release.processor(name)) else {
+            continue;
+        };
+        gpu.releases.insert(index);
+        gpu.aliases.extend(processor.aliases.iter().cloned());
+        gpu.bits.extend(processor.bits.iter().cloned());
+        gpu.version = processor.version.clone().or(gpu.version.take());
+    }
+}
+
+/// A name for several Intel devices has what they all agree on.
+fn cell(gpu: &Gpu, feature: &str, rows: &BTreeMap<String, Row>) -> Option<Cell> {
+    let of = |name: &String| rows.get(name)?.get(feature);
+    let shared = || {
+        let first = of(gpu.covers.first().filter(|_| gpu.family == Family::Intel)?)?;
+        gpu.covers.iter().all(|name| of(name) == Some(first)).then_some(first)
+    };
+    of(&gpu.name).or_else(shared).cloned()
+}
+
+fn table(cells: Vec<Option<Cell>>) -> Table {
+    if cells.iter().any(|cell| matches!(cell, Some(Cell::Figures(_)))) {
+        let figures = |cell| if let Some(Cell::Figures(figures)) = cell { figures } else { vec![] };
+        Table::Figures(cells.into_iter().map(figures).collect())
+    } else {
+        Table::Support(cells.into_iter().map(|cell| Some(cell? == Cell::Has(true))).collect())
+    }
+}
+
+/// LLVM's own features, but for those whose name one of our AMD capabilities has.
+fn subtarget_features(gpus: &[Gpu], capabilities: &[Feature]) -> Result<Vec<Feature>> {
+    let known: Generated<BTreeSet<String>> = read("data/generated/subtarget-features.json")?;
+    let taken = |name: &str| capabilities.iter().any(|c| c.vendor == Vendor::Amd && c.name == name);
+    let names: BTreeSet<&String> = known.gpus.values().flatten().filter(|n| !taken(n)).collect();
+    let feature = |name: &String| Feature {
+        name: name.clone(),
+        vendor: Vendor::Amd,
+        about: None,
+        table: Table::Support(
+            gpus.iter().map(|gpu| Some(known.gpus.get(&gpu.name)?.contains(name))).collect(),
+        ),
+    };
+    Ok(names.into_iter().map(feature).collect())
+}

@@ -1,0 +1,82 @@
+//! Joins the files under `data/` into the tables that the program embeds, so that a start
+//! parses no text and a malformed file fails the build.
+
+mod gpus;
+mod options;
+
+#[allow(dead_code, reason = "the program uses the rest")]
+#[path = "../src/catalog"]
+mod catalog {
+    mod facts;
+    mod feature;
+    mod gpu;
+    mod option;
+    mod release;
+    mod set;
+    mod tables;
+    mod words;
+    pub use {facts::*, feature::*, gpu::*, option::*, release::*, set::*, tables::*, words::*};
+}
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use catalog::{Release, Shipped, Tables, version_key};
+
+#[derive(Deserialize)]
+struct Vocabulary {
+    synonyms: Vec<Vec<String>>,
+}
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=data");
+    let mut releases: Vec<Release> = read_all("data/releases")?;
+    releases.sort_by_key(|release| (release.vendor, version_key(&release.name)));
+
+    let (gpus, features) = gpus::join(&releases)?;
+    let (shipped, encoded) = encode(&releases)?;
+    let tables = Tables {
+        options: options::join(&releases)?,
+        gpus,
+        features,
+        releases: shipped,
+        synonyms: read::<Vocabulary>("data/vocabulary.toml")?.synonyms,
+    };
+    let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo sets OUT_DIR")?);
+    fs::write(out.join("tables.bin"), bitcode::encode(&tables))?;
+    fs::write(out.join("releases.bin"), encoded)?;
+    Ok(())
+}
+
+fn encode(releases: &[Release]) -> Result<(Vec<Shipped>, Vec<u8>)> {
+    let (mut shipped, mut encoded) = (Vec::new(), Vec::new());
+    for mut release in releases.iter().cloned() {
+        if let Some(name) = &release.base {
+            let base = releases.iter().find(|base| base.name == *name);
+            release.complete_from(base.with_context(|| format!("no release {name}"))?);
+        }
+        let start = encoded.len();
+        encoded.extend(bitcode::encode(&release));
+        let Release { name, vendor, driver, .. } = release;
+        shipped.push(Shipped { name, vendor, driver, span: (start, encoded.len()) });
+    }
+    Ok((shipped, encoded))
+}
+
+fn read<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
+    let path = path.as_ref();
+    let parse = || -> Result<T> {
+        let text = fs::read_to_string(path)?;
+        let is_json = path.extension().is_some_and(|extension| extension == "json");
+        Ok(if is_json { serde_json::from_str(&text)? } else { toml::from_str(&text)? })
+    };
+    parse().with_context(|| format!("reading {}", path.display()))
+}
+
+fn read_all<T: DeserializeOwned>(directory: &str) -> Result<Vec<T>> {
+    fs::read_dir(directory)?.map(|entry| read(entry?.path())).collect()
+}

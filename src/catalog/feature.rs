@@ -1,0 +1,85 @@
+//! A capability that a GPU has, lacks, or that is unknown.
+
+use std::fmt;
+
+use bitcode::{Decode, Encode};
+use serde::Serialize;
+
+use super::{Gpu, Vendor};
+
+#[derive(Debug, Encode, Decode)]
+pub struct Feature {
+    pub name: String,
+    pub vendor: Vendor,
+    /// `None` for one of LLVM's own subtarget features.
+    pub about: Option<About>,
+    /// One cell for each GPU of the catalog.
+    pub table: Table,
+}
+
+/// A capability in plain words.
+#[derive(Debug, serde::Deserialize, Encode, Decode)]
+pub struct About {
+    pub title: String,
+    pub description: String,
+    #[serde(default)]
+    pub keywords: Vec<String>,
+    pub evidence: String,
+}
+
+#[derive(Debug, Encode, Decode)]
+pub enum Table {
+    Support(Vec<Option<bool>>),
+    /// An empty cell is unknown.
+    Figures(Vec<Vec<u32>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Cell<'a> {
+    Unknown,
+    Has(bool),
+    Figures(&'a [u32]),
+}
+
+impl Feature {
+    pub fn on(&self, gpu: &Gpu) -> Cell<'_> {
+        let cell = gpu.row.and_then(|row| match &self.table {
+            Table::Support(cells) => cells[row].map(Cell::Has),
+            Table::Figures(cells) => (!cells[row].is_empty()).then(|| Cell::Figures(&cells[row])),
+        });
+        cell.unwrap_or(Cell::Unknown)
+    }
+
+    pub fn title(&self) -> &str {
+        self.about.as_ref().map_or("LLVM subtarget feature", |about| &about.title)
+    }
+}
+
+impl Cell<'_> {
+    /// A figure of zero, such as no AGPRs, counts as lacking the feature.
+    pub fn is_yes(self) -> bool {
+        match self {
+            Cell::Unknown => false,
+            Cell::Has(has) => has,
+            Cell::Figures(figures) => figures != [0],
+        }
+    }
+
+    pub fn is_no(self) -> bool {
+        self != Cell::Unknown && !self.is_yes()
+    }
+}
+
+impl fmt::Display for Cell<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Cell::Unknown => f.pad("unknown"),
+            Cell::Has(true) => f.pad("yes"),
+            Cell::Has(false) => f.pad("no"),
+            Cell::Figures(figures) => {
+                f.pad(&figures.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}

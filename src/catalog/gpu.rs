@@ -1,0 +1,81 @@
+//! A compile target and the names that people know it by.
+
+use bitcode::{Decode, Encode};
+use serde::Deserialize;
+
+use super::{ReleaseSet, Vendor};
+
+#[derive(Debug, Default, Deserialize, Encode, Decode)]
+#[serde(default)]
+pub struct Gpu {
+    pub name: String,
+    pub family: Family,
+    /// Other names that a compiler takes.
+    pub aliases: Vec<String>,
+    /// AMD's ISA version or Intel's IP version.
+    pub version: Option<String>,
+    pub architecture: Option<String>,
+    pub code_names: Vec<String>,
+    pub products: Vec<String>,
+    /// For a generic target or a family name, the GPUs that it stands for.
+    pub covers: Vec<String>,
+    pub successor: Option<String>,
+    pub pci_ids: Vec<u16>,
+    pub sources: Vec<String>,
+    /// The feature bits of LLVM's target table.
+    #[serde(skip)]
+    pub bits: Vec<String>,
+    #[serde(skip)]
+    pub releases: ReleaseSet,
+    /// Its row in each feature's table; `None` for one that only the user's compiler knows.
+    #[serde(skip)]
+    pub row: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]
+pub enum Family {
+    R600,
+    #[default]
+    Amdgcn,
+    Intel,
+}
+
+impl Family {
+    pub fn of(vendor: Vendor, name: &str) -> Self {
+        match vendor {
+            Vendor::Intel => Family::Intel,
+            Vendor::Amd if name.starts_with("gfx") => Family::Amdgcn,
+            Vendor::Amd => Family::R600,
+        }
+    }
+}
+
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Gpu {
+    pub fn vendor(&self) -> Vendor {
+        match self.family {
+            Family::R600 | Family::Amdgcn => Vendor::Amd,
+            Family::Intel => Vendor::Intel,
+        }
+    }
+
+    pub fn is_generic(&self) -> bool {
+        !self.covers.is_empty()
+    }
+
+    /// The canonical name, then the aliases.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+    }
+
+    /// The best-known name that is not the compiler's.
+    pub fn nickname(&self) -> Option<&str> {
+        let nickname = self.products.first().or(self.code_names.first());
+        nickname.or(self.architecture.as_ref()).map(String::as_str)
+    }
+}

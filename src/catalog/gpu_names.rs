@@ -1,0 +1,96 @@
+//! From what people call a GPU to its target.
+
+use itertools::Itertools;
+
+use super::{Catalog, Compiler, Gpu};
+use crate::fault::Fault;
+use crate::text::{alternatives, nearest, squash};
+
+/// Words that people add to a product's name or drop from it freely.
+const FILLER: [&str; 6] = ["amd", "intel", "r", "tm", "graphics", "series"];
+
+/// How well a name fits, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Spelling,
+    Version,
+    Whole,
+    /// The last words of a product, such as `7900 XTX`.
+    Ending,
+    Words,
+    /// The start of a word, such as `MI355`.
+    Prefix,
+}
+
+impl Catalog {
+    /// The one GPU that `typed` names: a target, alias, version, code name or product, in any
+    /// case or spacing.
+    pub fn find_gpu(
+        &'static self,
+        typed: &str,
+        compilers: &[&'static Compiler],
+    ) -> Result<&'static Gpu, Fault> {
+        let all = || self.gpus.iter().chain(compilers.iter().flat_map(|&c| &c.own_gpus));
+        let wanted = words(typed).concat();
+        let fitting = all().filter_map(|gpu| Some((gpu, fit(gpu, typed.trim(), &wanted)?)));
+        match fitting.min_set_by_key(|&(gpu, fit)| (fit, gpu.is_generic()))[..] {
+            [(gpu, _)] => Ok(gpu),
+            [] => Err(Fault::new(format!("no GPU is named `{typed}`")).fix(
+                match nearest_gpu(&wanted, all()) {
+                    Some(gpu) => format!("did you mean {}?", with_nickname(gpu)),
+                    None => "`gpuflags gpus` lists them all".into(),
+                },
+            )),
+            ref several => {
+                let candidates = alternatives(several.iter().map(|(gpu, _)| with_nickname(gpu)));
+                Err(Fault::new(format!("`{typed}` names several GPUs"))
+                    .fix(format!("choose {candidates}")))
+            }
+        }
+    }
+}
+
+fn fit(gpu: &Gpu, typed: &str, wanted: &str) -> Option<Fit> {
+    if gpu.spellings().any(|spelling| squash(spelling) == wanted) {
+        return Some(Fit::Spelling);
+    }
+    if gpu.version.as_deref() == Some(typed) {
+        return Some(Fit::Version);
+    }
+    let names = gpu.products.iter().chain(&gpu.code_names).chain(&gpu.architecture);
+    names.filter(|_| !wanted.is_empty()).filter_map(|name| fit_of_name(&words(name), wanted)).min()
+}
+
+fn fit_of_name(name: &[String], wanted: &str) -> Option<Fit> {
+    let fit_from = |start: usize| {
+        let rest = &name[start..];
+        match (1..=rest.len()).find(|&count| rest[..count].concat() == wanted) {
+            Some(count) if count == name.len() => Some(Fit::Whole),
+            Some(count) if count == rest.len() => Some(Fit::Ending),
+            Some(_) => Some(Fit::Words),
+            None => (wanted.len() >= 4 && rest.concat().starts_with(wanted)).then_some(Fit::Prefix),
+        }
+    };
+    (0..name.len()).filter_map(fit_from).min()
+}
+
+fn words(name: &str) -> Vec<String> {
+    let words = name.split(|c: char| c.is_whitespace() || "()_-".contains(c)).map(squash);
+    words.filter(|word| !word.is_empty() && !FILLER.contains(&word.as_str())).collect()
+}
+
+fn nearest_gpu<'a>(wanted: &str, gpus: impl Iterator<Item = &'a Gpu>) -> Option<&'a Gpu> {
+    let mut names = Vec::new();
+    for gpu in gpus {
+        names.extend(gpu.spellings().map(|spelling| (spelling.to_owned(), gpu)));
+        for name in gpu.products.iter().chain(&gpu.code_names).map(|name| words(name)) {
+            names.extend((0..name.len()).map(|start| (name[start..].concat(), gpu)));
+        }
+    }
+    let near = nearest(wanted, names.iter().map(|(name, _)| name.as_str()))?;
+    names.iter().find(|(name, _)| name == near).map(|(_, gpu)| *gpu)
+}
+
+fn with_nickname(gpu: &Gpu) -> String {
+    gpu.nickname().map_or(gpu.name.clone(), |nickname| format!("{} ({nickname})", gpu.name))
+}

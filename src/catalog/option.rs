@@ -1,0 +1,102 @@
+//! One knob, however it is spelled.
+
+use std::sync::LazyLock;
+
+use bitcode::{Decode, Encode};
+
+use super::{Facts, Kind, OptionId, Risk, Rules, Vendor, Words};
+
+#[derive(Debug, Encode, Decode)]
+pub struct Opt {
+    /// From the newest release that has it, with the spellings of every release.
+    pub facts: Facts,
+    /// `None` for an option that only the user's compiler knows.
+    pub words: Option<Words>,
+    pub releases: ReleaseSet,
+}
+
+/// Shipped releases, as bits in the catalog's order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Encode, Decode)]
+pub struct ReleaseSet(u64);
+
+impl ReleaseSet {
+    #[allow(dead_code, reason = "the build script fills the sets")]
+    pub fn insert(&mut self, index: usize) {
+        self.0 |= 1 << index;
+    }
+
+    pub fn contains(self, index: usize) -> bool {
+        self.0 & (1 << index) != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl PartialEq for Opt {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Opt {
+    pub fn id(&self) -> &OptionId {
+        &self.facts.id
+    }
+
+    pub fn name(&self) -> &str {
+        &self.facts.id.name
+    }
+
+    pub fn vendor(&self) -> Vendor {
+        self.facts.id.set.vendor()
+    }
+
+    /// Every other spelling, without punctuation.
+    pub fn aliases(&self) -> Vec<&str> {
+        let mut aliases = Vec::new();
+        for alias in self.facts.spellings.iter().map(|spelling| spelling.name()) {
+            if alias != self.name() && !aliases.contains(&alias) {
+                aliases.push(alias);
+            }
+        }
+        aliases
+    }
+
+    /// Ours where we have one, else the compiler's.
+    pub fn description(&self) -> &str {
+        match &self.words {
+            Some(words) => &words.description,
+            None => self.facts.help.as_deref().unwrap_or_default(),
+        }
+    }
+
+    pub fn risk(&self) -> Option<Risk> {
+        self.words.as_ref().map(|words| words.risk)
+    }
+
+    pub fn is_common(&self) -> bool {
+        self.words.as_ref().is_some_and(|words| words.common)
+    }
+
+    pub fn rules(&self) -> &Rules {
+        static NONE: LazyLock<Rules> = LazyLock::new(Rules::default);
+        self.words.as_ref().and_then(|words| words.rules.as_deref()).unwrap_or(&NONE)
+    }
+
+    /// The name of `kind`, which for IGC's untyped values our rules refine.
+    pub fn type_name(&self, kind: &Kind) -> &'static str {
+        match kind {
+            Kind::Switch => "switch",
+            Kind::Flag => "flag",
+            Kind::Integer(_) => "integer",
+            Kind::Text if self.rules().range.is_some() => "integer",
+            Kind::Text => "string",
+            Kind::Pair => "pair",
+            Kind::Float => "float",
+            Kind::Choice(_) => "enum",
+            Kind::List(_) => "list",
+        }
+    }
+}

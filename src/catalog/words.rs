@@ -1,0 +1,177 @@
+//! What we say about an option, as opposed to what a compiler says. The format is in `docs/data.md`.
+
+use std::collections::BTreeMap;
+
+use bitcode::{Decode, Encode};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+
+use super::{Meaning, OptionId};
+
+#[derive(Debug, Deserialize, Encode, Decode)]
+pub struct Words {
+    pub description: String,
+    pub topic: Topic,
+    pub risk: Risk,
+    /// The upstream file that backs the description.
+    pub source: String,
+    #[serde(default)]
+    pub keywords: Vec<String>,
+    #[serde(default)]
+    pub common: bool,
+    /// Boxed because most options have none, and the catalog is decoded on every start.
+    #[serde(skip)]
+    pub rules: Option<Box<Rules>>,
+}
+
+/// What the judge knows about an option beyond its type.
+#[derive(Debug, Default, PartialEq, Deserialize, Encode, Decode)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rules {
+    /// The only values that make sense, where the compiler takes any.
+    pub values: Vec<String>,
+    /// The first release that acts on a value, for those that came later than the option.
+    pub since: BTreeMap<String, String>,
+    pub range: Option<(i64, i64)>,
+    /// Numbers worth trying.
+    pub sweep: Vec<String>,
+    pub example: Option<String>,
+    pub needs: Vec<OptionId>,
+    pub overridden_by: Vec<OptionId>,
+    /// `SET/NAME[=VALUE]` of a different option that took over.
+    pub replaced_by: Option<String>,
+    /// Earlier names that upstream records nowhere.
+    pub formerly: BTreeMap<String, Meaning>,
+    pub applies: Option<Applies>,
+    pub grfs: Option<Grfs>,
+    pub driver: Option<DriverFlag>,
+    pub fails: Vec<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Encode, Decode)]
+#[derive(Display, EnumString, IntoStaticStr, VariantArray)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Topic {
+    Registers,
+    Scheduling,
+    Memory,
+    Inlining,
+    Math,
+    Matrix,
+    ControlFlow,
+    Instructions,
+    Hazards,
+    Linking,
+    Language,
+    Pipeline,
+    Target,
+    Debugging,
+    Dumps,
+    Workarounds,
+    Graphics,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Encode, Decode, Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum Risk {
+    #[strum(to_string = "tuning")]
+    Tuning,
+    #[strum(to_string = "diagnostic")]
+    Diagnostic,
+    #[strum(to_string = "changes numerical results")]
+    Numerics,
+    #[strum(to_string = "may produce wrong code")]
+    WrongCode,
+    #[strum(to_string = "no effect")]
+    NoEffect,
+}
+
+/// The GPUs on which an option does anything.
+#[derive(Debug, PartialEq, Deserialize, Encode, Decode)]
+#[serde(deny_unknown_fields)]
+pub struct Applies {
+    /// Globs over AMD names and Intel IP versions; `r600` stands for that whole family.
+    #[serde(default)]
+    pub gpus: Vec<String>,
+    pub feature: Option<String>,
+    pub reason: String,
+}
+
+/// How an option asks for a number of Intel registers.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Encode, Decode)]
+#[serde(rename_all = "kebab-case")]
+pub enum Grfs {
+    Value,
+    Fixed(u32),
+}
+
+/// A clang driver flag: what to probe for, and what stands for it in other tools.
+#[derive(Debug, Default, PartialEq, Deserialize, Encode, Decode)]
+#[serde(default, deny_unknown_fields)]
+pub struct DriverFlag {
+    /// The flag, or the start of one that takes a value. Target-ID features have none.
+    pub flag: Option<String>,
+    pub negation: Option<String>,
+    pub choices: Vec<String>,
+    pub default: Option<String>,
+    pub scope: Scope,
+    /// The languages that it acts on, where that is not all of them.
+    pub only: Vec<Language>,
+    /// The subtarget feature that it switches.
+    pub feature: Option<String>,
+    /// The capability that a value needs.
+    pub capabilities: BTreeMap<String, String>,
+    /// For a value that the driver refuses alone: `NAME=VALUE` settings, one of which it needs.
+    pub requires: BTreeMap<String, Vec<String>>,
+    /// Equivalent arguments by value, where `*` is any value and `{}` stands for it.
+    pub llc: BTreeMap<String, String>,
+    pub rustc: BTreeMap<String, String>,
+    /// Turning it on moves code generation to the link step.
+    pub defers_codegen: bool,
+    /// A link that generates code needs it too.
+    pub at_link: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    /// `-Xarch_` can give each GPU of a command its own value.
+    #[default]
+    Gpu,
+    Command,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Encode, Decode, Display)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    /// clang with an AMDGPU `--target`, as for OpenCL C.
+    #[strum(to_string = "direct (--target=amdgcn)")]
+    Direct,
+    #[strum(to_string = "HIP")]
+    Hip,
+    #[strum(to_string = "OpenMP")]
+    Openmp,
+}
+
+/// A failure that was seen although the compiler knows the option.
+#[derive(Debug, PartialEq, Deserialize, Encode, Decode)]
+#[serde(deny_unknown_fields)]
+pub struct Failure {
+    pub releases: Vec<String>,
+    /// The value that fails, where others do not.
+    pub value: Option<String>,
+    pub reason: String,
+    #[serde(default)]
+    pub when: When,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]
+#[serde(rename_all = "lowercase")]
+pub enum When {
+    /// With some kernels, GPUs or inputs, so the judge warns.
+    #[default]
+    Sometimes,
+    /// So the judge refuses it.
+    Always,
+}

@@ -1,0 +1,81 @@
+//! The command line: the product's only public interface.
+
+mod arguments;
+mod compare;
+mod compilers;
+mod context;
+mod export;
+mod gpus;
+mod json;
+mod list;
+mod output;
+mod search;
+mod set;
+mod shell;
+mod show;
+
+use std::io;
+
+use anyhow::Result;
+
+use arguments::{Arguments, Subcommand};
+use context::Context;
+
+/// The exit code.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Success = 0,
+    /// A refusal, an error found, or no match.
+    Failure = 1,
+    WrongUsage = 2,
+    Aborted = 130,
+}
+
+/// An error that is the command line's fault.
+#[derive(Debug)]
+struct WrongUsage(&'static str);
+
+impl std::fmt::Display for WrongUsage {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for WrongUsage {}
+
+impl Outcome {
+    fn failure_if(has_failed: bool) -> Self {
+        if has_failed { Outcome::Failure } else { Outcome::Success }
+    }
+}
+
+pub fn run() -> Outcome {
+    shell::complete_if_asked();
+    dispatch(Arguments::from_command_line()).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return Outcome::Success;
+        }
+        output::tell(format_args!("error: {error:#}"));
+        if error.is::<WrongUsage>() { Outcome::WrongUsage } else { Outcome::Failure }
+    })
+}
+
+fn dispatch(Arguments { shared, subcommand, .. }: Arguments) -> Result<Outcome> {
+    let context = Context::new(shared)?;
+    let Some(subcommand) = subcommand else { anyhow::bail!("no explorer yet") };
+    match subcommand {
+        Subcommand::Search(arguments) => search::run(&context, arguments),
+        Subcommand::List(arguments) => list::run(&context, arguments),
+        Subcommand::Show(arguments) => show::run(&context, arguments),
+        Subcommand::Gpus(arguments) => gpus::run(&context, arguments),
+        Subcommand::Compare(arguments) => compare::run(&context, arguments),
+        Subcommand::Set(arguments) => set::set(&context, arguments),
+        Subcommand::Unset(arguments) => set::unset(&context, arguments),
+        Subcommand::Export(arguments) => export::run(&context, arguments),
+        Subcommand::Compilers(arguments) => compilers::run(&context, arguments),
+        Subcommand::Completions(arguments) => shell::completions(arguments),
+        Subcommand::Man => shell::man_page(),
+        Subcommand::HoldClipboard => crate::clipboard::hold().map(|()| Outcome::Success),
+    }
+}

@@ -1,0 +1,80 @@
+//! `gpuflags set` and `gpuflags unset`
+
+use anyhow::Result;
+use clap_complete::ArgValueCandidates;
+use itertools::Itertools;
+use serde_json::json;
+
+use super::context::parse_settings;
+use super::output::{print_json, tell, tell_findings};
+use super::{Context, Outcome, shell};
+use crate::catalog::{OptionId, OptionNames, catalog};
+use crate::profile::{Change, Profile};
+use crate::selection::{Finding, Setting, Target, vet};
+
+#[derive(clap::Args)]
+pub struct SetArguments {
+    /// An option in any spelling; a bare name turns a switch on
+    #[arg(required = true, value_name = "NAME[=VALUE]", add = ArgValueCandidates::new(shell::option_names))]
+    settings: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct UnsetArguments {
+    /// An option in any spelling
+    #[arg(required = true, value_name = "NAME", add = ArgValueCandidates::new(shell::option_names))]
+    names: Vec<String>,
+}
+
+pub fn set(context: &Context, SetArguments { settings }: SetArguments) -> Result<Outcome> {
+    let targets = context.targets()?;
+    let compiler = context.compiler_for(targets[0].gpu)?;
+    let settings = parse_settings(&settings, compiler)?;
+    let (mut changes, mut findings) = (Vec::new(), Vec::new());
+    for Target { gpu, selection } in &targets {
+        let from_id = selection.iter().filter_map(|(id, value)| {
+            Some(Setting { option: catalog().option(id)?, value: Some(value.clone()) })
+        });
+        for Setting { option, value } in from_id.chain(settings.iter().cloned()) {
+            findings.extend(value.iter().flat_map(|value| vet(option, value, gpu, compiler)));
+            changes.push(Change { gpu, option: option.id().clone(), value });
+        }
+    }
+    tell_findings(findings.iter().unique());
+    if findings.iter().any(Finding::is_error) {
+        return Ok(Outcome::Failure);
+    }
+    save(context, &targets, &changes)
+}
+
+pub fn unset(context: &Context, UnsetArguments { names }: UnsetArguments) -> Result<Outcome> {
+    let (targets, profile) = (context.targets()?, context.profile()?);
+    let mut changes = Vec::new();
+    for (Target { gpu, .. }, name) in targets.iter().cartesian_product(&names) {
+        let saved = profile.selection(gpu);
+        // What is saved can be unset even if this version has never heard of it.
+        let is_it = |id: &&OptionId| id.name == *name || id.to_string() == *name;
+        let known =
+            || OptionNames { compilers: &context.compilers, vendor: Some(gpu.vendor()) }.find(name);
+        let option =
+            saved.keys().find(is_it).map_or_else(|| known().map(|named| named.option.id()), Ok)?;
+        if !saved.contains_key(option) {
+            tell(format_args!("note: {} was not set for {}", option.name, gpu.name));
+        }
+        changes.push(Change { gpu, option: option.clone(), value: None });
+    }
+    save(context, &targets, &changes)
+}
+
+fn save(context: &Context, targets: &[Target], changes: &[Change]) -> Result<Outcome> {
+    let path = context.profile_path()?;
+    let profile = Profile::save(&path, changes)?;
+    if context.shared.json {
+        let selections =
+            targets.iter().map(|t| (t.gpu.name.clone(), json!(profile.selection(t.gpu))));
+        print_json(
+            &json!({"profile": path.to_string_lossy(), "gpus": selections.collect::<serde_json::Map<_, _>>()}),
+        )?;
+    }
+    Ok(Outcome::Success)
+}

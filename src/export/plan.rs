@@ -1,0 +1,158 @@
+//! The judged values of every target, before any tool's syntax.
+
+use itertools::Itertools;
+
+use super::{Format, cmake};
+use crate::catalog::{Behaviour, Compiler, DriverFlag, Gpu, Tool};
+use crate::fault::Fault;
+use crate::selection::{Finding, Spelled, Target, Value, clash, judge, judge_gpu, requirement};
+use crate::text::alternatives;
+
+pub struct Plan {
+    pub compiler: &'static Compiler,
+    pub format: Format,
+    pub units: Vec<Unit>,
+    pub findings: Vec<Finding>,
+}
+
+/// One GPU of a command.
+pub struct Unit {
+    pub gpu: &'static Gpu,
+    /// The compiler's name for it.
+    pub name: &'static str,
+    pub values: Vec<Spelled>,
+}
+
+impl Plan {
+    /// With no units if the targets cannot go into one command of this format.
+    pub fn new(targets: &[Target], compiler: &'static Compiler, format: Format) -> Self {
+        let mut plan = Self { compiler, format, units: Vec::new(), findings: Vec::new() };
+        let mut targets = targets.iter().unique_by(|target| target.id()).cloned().collect_vec();
+        plan.findings.extend(targets.iter().filter_map(|target| judge_gpu(target.gpu, compiler)));
+        plan.findings.extend(obstacle(&targets, compiler, format).map(Finding::from));
+        if plan.findings.iter().any(Finding::is_error) {
+            return plan;
+        }
+        if let Some((setting, reason)) =
+            targets.iter().find_map(|target| requirement(target, compiler))
+        {
+            targets.iter_mut().for_each(|target| setting.apply(&mut target.selection));
+            plan.findings
+                .push(Finding::note(format!("{} was added: {reason}", setting.option.name())));
+        }
+        for Target { gpu, selection } in targets {
+            let verdict = judge(&selection, Some(gpu), compiler);
+            let name = compiler.processor(gpu).map_or(&gpu.name, |processor| &processor.name);
+            plan.findings.extend(verdict.findings);
+            plan.units.push(Unit { gpu, name, values: verdict.spelled });
+        }
+        if format == Format::Cmake {
+            plan.refuse(cmake::objection);
+        }
+        plan
+    }
+
+    pub fn is_possible(&self) -> bool {
+        !self.units.is_empty()
+    }
+
+    /// Leaves out, with an error, each value to which there is an objection.
+    pub fn refuse(&mut self, objection: impl Fn(&Spelled) -> Option<Fault>) {
+        for unit in &mut self.units {
+            unit.values.retain(|value| {
+                let finding =
+                    objection(value).map(|fault| Finding::from(fault).about(value.option.id()));
+                let is_kept = finding.is_none();
+                self.findings.extend(finding);
+                is_kept
+            });
+        }
+    }
+
+    /// Like `refuse`, but only among the values on which the GPUs differ.
+    pub fn refuse_per_gpu(&mut self, reason: impl Fn(&Spelled) -> Option<String>) {
+        let shared = self.shared();
+        self.refuse(|value| {
+            let reason = reason(value).filter(|_| !shared.contains(value))?;
+            let message = format!("{} differs between the GPUs, but {reason}", value.option.name());
+            Some(Fault::new(message).fix("give them the same value, or export one GPU at a time"))
+        });
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Spelled> {
+        self.units.iter().flat_map(|unit| &unit.values)
+    }
+
+    /// The values that every GPU has.
+    pub fn shared(&self) -> Vec<Spelled> {
+        let first = self.units.iter().take(1).flat_map(|unit| &unit.values);
+        first
+            .filter(|value| self.units.iter().all(|unit| unit.values.contains(value)))
+            .cloned()
+            .collect()
+    }
+
+    /// The values of `unit` that another GPU lacks.
+    pub fn own(&self, unit: &Unit) -> Vec<Spelled> {
+        let shared = self.shared();
+        unit.values.iter().filter(|value| !shared.contains(value)).cloned().collect()
+    }
+
+    pub fn has(&self, behaviour: Behaviour) -> bool {
+        self.compiler.release.has(behaviour)
+    }
+
+    /// The user's own program if it is such a `tool`, and otherwise the usual name.
+    pub fn program(&self, tool: Tool) -> String {
+        let own = self.compiler.program().filter(|program| program.tool == tool);
+        own.map_or(tool.to_string(), |program| program.command.clone())
+    }
+}
+
+impl Unit {
+    /// Such as `gfx90a:sramecc+:xnack-`.
+    pub fn target_id(&self) -> String {
+        let settings = self.values.iter().filter(|value| value.spelling.is_none());
+        let selection = settings.map(|s| (s.option.id().clone(), s.value.clone())).collect();
+        Target { gpu: self.gpu, selection }.id()
+    }
+}
+
+impl Spelled {
+    pub(super) fn driver(&self) -> Option<&'static DriverFlag> {
+        self.option.rules().driver.as_ref()
+    }
+
+    pub(super) fn is_on(&self) -> bool {
+        self.value != Value::Switch(false)
+    }
+
+    pub(super) fn is_back_end(&self) -> bool {
+        self.option.id().set.is_llvm_back_end()
+    }
+}
+
+fn obstacle(targets: &[Target], compiler: &Compiler, format: Format) -> Option<Fault> {
+    if let Some(Target { gpu, .. }) =
+        targets.iter().find(|target| !format.serves(target.gpu.family))
+    {
+        let formats = alternatives(Format::serving(gpu.family));
+        return Some(
+            Fault::new(format!("the {format} format cannot target {}", gpu.name))
+                .fix(format!("use {formats}")),
+        );
+    }
+    if format.takes_one_gpu() && targets.len() > 1 {
+        return Some(
+            Fault::new(format!("{format} compiles for one GPU at a time"))
+                .fix("export each GPU, or use hip"),
+        );
+    }
+    if format == Format::Openmp && !compiler.release.has(Behaviour::OpenmpOffloadArch) {
+        return Some(
+            Fault::new(format!("{compiler} does not take --offload-arch for OpenMP"))
+                .fix("use a later release"),
+        );
+    }
+    targets.iter().array_combinations().find_map(|[one, other]| clash(one, other))
+}

@@ -1,0 +1,70 @@
+//! The values set for a GPU, and the findings about them.
+
+mod finding;
+mod fit;
+mod judge;
+mod spell;
+mod target;
+mod value;
+
+use std::collections::BTreeMap;
+
+pub use finding::{Finding, Severity};
+pub use fit::{Fit, fit, register_count};
+pub use judge::{Spelled, Verdict, judge, judge_gpu, judge_value, lacking, vet};
+pub use spell::spell;
+pub use target::{Target, clash, parse_target, requirement, target_setting};
+pub use value::{Value, integer};
+
+use crate::catalog::{Meaning, Named, Opt, OptionId, OptionNames};
+use crate::fault::Fault;
+
+/// Each option is unset or has a value. It may hold ids that this version has never heard of.
+pub type Selection = BTreeMap<OptionId, Value>;
+
+/// One option and its new value; `None` unsets it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    pub option: &'static Opt,
+    pub value: Option<Value>,
+}
+
+impl Setting {
+    /// `NAME` or `NAME=VALUE`, where the name is any spelling.
+    pub fn parse(text: &str, names: OptionNames) -> Result<Self, Fault> {
+        let (name, value) = text.split_once('=').map_or((text, None), |(n, v)| (n, Some(v.trim())));
+        match names.find(name.trim()) {
+            Ok(named) => Self::new(named, value),
+            Err(unknown) => match names.joined(text.trim().trim_start_matches('-')) {
+                Some((named, value)) => Self::new(named, Some(value)),
+                None => Err(unknown),
+            },
+        }
+    }
+
+    /// Applies the polarity of the name that was used, or the value that it carries.
+    pub fn new(Named { option, meaning }: Named, typed: Option<&str>) -> Result<Self, Fault> {
+        let is_on = || typed.map_or(Ok(true), |typed| value::boolean(typed, option.name()));
+        let value = match (meaning, typed) {
+            (Meaning::Carries(value), _) => is_on()?.then(|| Value::Text(value.clone())),
+            _ if option.facts.kind.is_boolean() => {
+                Value::Switch(is_on()? != (*meaning == Meaning::Inverted)).for_option(option)
+            }
+            (_, Some(typed)) => Some(Value::Text(typed.to_owned())),
+            (_, None) => {
+                let name = option.name();
+                return Err(
+                    Fault::new(format!("{name} needs a value")).fix(format!("write {name}=VALUE"))
+                );
+            }
+        };
+        Ok(Self { option, value })
+    }
+
+    pub fn apply(&self, selection: &mut Selection) {
+        match &self.value {
+            Some(value) => selection.insert(self.option.id().clone(), value.clone()),
+            None => selection.remove(self.option.id()),
+        };
+    }
+}

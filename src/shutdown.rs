@@ -1,0 +1,56 @@
+//! What must be undone if a signal ends the program: child processes, their files, the terminal.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::{io, process, thread};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+type Undo = Box<dyn FnOnce() + Send>;
+
+static PENDING: Mutex<BTreeMap<u64, Undo>> = Mutex::new(BTreeMap::new());
+
+/// Runs its clean-up when dropped, or earlier if the program is ended.
+pub struct Cleanup(u64);
+
+/// Makes something and registers its clean-up in one step, so that no signal falls between them.
+pub fn with_cleanup<T, U: FnOnce() + Send + 'static>(
+    make: impl FnOnce() -> io::Result<(T, U)>,
+) -> io::Result<(T, Cleanup)> {
+    static WATCH: Once = Once::new();
+    WATCH.call_once(watch_signals);
+    let mut pending = pending();
+    let (made, undo) = make()?;
+    let key = pending.last_key_value().map_or(0, |(last, _)| last + 1);
+    pending.insert(key, Box::new(undo));
+    Ok((made, Cleanup(key)))
+}
+
+impl Drop for Cleanup {
+    fn drop(&mut self) {
+        let mut pending = pending();
+        if let Some(undo) = pending.remove(&self.0) {
+            undo();
+        }
+    }
+}
+
+/// Cleans up after every thread, newest first, and exits.
+pub fn exit(code: i32) -> ! {
+    let mut pending = pending();
+    while let Some((_, undo)) = pending.pop_last() {
+        undo();
+    }
+    process::exit(code)
+}
+
+fn watch_signals() {
+    if let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT]) {
+        thread::spawn(move || signals.forever().next().map(|signal| exit(128 + signal)));
+    }
+}
+
+fn pending() -> MutexGuard<'static, BTreeMap<u64, Undo>> {
+    PENDING.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,158 @@
+//! Runs the real binary as a user with an empty home would.
+
+#![allow(dead_code, reason = "each test crate uses its own part")]
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_gpuflags");
+
+/// A home and working folder of its own, on a machine with no GPU, desktop or tmux.
+pub struct User {
+    home: TempDir,
+    path: std::ffi::OsString,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    /// `None` if a signal ended it.
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl User {
+    /// With no compiler installed.
+    pub fn new() -> Self {
+        let home = tempfile::tempdir().unwrap();
+        Self { path: home.path().join("bin").into(), home }
+    }
+
+    /// With this machine's `PATH`.
+    pub fn with_compilers() -> Self {
+        Self { path: std::env::var_os("PATH").unwrap(), ..Self::new() }
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    pub fn environment(&self) -> [(&'static str, &OsStr); 5] {
+        let home = self.home().as_os_str();
+        [
+            ("HOME", home),
+            ("PATH", &self.path),
+            ("GPUFLAGS_SYSFS", home),
+            ("ROCM_PATH", home),
+            ("ONEAPI_ROOT", home),
+        ]
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(self.environment()).current_dir(self.home());
+        command
+    }
+
+    /// `gpuflags` with these arguments, split as a shell would.
+    pub fn run(&self, arguments: &str) -> Output {
+        self.run_with_input(arguments, "")
+    }
+
+    pub fn run_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Output {
+        finish(self.command(BINARY).args(shlex::split(arguments).unwrap()), input.as_ref())
+    }
+
+    /// A line for a real `sh`, in the home folder.
+    pub fn shell(&self, line: &str) -> Output {
+        finish(self.command("/bin/sh").args(["-c", line]), b"")
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.home().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// A shell script that stands in for a program, on the `PATH` of `User::new`.
+    pub fn install(&self, name: &str, script: &str) -> PathBuf {
+        let text = self.write(
+            &format!("scripts/{name}"),
+            format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n"),
+        );
+        let path = self.home().join("bin").join(name);
+        // Another process writes it: a file that a forking test thread holds open cannot be run.
+        let install =
+            format!("PATH=/usr/bin:/bin; mkdir -p bin && install '{}' bin", text.display());
+        self.shell(&install).ok();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.home().join(name)).unwrap()
+    }
+}
+
+pub fn finish(command: &mut Command, input: &[u8]) -> Output {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Output {
+        code: output.status.code(),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
+}
+
+impl Output {
+    /// Its standard output, trimmed, given that it succeeded.
+    #[track_caller]
+    pub fn ok(&self) -> &str {
+        assert_eq!(self.code, Some(0), "{self:#?}");
+        self.stdout.trim_end()
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+
+    /// Exit code 1, nothing on standard output, and each of `reasons` on standard error.
+    #[track_caller]
+    pub fn refused(&self, reasons: &[&str]) {
+        assert_eq!((self.code, self.stdout.as_str()), (Some(1), ""), "{self:#?}");
+        self.says(reasons);
+    }
+
+    #[track_caller]
+    pub fn says(&self, phrases: &[&str]) -> &Self {
+        for phrase in phrases {
+            assert!(self.stderr.contains(phrase), "no `{phrase}` in {self:#?}");
+        }
+        self
+    }
+}
+
+pub fn kernel(name: &str) -> String {
+    format!("{}/tests/kernels/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// One string field of each object in a JSON array.
+pub fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
+    rows.as_array().unwrap().iter().map(|row| row[field].as_str().unwrap()).collect()
+}
