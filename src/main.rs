@@ -18,6 +18,7 @@ mod local_gpu;
 mod profile;
 mod settings;
 mod shutdown;
+mod trial;
 
 fn main() {
     shutdown::exit(cli::run() as i32)

@@ -21,7 +21,7 @@ pub struct Arguments {
     topic: Option<Topic>,
 }
 
-fn one_of<T>() -> impl TypedValueParser<Value = T>
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantArray + Copy + Into<&'static str> + Send + Sync,
     T: std::str::FromStr<Err = strum::ParseError>,

@@ -13,6 +13,8 @@ mod search;
 mod set;
 mod shell;
 mod show;
+mod sweep;
+mod trial;
 
 use std::io;
 
@@ -73,6 +75,8 @@ fn dispatch(Arguments { shared, subcommand, .. }: Arguments) -> Result<Outcome> 
         Subcommand::Set(arguments) => set::set(&context, arguments),
         Subcommand::Unset(arguments) => set::unset(&context, arguments),
         Subcommand::Export(arguments) => export::run(&context, arguments),
+        Subcommand::Try(arguments) => trial::run(&context, arguments),
+        Subcommand::Sweep(arguments) => sweep::run(&context, arguments),
         Subcommand::Compilers(arguments) => compilers::run(&context, arguments),
         Subcommand::Completions(arguments) => shell::completions(arguments),
         Subcommand::Man => shell::man_page(),

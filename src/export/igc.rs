@@ -139,7 +139,8 @@ fn is_key_list(value: &Spelled) -> bool {
     value.facts.id.name == "igc_opts"
 }
 
-fn quote(word: &str) -> String {
+/// One word of an option string.
+pub fn quote(word: &str) -> String {
     match word.split_at_checked(2) {
         _ if !word.contains(' ') => word.to_owned(),
         Some((flag @ ("-D" | "-I"), value)) => format!("{flag} \"{value}\""),

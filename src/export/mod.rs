@@ -13,7 +13,7 @@ pub mod shell;
 use itertools::Itertools;
 
 pub use format::Format;
-pub use igc::{FINALIZER_WORDS, KEY_BYTES, back_end_of};
+pub use igc::{FINALIZER_WORDS, KEY_BYTES, back_end_of, quote as quote_for_igc};
 use plan::Plan;
 
 use crate::catalog::{Compiler, Vendor};
@@ -132,6 +132,6 @@ impl Command {
 }
 
 /// Owned words from literals.
-fn words<const N: usize>(literals: [&str; N]) -> Vec<String> {
+pub fn words<const N: usize>(literals: [&str; N]) -> Vec<String> {
     literals.map(String::from).into()
 }

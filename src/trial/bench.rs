@@ -1,0 +1,122 @@
+//! A kernel file, a GPU, and an installed program that can compile the one for the other.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+
+use super::input::Input;
+use super::rig::Rig;
+use super::{Compiled, Trial};
+use crate::catalog::{Compiler, Gpu, Origin, Tool, Vendor, catalog};
+use crate::compilers::first_installed;
+use crate::compilers::run::Cancel;
+use crate::fault::Fault;
+use crate::selection::{Selection, judge_gpu, target_setting};
+use crate::text::alternatives;
+
+pub const USUAL_LIMIT: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug)]
+pub struct Bench {
+    pub kernel: PathBuf,
+    pub gpu: &'static Gpu,
+    /// Always a program.
+    pub compiler: &'static Compiler,
+    /// More arguments for every compile.
+    pub extra: Vec<String>,
+    /// For each run of the compiler.
+    pub limit: Duration,
+}
+
+impl Bench {
+    /// With `compiler` if it is a program, and for a release with an installed program of it.
+    pub fn new(kernel: &Path, gpu: &'static Gpu, compiler: &'static Compiler) -> Result<Self> {
+        let input = Input::of(kernel)?;
+        let advice = advice(input, gpu)?;
+        if let Some(finding) = judge_gpu(gpu, compiler).filter(|finding| finding.is_error()) {
+            return Err(Fault::new(finding.message).maybe_fix(finding.fix).into());
+        }
+        let (program, obstacle) = match compiler.origin {
+            Origin::Program(_) => {
+                let program = Some(compiler).filter(|program| takes(program, input, gpu));
+                (program, format!("{compiler} does not compile {input}"))
+            }
+            Origin::Shipped => {
+                let program = first_installed(gpu.vendor(), |program| {
+                    program.shipped_name() == compiler.name() && takes(program, input, gpu)
+                });
+                (program, format!("no program of {compiler} that compiles {input} is installed"))
+            }
+            Origin::Source => (None, format!("{compiler} is source, and cannot be run")),
+        };
+        Ok(Self::with(kernel, gpu, program.ok_or(Fault::new(obstacle).fix(advice))?))
+    }
+
+    /// Like `new`, but any installed program will do if `preferred` will not.
+    pub fn nearest(kernel: &Path, gpu: &'static Gpu, preferred: &'static Compiler) -> Result<Self> {
+        Self::new(kernel, gpu, preferred).or_else(|_| {
+            let input = Input::of(kernel)?;
+            let message = format!("no compiler of {input} for {} is installed", gpu.name);
+            let missing = Fault::new(message).fix(advice(input, gpu)?);
+            let program = first_installed(gpu.vendor(), |program| takes(program, input, gpu));
+            Ok(Self::with(kernel, gpu, program.ok_or(missing)?))
+        })
+    }
+
+    fn with(kernel: &Path, gpu: &'static Gpu, compiler: &'static Compiler) -> Self {
+        Self { kernel: kernel.to_owned(), gpu, compiler, extra: Vec::new(), limit: USUAL_LIMIT }
+    }
+
+    pub fn compile(&self, selection: &Selection, cancel: &Cancel) -> Result<Compiled> {
+        Rig::new(self, cancel)?.compile(selection)
+    }
+
+    /// Compiles with and without `selection`, at once.
+    pub fn trial(&self, selection: &Selection, cancel: &Cancel) -> Result<Trial> {
+        let rig = Rig::new(self, cancel)?;
+        let selected = rig.job(selection)?;
+        let (baseline, selected) =
+            rayon::join(|| rig.compile(&Self::baseline(selection)), || rig.run(selected));
+        let baseline = baseline?;
+        Ok(Trial {
+            baseline,
+            selected: selected.context("the kernel compiles only without the settings")?,
+        })
+    }
+
+    /// What is left of `selection` in the compile that it is compared with: the settings of the
+    /// target ID, which say what the GPU is.
+    pub fn baseline(selection: &Selection) -> Selection {
+        let mut baseline = selection.clone();
+        baseline.retain(|id, _| catalog().option(id).and_then(target_setting).is_some());
+        baseline
+    }
+}
+
+fn takes(compiler: &Compiler, input: Input, gpu: &Gpu) -> bool {
+    let format = compiler.program().and_then(|program| input.format(program.tool));
+    format.is_some() && compiler.processor(gpu).is_some()
+}
+
+/// What to install for this input and GPU; an error if nothing would help.
+fn advice(input: Input, gpu: &Gpu) -> Result<String, Fault> {
+    let suits = |tool: &Tool| input.format(*tool).is_some_and(|format| format.serves(gpu.family));
+    let tools = [Tool::Clang, Tool::Hipcc, Tool::Llc, Tool::Ocloc].into_iter().filter(suits);
+    let tools = tools.collect_vec();
+    if tools.is_empty() {
+        let fix = (input == Input::IrText).then(|| "assemble it with llvm-as".to_owned());
+        return Err(
+            Fault::new(format!("no compiler takes {input} for {}", gpu.name)).maybe_fix(fix)
+        );
+    }
+    let packages = match gpu.vendor() {
+        Vendor::Amd => "from LLVM or ROCm",
+        Vendor::Intel => "the intel-ocloc or intel-opencl-icd package",
+    };
+    let releases = catalog().release_ranges(gpu.releases);
+    let needs =
+        if releases.is_empty() { releases } else { format!(" ({} needs {releases})", gpu.name) };
+    Ok(format!("install {}, {packages}{needs}, or name one with --compiler", alternatives(tools)))
+}

@@ -1,0 +1,79 @@
+//! The options and values that a sweep tries.
+
+use itertools::Itertools;
+use wildmatch::WildMatch;
+
+use super::input::Input;
+use super::rig::{Rig, defers_codegen};
+use crate::catalog::{Admission, Facts, Kind, Opt, Risk, Set, catalog};
+use crate::export::back_end_of;
+use crate::selection::{Fit, Selection, Value, fit, spell};
+
+/// Which options to try. An empty list of sets or names rules nothing out.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub risks: Vec<Risk>,
+    pub sets: Vec<Set>,
+    /// Names, aliases or ids, where `*` stands for anything.
+    pub names: Vec<String>,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self { risks: vec![Risk::Tuning], sets: Vec::new(), names: Vec::new() }
+    }
+}
+
+impl Scope {
+    fn covers(&self, option: &Opt) -> bool {
+        let is_named = |glob: &String| {
+            let (glob, id) =
+                (WildMatch::new(glob.trim_start_matches('-')), option.id().to_string());
+            option.aliases().into_iter().chain([option.name(), &id]).any(|name| glob.matches(name))
+        };
+        option.risk().is_some_and(|risk| self.risks.contains(&risk))
+            && (self.sets.is_empty() || self.sets.contains(&option.id().set))
+            && (self.names.is_empty() || self.names.iter().any(is_named))
+    }
+}
+
+/// Each value in `scope` that could make a difference on top of `base`.
+pub fn candidates(rig: &Rig, base: &Selection, scope: &Scope) -> Vec<(&'static Opt, Value)> {
+    let (gpu, compiler) = (rig.bench.gpu, rig.bench.compiler);
+    let given = base.keys().filter_map(|id| compiler.release.facts(id)).collect_vec();
+    let back_end = back_end_of(given.iter().copied());
+
+    let options = catalog().options.iter().filter(|option| scope.covers(option));
+    let options = options.filter_map(|option| Some((option, compiler.facts(option)?)));
+    let options =
+        options.filter(|(_, f)| f.back_ends.is_empty() || f.back_ends.contains(&back_end));
+    let candidates = options.flat_map(|(option, facts)| {
+        let current = base.get(option.id()).cloned().or(Value::default_of(facts));
+        let is_worth_trying = move |value: &Value| {
+            Some(value) != current.as_ref()
+                && fit(option, Some(value), gpu, compiler) == Fit::Suits
+                && !defers_codegen(option, value)
+                && is_admitted(facts, value, rig.input)
+        };
+        values(option, facts).into_iter().filter(is_worth_trying).map(move |value| (option, value))
+    });
+    candidates.collect()
+}
+
+fn values(option: &Opt, facts: &Facts) -> Vec<Value> {
+    let rules = option.rules();
+    let texts = match &facts.kind {
+        Kind::Flag => return vec![Value::Switch(true)],
+        Kind::Switch => return vec![Value::Switch(true), Value::Switch(false)],
+        _ if !rules.sweep.is_empty() => &rules.sweep,
+        _ if !rules.values.is_empty() => &rules.values,
+        kind => kind.choices(),
+    };
+    texts.iter().cloned().map(Value::Text).collect()
+}
+
+/// IGC takes some options with SPIR-V only.
+fn is_admitted(facts: &Facts, value: &Value, input: Input) -> bool {
+    let is_refused = spell(facts, value).is_some_and(|(s, _)| s.opencl_c == Admission::Refused);
+    !(is_refused && input == Input::OpenclC && facts.id.set == Set::IgcApi)
+}
