@@ -33,7 +33,7 @@ pub struct Rules {
     /// The first release that acts on a value, for those that came later than the option.
     pub since: BTreeMap<String, String>,
     pub range: Option<(i64, i64)>,
-    /// Numbers worth trying.
+    /// What a sweep tries: a few numbers, or the part of an enum that is worth it.
     pub sweep: Vec<String>,
     pub example: Option<String>,
     pub needs: Vec<OptionId>,

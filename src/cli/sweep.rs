@@ -50,6 +50,11 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         Risky::Diagnostic => Risk::Diagnostic,
     }));
 
+    if Bench::baseline(&base) != base {
+        let names = base.keys().map(|id| &id.name).join(", ");
+        tell(format_args!("note: each option is tried on top of {names}"));
+    }
+
     // indicatif draws nothing unless standard error is a terminal.
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style);

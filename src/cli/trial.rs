@@ -1,5 +1,6 @@
 //! `gpuflags try`, and what `sweep` shares with it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -58,10 +59,16 @@ impl BenchArguments {
 }
 
 pub fn run(context: &Context, Arguments { bench, diff }: Arguments) -> Result<Outcome> {
+    let is_saved = bench.settings.is_empty();
     let (bench, selection) = bench.resolve(context)?;
-    let trial = bench.trial(&selection, &Cancel::default())?;
+    // A setting such as xnack=false is on trial; the same in a target ID says what the GPU is.
+    let baseline = match is_saved {
+        true => Bench::baseline(&selection),
+        false => context.named_targets()?.into_iter().flat_map(|target| target.selection).collect(),
+    };
+    let trial = bench.compare(&baseline, &selection, &Cancel::default())?;
     tell_findings(&trial.selected.findings);
-    if Bench::baseline(&selection) == selection {
+    if baseline == selection {
         tell("note: nothing is set beyond the target, so both compiles are the same");
     }
     if context.shared.json {
@@ -116,7 +123,7 @@ pub fn kernels_json(bench: &Bench, kernels: &[KernelChanges]) -> serde_json::Val
         let side = |pick: fn(&Change) -> Option<u64>| {
             let of = |figure| changes.iter().find(|change| change.figure == figure).and_then(pick);
             let figures = Figure::of(bench.gpu.vendor()).map(|figure| (figure, of(figure)));
-            figures.collect::<std::collections::BTreeMap<_, _>>()
+            figures.collect::<BTreeMap<_, _>>()
         };
         json!({ "name": name, "baseline": side(|c| c.before), "selected": side(|c| c.after) })
     });

@@ -12,8 +12,9 @@ const BEGIN: &str = "; -- Begin function ";
 const END: &str = "; -- End function";
 /// From clang 21 each OpenCL kernel has a callable twin, which is dead code unless it is called.
 const TWIN: &str = "__clang_ocl_kern_imp_";
-/// Lines that vary with the command line or repeat the figures.
-const NOISE: [&str; 3] = ["__hip_cuid_", "\t.ident\t", "\t.set "];
+/// Lines that are no code: they echo the command line or repeat the figures.
+const NOISE: [&str; 5] =
+    ["__hip_cuid_", ".ident\t", ".set ", ".amdgcn_target ", ".amdhsa_code_object_version "];
 
 /// Settings come after `extra`, so that they win.
 pub fn arguments(
@@ -37,7 +38,7 @@ pub fn arguments(
 }
 
 pub fn read(assembly: &str) -> Compiled {
-    let (code, metadata) = assembly.split_once("\namdhsa.kernels:").unwrap_or((assembly, ""));
+    let (code, metadata) = assembly.split_once("\t.amdgpu_metadata").unwrap_or((assembly, ""));
     let entries = metadata.split("\n  - ").collect_vec();
     let kernels =
         functions(code).filter(|(name, text)| is_kernel(name, text)).map(|(name, text)| {
@@ -56,7 +57,7 @@ pub fn read(assembly: &str) -> Compiled {
     });
     Compiled {
         kernels: kernels.collect(),
-        assembly: normalised(assembly),
+        assembly: normalised(code),
         findings: caveat.into_iter().collect(),
         ..Compiled::default()
     }

@@ -73,15 +73,18 @@ impl Bench {
         Rig::new(self, cancel)?.compile(selection)
     }
 
-    /// Compiles with and without `selection`, at once.
+    /// Compiles with and without `selection`.
     pub fn trial(&self, selection: &Selection, cancel: &Cancel) -> Result<Trial> {
+        self.compare(&Self::baseline(selection), selection, cancel)
+    }
+
+    /// Runs both compiles at once.
+    pub fn compare(&self, before: &Selection, after: &Selection, cancel: &Cancel) -> Result<Trial> {
         let rig = Rig::new(self, cancel)?;
-        let selected = rig.job(selection)?;
-        let (baseline, selected) =
-            rayon::join(|| rig.compile(&Self::baseline(selection)), || rig.run(selected));
-        let baseline = baseline?;
+        let (after, before) = (rig.job(after)?, rig.job(before)?);
+        let (baseline, selected) = rayon::join(|| rig.run(before), || rig.run(after));
         Ok(Trial {
-            baseline,
+            baseline: baseline?,
             selected: selected.context("the kernel compiles only without the settings")?,
         })
     }

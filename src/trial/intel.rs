@@ -1,5 +1,6 @@
 //! Asks IGC to dump its assembly, and reads the figures from the dumps.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::path::Path;
 
@@ -86,7 +87,7 @@ pub fn read(folder: &Path) -> Result<Compiled> {
     let dumps = dumps.into_iter().flatten().filter(|dump| dump.kernel.name != SYMBOL_TABLE);
     let ranked = dumps.sorted_by_key(|dump| {
         let width = dump.kernel.figures.get(&Figure::Simd).copied();
-        (dump.kernel.name.clone(), std::cmp::Reverse((dump.is_in_binary, dump.retry, width)))
+        (dump.kernel.name.clone(), Reverse((dump.is_in_binary, dump.retry, width)))
     });
     let kept = ranked.dedup_by(|one, other| one.kernel.name == other.kernel.name);
     let (kernels, assembly) = kept.map(|dump| (dump.kernel, dump.code)).unzip();

@@ -3,6 +3,7 @@
 
 use std::path::{self, Path};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
@@ -21,6 +22,7 @@ const MOST_COMPLAINT_LINES: usize = 20;
 pub struct Rig<'a> {
     pub bench: &'a Bench,
     pub input: Input,
+    pub limit: Duration,
     format: Format,
     program: String,
     /// Absolute, because a compile runs in a folder of its own.
@@ -53,7 +55,8 @@ impl<'a> Rig<'a> {
         let kernel = path::absolute(kernel)?;
         let kernel = kernel.to_str().context("the kernel's path is not UTF-8")?.to_owned();
         let extra = extra::anchored(&bench.extra);
-        let mut rig = Self { bench, input, format, program, kernel, extra, cancel };
+        let mut rig =
+            Self { bench, input, limit: bench.limit, format, program, kernel, extra, cancel };
         match format {
             Format::Ocloc => {}
             _ if input.is_ir() => rig.refuse_ir_of_another_gpu()?,
@@ -120,7 +123,7 @@ impl<'a> Rig<'a> {
             // A stack trace takes far longer to symbolize than the compile took.
             _ => command.env("LLVM_DISABLE_SYMBOLIZATION", "1"),
         };
-        run(&mut command, self.bench.limit, self.cancel)
+        run(&mut command, self.limit, self.cancel)
     }
 
     fn succeed(&self, arguments: &[String]) -> Result<Run> {

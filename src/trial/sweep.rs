@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -43,8 +44,10 @@ pub fn sweep(
     cancel: &Cancel,
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<Sweep> {
-    let rig = Rig::new(bench, cancel)?;
+    let mut rig = Rig::new(bench, cancel)?;
+    let start = Instant::now();
     let baseline = rig.compile(base)?;
+    rig.limit = rig.limit.min(patience(start.elapsed()));
     let jobs = candidates(&rig, base, scope).into_iter().filter_map(|(option, value)| {
         let mut selection = base.clone();
         selection.insert(option.id().clone(), value.clone());
@@ -78,6 +81,11 @@ pub fn sweep(
     }
     sweep.rank(Figure::usual(bench.gpu.vendor()));
     Ok(sweep)
+}
+
+/// An option that makes the compiler hang should not hold up the sweep of a quick kernel.
+fn patience(baseline: Duration) -> Duration {
+    Duration::from_secs(10 + (baseline * 30).as_secs())
 }
 
 impl Sweep {

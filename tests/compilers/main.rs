@@ -13,6 +13,7 @@ mod capabilities_amd;
 mod capabilities_intel;
 #[path = "../support/mod.rs"]
 mod support;
+mod trial;
 
 use std::path::Path;
 
@@ -57,5 +58,6 @@ fn main() {
     suite.each("capabilities", &["ocloc", "ocloc-current"], &[], |ocloc| {
         capabilities_intel::table_agrees_with(Path::new(ocloc))
     });
+    trial::register(&mut suite);
     libtest_mimic::run(&Arguments::from_args(), suite.0).exit();
 }
