@@ -91,9 +91,11 @@ fn is_kernel(name: &str, text: &str) -> bool {
 fn kernel(name: &str, text: &str, metadata: &str) -> Kernel {
     let comment = |label: &str| number_after(text, &format!("\n; {label}"));
     let field = |key: &str| number_after(metadata, &format!(".{key}:"));
-    let agprs = comment("NumAgprs:").or(field("agpr_count"));
+    // Only a GPU that has AGPRs gets a comment on them.
+    let has_none = text.contains("; NumVgprs:") && !text.contains("; NumAgprs:");
+    let agprs = comment("NumAgprs:").or(field("agpr_count")).or(has_none.then_some(0));
     // `vgpr_count` takes in the AGPRs, in a way that cannot be undone.
-    let vgprs_alone = field("vgpr_count").filter(|_| agprs.unwrap_or(0) == 0);
+    let vgprs_alone = field("vgpr_count").filter(|_| agprs == Some(0));
     let figures = [
         (Figure::Vgprs, comment("NumVgprs:").or(vgprs_alone)),
         (Figure::Agprs, agprs),

@@ -19,7 +19,7 @@ pub struct Trial {
 #[derive(Clone, Debug, PartialEq)]
 pub struct KernelChanges {
     pub name: String,
-    /// Each figure that either compile gave, changed or not.
+    /// Each of the vendor's figures, changed or not; none if the compiler gave none.
     pub changes: Vec<Change>,
 }
 
@@ -62,8 +62,8 @@ impl Change {
 pub(super) fn compare(before: &[Kernel], after: &[Kernel]) -> Vec<KernelChanges> {
     let named = |name: &String| {
         let sides = [before, after].map(|side| side.iter().find(|kernel| kernel.name == *name));
-        let figures = sides.iter().flatten().flat_map(|kernel| kernel.figures.keys());
-        let changes = figures.sorted().dedup().map(|&figure| {
+        let known = sides.iter().flatten().find_map(|kernel| kernel.figures.keys().next());
+        let changes = known.into_iter().flat_map(|any| Figure::of(any.vendor())).map(|figure| {
             let [before, after] = sides.map(|kernel| kernel?.figures.get(&figure).copied());
             Change { figure, before, after }
         });

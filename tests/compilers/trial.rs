@@ -16,6 +16,8 @@ pub fn register(suite: &mut Suite) {
     suite.each("trial::ir_figures", &["llc-22"], &["clang-19"], ir_figures);
     suite.each("trial::intel_figures", &OCLOCS, &[], intel_figures);
     suite.each("trial::hip", &CLANGS, &[], hip);
+    suite.each("trial::hipcc", &["clang-22"], &[], hipcc);
+    suite.each("trial::stand_in", &["clang-22"], &["clang-19"], stand_in);
     suite.each("trial::target_id", &CLANGS, &[], target_id);
     suite.each("trial::undefined_calls", &CLANGS, &[], undefined_calls);
     suite.each("trial::includes", &[&CLANGS[..], &OCLOCS].concat(), &[], includes);
@@ -134,6 +136,30 @@ fn hip(clang: &str) {
         let is_qualified = trial["findings"].to_string().contains("without fgpu-rdc");
         assert_eq!(is_qualified, settings.contains("rdc"));
     }
+}
+
+/// hipcc compiles HIP itself, and leaves OpenCL C to its clang.
+fn hipcc(clang: &str) {
+    let (user, clang) = (User::new(), which::which(clang).unwrap());
+    let version = r#"[ "$1" = --version ] && echo 'HIP version: 6.0'"#;
+    let script = format!(r#"{version}; echo "$*" >> "$HOME/log"; exec {} "$@""#, clang.display());
+    user.install("hipcc", &script);
+    for file in ["amd-tiny.hip", "amd-tiny.cl"] {
+        let trial = tried(&user, "hipcc", &format!("{} --gpu gfx90a", kernel(file)));
+        assert_eq!(column(&trial["kernels"], "name"), ["k"]);
+        assert_eq!(user.read("log").contains(file), file.ends_with("hip"));
+    }
+}
+
+/// The usual compiler is too old for the GPU, so another is used and named.
+fn stand_in(newer: &str) {
+    let user = User::new();
+    for (name, real) in [("clang", "clang-19"), (newer, newer)] {
+        user.install(name, &format!(r#"exec {} "$@""#, which::which(real).unwrap().display()));
+    }
+    let line = format!("try {} --gpu gfx950", kernel("amd-tiny.cl"));
+    user.run(&line).says(&[&format!("with {newer}, in place of clang")]).ok();
+    user.run(&format!("{line} --compiler clang")).refused(&["does not know gfx950"]);
 }
 
 fn target_id(clang: &str) {
