@@ -7,22 +7,27 @@ use anyhow::Result;
 use super::igc_options::sort_spellings;
 use super::tokens::{Call, tokenize};
 use super::{Reading, read_text};
-use crate::catalog::{Admission, BackEnd, Behaviour, Facts, Form, Kind, Meaning, Set, Spelling};
+use crate::catalog::{Admission, BackEnd, Behaviour, Facts, Form, Initial, Kind, Meaning};
+use crate::catalog::{Set, Spelling};
 use crate::compilers::known_spellings;
+
+/// A word that the code looks for.
+struct Sought {
+    line: usize,
+    text: String,
+    takes_value: bool,
+}
 
 /// `CodeGenContext.cpp` compares the end of each word, in the API and the internal string alike.
 pub fn read_suffixes(file: &Path, reading: &mut Reading) -> Result<()> {
     let prefixes = ["-cl-intel", "-ze-opt", "-ze-intel", "-cl", "-ze"];
-    for (line, suffix) in literals(&read_text(file)?, "equals") {
+    for suffix in sought(&read_text(file)?, "equals") {
         let mut add = |set, admission| add(reading, file, set, &prefixes, &suffix, admission);
         let found =
             [add(Set::IgcApi, Admission::AsInternal), add(Set::IgcInternal, Admission::Taken)];
         if found == [None, None] {
-            reading.report(
-                file,
-                line,
-                &format!("`{suffix}` is parsed by hand, so its type is unknown"),
-            );
+            let problem = format!("`{}` is parsed by hand, and is new to the catalog", suffix.text);
+            reading.report(file, suffix.line, &problem);
         }
         reading.release.behaviours.get_or_insert_default().insert(Behaviour::InternalInApiString);
     }
@@ -31,42 +36,47 @@ pub fn read_suffixes(file: &Path, reading: &mut Reading) -> Result<()> {
 
 /// `CodeGenPublic.h` looks for a few more anywhere in the API string.
 pub fn read_substrings(file: &Path, reading: &mut Reading) -> Result<()> {
-    for (_, substring) in literals(&read_text(file)?, "strstr") {
+    for substring in sought(&read_text(file)?, "strstr") {
         add(reading, file, Set::IgcApi, &["-cl", "-ze"], &substring, Admission::Taken);
     }
     Ok(())
 }
 
-fn literals(source: &str, function: &str) -> Vec<(usize, String)> {
-    let calls = Call::all(&tokenize(source), |name| name == function);
-    let literals =
-        calls.iter().filter_map(|call| Some((call.line, call.arguments.last()?.text()?)));
-    literals.filter(|(_, literal)| literal.starts_with('-')).collect()
+fn sought(source: &str, function: &str) -> Vec<Sought> {
+    let word = |call: &Call| {
+        let text = call.arguments.last()?.text().filter(|text| text.starts_with('-'))?;
+        let mut branch = source.lines().skip(call.line).take_while(|line| !line.contains('}'));
+        let takes_value = branch.any(|line| line.contains("substr(") || line.contains("atoi("));
+        Some(Sought { line: call.line, text, takes_value })
+    };
+    Call::all(&tokenize(source), |name| name == function).iter().filter_map(word).collect()
 }
 
-/// Code gives no types, so only options that the catalog knows can be added.
+/// Code does not say which words are one option, so only those that the catalog knows can be added.
 fn add(
     reading: &mut Reading,
     file: &Path,
     set: Set,
     prefixes: &[&str],
-    suffix: &str,
+    Sought { text: suffix, takes_value, .. }: &Sought,
     opencl_c: Admission,
 ) -> Option<()> {
     let stem = suffix.trim_start_matches("-intel").trim_start_matches('-');
     let (option, meaning) = known_spellings(|known| known == set).remove(stem)?;
-    let forms = match (&option.facts.kind, meaning) {
-        (Kind::Flag, _) | (_, Meaning::Carries(_)) => &[("", Form::Flag)][..],
-        _ => &[("", Form::Separate), ("=", Form::Joined)],
+    let forms: &[_] =
+        if *takes_value { &[("", Form::Separate), ("=", Form::Joined)] } else { &[("", Form::Flag)] };
+    let (kind, default) = match meaning {
+        Meaning::Same if !takes_value => (Kind::Flag, Initial::Is("false".into())),
+        _ => (Kind::Text, Initial::Unset),
     };
     let spellings = prefixes.iter().flat_map(|prefix| {
         forms.iter().map(move |(end, form)| (format!("{prefix}{suffix}{end}"), *form))
     });
     let mut facts = Facts {
-        default: option.facts.default.clone(),
+        default,
         section: file.file_name().map(|name| name.to_string_lossy().into_owned()),
         back_ends: vec![BackEnd::Scalar],
-        ..Facts::new(option.id().clone(), option.facts.kind.clone(), Vec::new())
+        ..Facts::new(option.id().clone(), kind, Vec::new())
     };
     for (text, form) in spellings {
         let spelling = Spelling::new(text, form, meaning.clone());
