@@ -42,6 +42,10 @@ pub enum Behaviour {
     OffloadLtoByDefault,
     /// clang takes `-fopenmp --offload-arch`.
     OpenmpOffloadArch,
+    /// clang hands a plain `-mllvm` to the linker of HIP device code.
+    HipLinkGetsMllvm,
+    /// The linker wrapper generates OpenMP device code itself, which `-Xoffload-linker` misses.
+    WrapperGeneratesCode,
     /// ocloc takes `-device_options`.
     DeviceOptions,
     /// IGC reads every `-igc_opts`, and warns of a value that is no number.

@@ -6,7 +6,7 @@ use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use super::{Meaning, OptionId};
+use super::{BackEnd, Meaning, OptionId};
 
 #[derive(Debug, Deserialize, Encode, Decode)]
 pub struct Words {
@@ -159,8 +159,14 @@ pub enum Language {
 #[serde(deny_unknown_fields)]
 pub struct Failure {
     pub releases: Vec<String>,
-    /// The value that fails, where others do not.
-    pub value: Option<String>,
+    /// The values that fail, where others do not.
+    #[serde(default)]
+    pub values: Vec<String>,
+    /// Globs as in `Applies`, where other GPUs do not fail.
+    #[serde(default)]
+    pub gpus: Vec<String>,
+    /// The one IGC back end that fails.
+    pub back_end: Option<BackEnd>,
     pub reason: String,
     #[serde(default)]
     pub when: When,

@@ -27,6 +27,7 @@ pub fn option(option: &Opt, compiler: Option<&Compiler>) -> Json {
         "values": if facts.kind.choices().is_empty() { &rules.values } else { facts.kind.choices() },
         "range": rules.range,
         "example": rules.example,
+        "sweep": rules.sweep,
         "topic": words.map(|words| words.topic),
         "risk": option.risk(),
         "common": option.is_common(),

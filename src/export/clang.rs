@@ -2,7 +2,7 @@
 
 use super::llc::triple;
 use super::plan::Plan;
-use super::{Command, Link};
+use super::{Command, Link, words};
 use crate::catalog::{Language, Tool};
 use crate::fault::Fault;
 use crate::selection::{Finding, Spelled};
@@ -11,12 +11,16 @@ pub fn clang(plan: &mut Plan) -> Command {
     refuse_foreign_flags(plan, Language::Direct);
     let unit = &plan.units[0];
     let target = [format!("--target={}", triple(unit.gpu)), format!("-mcpu={}", unit.target_id())];
-    let arguments = target.iter().cloned().chain(unit.values.iter().flat_map(plainly)).collect();
+    let mut arguments: Vec<_> =
+        target.iter().cloned().chain(unit.values.iter().flat_map(plainly)).collect();
     // `-Wl,` would split a value at its commas.
     let to_linker = |word: &str| match word.contains(',') {
         true => vec!["-Xlinker".into(), format!("-mllvm={word}")],
         false => vec![format!("-Wl,-mllvm={word}")],
     };
+    if defers_codegen(plan, Language::Direct) {
+        arguments.extend(in_case_it_links(plan, to_linker));
+    }
     let link = link(plan, target.into(), Language::Direct, to_linker);
     Command { program: vec![plan.program(Tool::Clang)], arguments, link, ..Command::default() }
 }
@@ -44,6 +48,23 @@ pub fn defers_codegen(plan: &Plan, language: Language) -> bool {
         || plan.values().any(|v| v.is_on() && v.driver().is_some_and(|d| d.defers_codegen))
 }
 
+/// The linker's copy of the options, for a driver that would not pass them on by itself when one
+/// command compiles and links. With `-c` they go unused, which must not warn.
+pub fn in_case_it_links(plan: &Plan, carrier: impl Fn(&str) -> Vec<String>) -> Vec<String> {
+    match carried(plan, carrier) {
+        none if none.is_empty() => none,
+        some => {
+            [words(["--start-no-unused-arguments"]), some, words(["--end-no-unused-arguments"])]
+                .concat()
+        }
+    }
+}
+
+fn carried(plan: &Plan, carrier: impl Fn(&str) -> Vec<String>) -> Vec<String> {
+    let options = plan.shared().into_iter().filter(Spelled::is_back_end);
+    options.flat_map(|value| value.words).flat_map(|word| carrier(&word)).collect()
+}
+
 /// `start`, the driver flags that shape a link, and each back-end option in `carrier`.
 pub fn link(
     plan: &mut Plan,
@@ -61,10 +82,8 @@ pub fn link(
     }
     let flags =
         shared.iter().filter(|value| value.driver().is_some_and(|d| d.at_link || d.defers_codegen));
-    let options = shared.iter().filter(|value| value.is_back_end()).flat_map(|value| &value.words);
     let flags = flags.flat_map(|value| value.words.iter().cloned());
-    let arguments =
-        start.into_iter().chain(flags).chain(options.flat_map(|word| carrier(word))).collect();
+    let arguments = start.into_iter().chain(flags).chain(carried(plan, carrier)).collect();
     if !defers_codegen(plan, language) {
         return Link::Optional(arguments);
     }

@@ -2,13 +2,11 @@
 
 use itertools::Itertools;
 
-use super::igc::{Channels, shared_channels};
+use super::igc::{Channel, Channels, INTERNAL_KEY, back_end_of, settle_back_end, shared_channels};
 use super::plan::Plan;
 use super::{Command, Link, words};
-use crate::catalog::{Admission, BackEnd, Behaviour, Set, Tool};
+use crate::catalog::{BackEnd, Behaviour, Tool};
 use crate::selection::Finding;
-
-const INTERNAL_KEY: &str = "ExtraOCLInternalOptions";
 
 pub fn ocloc(plan: &mut Plan) -> Command {
     let program = vec![plan.program(Tool::Ocloc), "compile".into()];
@@ -64,14 +62,18 @@ pub fn environment(plan: &mut Plan) -> Command {
 
 fn arguments(plan: &mut Plan) -> Vec<String> {
     let (compiler, has_device_options) = (plan.compiler, plan.has(Behaviour::DeviceOptions));
-    plan.refuse_per_gpu(|value| match value.facts.id.set {
+    let (back_end, _) = settle_back_end(plan);
+    plan.refuse_per_gpu(|value| match Channel::of(value) {
         _ if !has_device_options => Some(format!("the ocloc of {compiler} has no -device_options")),
-        Set::Visa | Set::IgcKeys => {
-            Some("IGC reads -igc_opts once, for the first device, and keeps it for all".into())
+        _ if back_end_of([value.facts].into_iter()) != BackEnd::Scalar => {
+            Some("one input file goes to one back end".into())
         }
-        Set::IgcApi if value.spelling.is_some_and(|s| s.opencl_c != Admission::AsInternal) => None,
-        _ => Some("ocloc takes one set of internal options".into()),
+        Channel::Api => None,
+        Channel::Finalizer if back_end == BackEnd::Vc => None,
+        Channel::Internal => Some("ocloc takes one set of internal options".into()),
+        _ => Some("IGC reads -igc_opts once, for the first device, and keeps it for all".into()),
     });
+    plan.findings.extend(family_with_own_values(plan));
     let shared = shared_channels(plan);
     plan.findings.extend(shared.overlong_keys());
 
@@ -84,10 +86,15 @@ fn arguments(plan: &mut Plan) -> Vec<String> {
     add(&["-options"], shared.options());
     add(&["-internal_options"], shared.internal.join(" "));
     for unit in &plan.units {
-        add(
-            &["-device_options", unit.name],
-            Channels::of(&plan.own(unit), BackEnd::Scalar).options(),
-        );
+        add(&["-device_options", unit.name], Channels::of(&plan.own(unit), back_end).options());
     }
     arguments
+}
+
+fn family_with_own_values(plan: &Plan) -> Option<Finding> {
+    let is_family = |name: &str| name.starts_with("xe") || name.starts_with("gen");
+    let unit = plan.units.iter().find(|unit| is_family(unit.name) && !plan.own(unit).is_empty())?;
+    let message =
+        format!("{} has values of its own, but -device_options takes no family", unit.name);
+    Some(Finding::error(message).fix("name its devices instead"))
 }

@@ -1,6 +1,6 @@
 //! HIP and OpenMP, where one clang command compiles for the host and several GPUs.
 
-use super::clang::{defers_codegen, link, plainly, refuse_foreign_flags};
+use super::clang::{defers_codegen, in_case_it_links, link, plainly, refuse_foreign_flags};
 use super::plan::Plan;
 use super::{Command, Link, shell, words};
 use crate::catalog::{Behaviour, Language, Scope, Set, Tool};
@@ -78,10 +78,14 @@ fn offload(
         )));
         arguments.push(no_lto);
     }
-    let to_linker = |word: &str| match joins {
+    let skips_linker = language == Language::Openmp && plan.has(Behaviour::WrapperGeneratesCode);
+    let to_linker = |word: &str| match joins && !skips_linker {
         true => vec!["-Xoffload-linker".into(), format!("-mllvm={word}")],
         false => words(["-mllvm", word]),
     };
+    if is_deferred && language == Language::Hip && !plan.has(Behaviour::HipLinkGetsMllvm) {
+        arguments.extend(in_case_it_links(plan, to_linker));
+    }
     Command { arguments, link: link(plan, linking, language, to_linker), ..Command::default() }
 }
 

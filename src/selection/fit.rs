@@ -45,18 +45,27 @@ pub fn fit(option: &Opt, value: Option<&Value>, gpu: &Gpu, compiler: &Compiler) 
 /// What is unknown is given the benefit of the doubt.
 fn covers(applies: &Applies, gpu: &Gpu) -> bool {
     let members = || gpu.covers.iter().filter_map(|name| catalog().gpu(name));
-    let key = match (gpu.family, &gpu.version) {
-        _ if gpu.row.is_none() => return true,
-        (Family::R600, _) => "r600",
-        (Family::Amdgcn, _) => &gpu.name,
-        (Family::Intel, Some(version)) => version,
-        (Family::Intel, None) => {
-            return !gpu.is_generic() || members().any(|gpu| covers(applies, gpu));
-        }
-    };
+    if gpu.row.is_none() {
+        return true;
+    }
+    if glob_key(gpu).is_none() {
+        return !gpu.is_generic() || members().any(|gpu| covers(applies, gpu));
+    }
     let has_feature =
         applies.feature.as_ref().is_some_and(|name| !catalog().cell(gpu, name).is_no());
-    has_feature || applies.gpus.iter().any(|glob| WildMatch::new(glob).matches(key))
+    has_feature || is_among(&applies.gpus, gpu)
+}
+
+pub(super) fn is_among(globs: &[String], gpu: &Gpu) -> bool {
+    glob_key(gpu).is_some_and(|key| globs.iter().any(|glob| WildMatch::new(glob).matches(key)))
+}
+
+fn glob_key(gpu: &Gpu) -> Option<&str> {
+    match gpu.family {
+        Family::R600 => Some("r600"),
+        Family::Amdgcn => Some(&gpu.name),
+        Family::Intel => gpu.version.as_deref(),
+    }
 }
 
 /// xnack, sramecc, wave size and CU mode can be switched only where the GPU allows.

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::{
-    Finding, Fit, Selection, Severity, Value, fit, register_count, spell, target_setting, value,
+    Finding, Fit, Selection, Severity, Value, fit, known_failures, register_count, spell,
+    target_setting, value,
 };
 use crate::catalog::{Compiler, Facts, Gpu, Meaning, Opt, OptionId, Risk, Set, Spelling};
-use crate::catalog::{When, catalog, version_key};
+use crate::catalog::{catalog, version_key};
 use crate::fault::Fault;
 use crate::text::alternatives;
 
@@ -79,6 +80,7 @@ pub fn judge_value(
     {
         findings.push(inexpressible(facts, value, compiler).into());
     }
+    findings.extend(known_failures(option, value, gpu, compiler, None));
     findings.extend(cautions(option, facts, value, compiler));
     let spelled =
         Spelled { option, facts, value: value.clone(), spelling, words: words.unwrap_or_default() };
@@ -183,18 +185,6 @@ fn assumption(name: &str, compiler: &Compiler) -> String {
 fn cautions(option: &Opt, facts: &Facts, value: &Value, compiler: &Compiler) -> Vec<Finding> {
     let name = option.name();
     let mut findings = Vec::new();
-    for failure in &option.rules().fails {
-        let in_release = failure.releases.iter().any(|release| release == compiler.shipped_name());
-        if in_release && failure.value.as_ref().is_none_or(|failing| *failing == value.to_string())
-        {
-            let (severity, verb) = match failure.when {
-                When::Always => (Severity::Error, "fails"),
-                When::Sometimes => (Severity::Warning, "can fail"),
-            };
-            let message = format!("{name}={value} {verb} on {compiler}: {}", failure.reason);
-            findings.push(Finding::new(severity, Fault::new(message).fix("leave it out")));
-        }
-    }
     let is_change =
         Value::default_of(facts).or(Value::default_of(&option.facts)).as_ref() != Some(value);
     findings.extend(match option.risk().filter(|_| is_change) {

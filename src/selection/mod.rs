@@ -1,5 +1,6 @@
 //! The values set for a GPU, and the findings about them.
 
+mod failure;
 mod finding;
 mod fit;
 mod judge;
@@ -9,6 +10,7 @@ mod value;
 
 use std::collections::BTreeMap;
 
+pub use failure::known_failures;
 pub use finding::{Finding, Severity};
 pub use fit::{Fit, fit, register_count};
 pub use judge::{Spelled, Verdict, judge, judge_gpu, judge_value, lacking, vet};
@@ -16,7 +18,7 @@ pub use spell::spell;
 pub use target::{Target, clash, parse_target, requirement, target_setting};
 pub use value::{Value, integer};
 
-use crate::catalog::{Meaning, Named, Opt, OptionId, OptionNames};
+use crate::catalog::{Kind, Meaning, Named, Opt, OptionId, OptionNames};
 use crate::fault::Fault;
 
 /// Each option is unset or has a value. It may hold ids that this version has never heard of.
@@ -33,21 +35,30 @@ impl Setting {
     /// `NAME` or `NAME=VALUE`, where the name is any spelling.
     pub fn parse(text: &str, names: OptionNames) -> Result<Self, Fault> {
         let (name, value) = text.split_once('=').map_or((text, None), |(n, v)| (n, Some(v.trim())));
-        match names.find(name.trim()) {
-            Ok(named) => Self::new(named, value),
+        let (named, value) = match names.find(name.trim()) {
+            Ok(named) => (named, value),
             Err(unknown) => match names.joined(text.trim().trim_start_matches('-')) {
-                Some((named, value)) => Self::new(named, Some(value)),
-                None => Err(unknown),
+                Some((named, value)) => (named, Some(value)),
+                None => return Err(unknown),
             },
-        }
+        };
+        // A few options are a switch in one release and a number in another.
+        let facts = names.compilers.iter().find_map(|compiler| compiler.facts(named.option));
+        let kind = &facts.unwrap_or(&named.option.facts).kind;
+        Self::of_kind(kind, named, value)
     }
 
     /// Applies the polarity of the name that was used, or the value that it carries.
-    pub fn new(Named { option, meaning }: Named, typed: Option<&str>) -> Result<Self, Fault> {
+    pub fn new(named: Named, typed: Option<&str>) -> Result<Self, Fault> {
+        Self::of_kind(&named.option.facts.kind, named, typed)
+    }
+
+    fn of_kind(kind: &Kind, named: Named, typed: Option<&str>) -> Result<Self, Fault> {
+        let Named { option, meaning } = named;
         let is_on = || typed.map_or(Ok(true), |typed| value::boolean(typed, option.name()));
         let value = match (meaning, typed) {
             (Meaning::Carries(value), _) => is_on()?.then(|| Value::Text(value.clone())),
-            _ if option.facts.kind.is_boolean() => {
+            _ if kind.is_boolean() => {
                 Value::Switch(is_on()? != (*meaning == Meaning::Inverted)).for_option(option)
             }
             (_, Some(typed)) => Some(Value::Text(typed.to_owned())),

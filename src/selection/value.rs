@@ -125,6 +125,10 @@ fn refusal(option: &Opt, facts: &Facts, text: &str) -> Option<Fault> {
         _ if text.contains(char::is_control) => {
             Some(Fault::new(format!("the value of {name} holds a control character")))
         }
+        // Some unsigned keys give a meaning to -1, which `spell` writes as its 32 bits.
+        Kind::Integer(_) if set == Set::IgcKeys && option.rules().values.contains(&text.into()) => {
+            None
+        }
         Kind::Integer(width) if !is_within(text, *width) => {
             let (low, high) = width.bounds();
             Some(takes(format!("a whole number from {low} to {high}")))

@@ -15,6 +15,7 @@ use crate::compilers::run::ask;
 
 const HIP: &str = "-x hip -nogpuinc";
 const ANY_GPU: &str = "--offload-arch=gfx90a";
+const MARKED: &str = r#""-mllvm" "-marker""#;
 
 pub fn probe(back_end: &BackEnd, release: &mut Release) -> Result<()> {
     let clang = back_end.program;
@@ -37,6 +38,12 @@ fn plan(clang: &Path, language: &str, arguments: &[impl AsRef<str>]) -> Result<S
     Ok(ask(clang, &arguments.collect_vec())?.stderr)
 }
 
+/// What the driver would run to compile and link with one back-end option.
+fn link_plan(clang: &Path, language: &str) -> Result<String> {
+    let arguments = format!("-### -nogpulib {language} {ANY_GPU} -mllvm -marker /dev/null");
+    Ok(ask(clang, &arguments.split(' ').collect_vec())?.stderr)
+}
+
 /// The errors of a plan, without the suggestions that name other flags.
 fn errors(plan: &str) -> impl Iterator<Item = &str> {
     plan.lines().filter_map(|line| line.split_once(" error: ")?.1.split("did you mean").next())
@@ -45,12 +52,17 @@ fn errors(plan: &str) -> impl Iterator<Item = &str> {
 fn behaviours(back_end: &BackEnd) -> Result<BTreeSet<Behaviour>> {
     let hip = plan(back_end.program, HIP, &[ANY_GPU, "-Xarch_device", "-mllvm=-marker"])?;
     let openmp = plan(back_end.program, "-x c -fopenmp", &[ANY_GPU])?;
+    let hip_link = link_plan(back_end.program, "-x hip -nogpuinc -fgpu-rdc")?;
+    let openmp_link = link_plan(back_end.program, "-x c -fopenmp")?;
+    let is_wrapped = |job: &str| job.contains("linker-wrapper") && job.contains(MARKED);
     let repeated = back_end.run(&["-amdgpu-early-ifcvt"; 2])?;
     let observed = [
         (Behaviour::RejectsRepeats, !repeated.status.success()),
-        (Behaviour::JoinedMllvm, hip.contains(r#""-mllvm" "-marker""#)),
+        (Behaviour::JoinedMllvm, hip.contains(MARKED)),
         (Behaviour::OffloadLtoByDefault, hip.contains(r#""-flto="#)),
         (Behaviour::OpenmpOffloadArch, openmp.contains(r#""amdgcn-amd-amdhsa""#)),
+        (Behaviour::HipLinkGetsMllvm, hip_link.contains(r#"=-marker""#)),
+        (Behaviour::WrapperGeneratesCode, openmp_link.lines().any(is_wrapped)),
     ];
     Ok(observed.into_iter().filter_map(|(behaviour, seen)| seen.then_some(behaviour)).collect())
 }

@@ -39,7 +39,11 @@ pub fn probe(program: &Path) -> Result<Probe> {
 /// The clang that hipcc drives, from what `hipcc --version` prints.
 pub fn clang_behind_hipcc(banner: &str) -> Result<PathBuf> {
     let folder = banner.lines().find_map(|line| line.strip_prefix("InstalledDir: "));
-    Ok(Path::new(folder.context("hipcc does not say where its clang is")?.trim()).join("clang"))
+    let folder = Path::new(folder.context("hipcc does not say where its clang is")?.trim());
+    // Debian's hipcc drives a numbered clang, and the plain name beside it is another release.
+    let major = banner.split("clang version ").nth(1).and_then(|rest| rest.split('.').next());
+    let numbered = major.map(|major| folder.join(format!("clang-{major}")));
+    Ok(numbered.filter(|clang| clang.exists()).unwrap_or(folder.join("clang")))
 }
 
 fn llvm(program: &Path, tool: Tool, version_line: &str) -> Result<Probe> {

@@ -63,8 +63,11 @@ fn add(
 ) -> Option<()> {
     let stem = suffix.trim_start_matches("-intel").trim_start_matches('-');
     let (option, meaning) = known_spellings(|known| known == set).remove(stem)?;
-    let forms: &[_] =
-        if *takes_value { &[("", Form::Separate), ("=", Form::Joined)] } else { &[("", Form::Flag)] };
+    let forms: &[_] = if *takes_value {
+        &[("", Form::Separate), ("=", Form::Joined)]
+    } else {
+        &[("", Form::Flag)]
+    };
     let (kind, default) = match meaning {
         Meaning::Same if !takes_value => (Kind::Flag, Initial::Is("false".into())),
         _ => (Kind::Text, Initial::Unset),

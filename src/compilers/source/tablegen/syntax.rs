@@ -97,8 +97,11 @@ impl Parser<'_> {
     }
 
     fn heading(&mut self, line: usize) -> Option<Definition> {
-        let mut definition =
-            Definition { name: self.take(Class::Word), line, ..Default::default() };
+        let mut definition = Definition {
+            name: self.take(Class::Word).or_else(|| self.take(Class::Text)),
+            line,
+            ..Default::default()
+        };
         if self.eat("<") {
             definition.parameters = self.list(">", Self::declared_name)?;
         }
