@@ -9,8 +9,15 @@
     reason = "tests fail by panicking"
 )]
 
+mod amd_bench;
 mod capabilities_amd;
 mod capabilities_intel;
+mod every_option;
+mod options;
+mod routes_amd;
+mod routes_intel;
+mod routes_offload;
+mod samples;
 #[path = "../support/mod.rs"]
 mod support;
 mod trial;
@@ -18,6 +25,12 @@ mod trial;
 use std::path::Path;
 
 use libtest_mimic::{Arguments, Trial};
+
+const CLANGS: [&str; 10] = [
+    "clang-14", "clang-15", "clang-16", "clang-17", "clang-18", "clang-19", "clang-20", "clang-21",
+    "clang-22", "clang-23",
+];
+const OCLOCS: [&str; 2] = ["ocloc", "ocloc-current"];
 
 #[derive(Default)]
 pub struct Suite(Vec<Trial>);
@@ -55,9 +68,14 @@ fn main() {
     suite.each("capabilities", &["clang-22", "clang-23"], &[], |clang| {
         capabilities_amd::table_agrees_with(Path::new(clang))
     });
-    suite.each("capabilities", &["ocloc", "ocloc-current"], &[], |ocloc| {
+    suite.each("capabilities", &OCLOCS, &[], |ocloc| {
         capabilities_intel::table_agrees_with(Path::new(ocloc))
     });
     trial::register(&mut suite);
+    options::register(&mut suite);
+    routes_amd::register(&mut suite);
+    routes_offload::register(&mut suite);
+    routes_intel::register(&mut suite);
+    every_option::register(&mut suite);
     libtest_mimic::run(&Arguments::from_args(), suite.0).exit();
 }
