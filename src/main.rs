@@ -2,6 +2,7 @@
 
 // With no I/O; each imports only from those before it in `docs/architecture.md`.
 mod catalog;
+mod check;
 mod describe;
 mod export;
 mod fault;

@@ -59,6 +59,11 @@ pub fn wrapping<'a>(width: usize) -> textwrap::Options<'a> {
     textwrap::Options::new(width.max(1)).word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
+/// `1 error`, `2 errors`.
+pub fn counted(amount: usize, noun: &str) -> String {
+    format!("{amount} {noun}{}", if amount == 1 { "" } else { "s" })
+}
+
 /// `a, b or c`, cut short after a dozen.
 pub fn alternatives(items: impl IntoIterator<Item = impl ToString>) -> String {
     const MOST: usize = 12;

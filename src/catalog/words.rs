@@ -114,6 +114,8 @@ pub struct DriverFlag {
     pub flag: Option<String>,
     pub negation: Option<String>,
     pub choices: Vec<String>,
+    /// Flags that people expect to exist, each with the one that does.
+    pub mistaken: BTreeMap<String, String>,
     pub default: Option<String>,
     pub scope: Scope,
     /// The languages that it acts on, where that is not all of them.

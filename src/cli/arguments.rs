@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser};
 use clap_complete::ArgValueCandidates;
 
-use super::{compare, compilers, export, gpus, list, search, set, shell, show, sweep, trial};
+use super::{
+    check, compare, compilers, export, gpus, list, search, set, shell, show, sweep, trial,
+};
 use crate::export::{Format, Style};
 
 /// Explore, check and export GPU compiler options for LLVM's AMDGPU back end and Intel's IGC.
@@ -66,6 +68,8 @@ pub enum Subcommand {
     Unset(set::UnsetArguments),
     /// Print the command for these settings or, with none, for the saved ones
     Export(export::Arguments),
+    /// Explain an existing flag line, and find what is wrong with it
+    Check(check::Arguments),
     /// Compile a kernel with and without settings, and show what changed
     Try(trial::Arguments),
     /// Try each tuning option on a kernel, and rank those that change it

@@ -1,6 +1,7 @@
 //! The command line: the product's only public interface.
 
 mod arguments;
+mod check;
 mod compare;
 mod compilers;
 mod context;
@@ -77,6 +78,7 @@ fn dispatch(Arguments { shared, subcommand, .. }: Arguments) -> Result<Outcome> 
         Subcommand::Export(arguments) => export::run(&context, arguments),
         Subcommand::Try(arguments) => trial::run(&context, arguments),
         Subcommand::Sweep(arguments) => sweep::run(&context, arguments),
+        Subcommand::Check(arguments) => check::run(&context, arguments),
         Subcommand::Compilers(arguments) => compilers::run(&context, arguments),
         Subcommand::Completions(arguments) => shell::completions(arguments),
         Subcommand::Man => shell::man_page(),

@@ -1,0 +1,167 @@
+//! What was found in one command, list or variable, before any compiler judges it.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+use crate::catalog::{Set, Vendor};
+use crate::selection::Finding;
+
+/// Scopes that say the same are equal wherever they stand, so a compilation database is judged
+/// once for each distinct command.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Scope {
+    pub program: Option<Program>,
+    pub step: Step,
+    pub language: Option<Language>,
+    pub flags: Vec<Flag>,
+    pub targets: Vec<TargetName>,
+    /// Mistakes of form, which no compiler would forgive.
+    pub slips: Vec<(Argument, Finding)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Program {
+    /// hipcc or clang.
+    Driver,
+    /// llc, opt or rustc, which take no target ID.
+    BackEnd,
+    Ocloc,
+    Sycl,
+    /// A compiler for the host, or for another vendor.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Step {
+    #[default]
+    Unknown,
+    Compile,
+    Link,
+}
+
+/// Later ones are better evidence: hipcc with `-fopenmp` still compiles HIP.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Language {
+    Openmp,
+    OpenclC,
+    Hip,
+    SpirV,
+}
+
+/// Some text and the top-level word of the input that holds it, which equality ignores.
+#[derive(Clone, Debug, Eq)]
+pub struct Argument {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl PartialEq for Argument {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Hash for Argument {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Flag {
+    /// The word as it was written, which may hold a value.
+    pub argument: Argument,
+    /// The words after it that belong to it.
+    pub values: Vec<String>,
+    /// The channel that it is in. `Amdgpu` stands for all of LLVM's back end.
+    pub channel: Set,
+    pub via: Via,
+    /// From `-Xarch_` or `-device_options`.
+    pub only_for: Option<String>,
+    /// Which of several `-options`, `-igc_opts` or `-Xfinalizer` it came in.
+    pub carriage: Carriage,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Carriage {
+    pub options: u32,
+    pub igc_opts: u32,
+    pub xfinalizer: u32,
+}
+
+/// What carried a flag to its channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Via {
+    /// Nothing did, but the name is unmistakable.
+    Nothing,
+    /// Nothing did, and the name could be another tool's.
+    Guess,
+    Mllvm,
+    JoinedMllvm,
+    OffloadLinker,
+    Linker,
+    /// `-mattr` and its like.
+    Features,
+    /// It stands among the arguments that a SYCL compiler gives ocloc, outside `-options`.
+    OclocArgument,
+    /// ocloc's `-options` or `-internal_options`.
+    Options,
+    IgcOpts,
+    Environment,
+    Xfinalizer,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TargetName {
+    pub argument: Argument,
+    pub role: Role,
+}
+
+/// What the place where a GPU's name stands demands of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    OffloadArch,
+    Cpu,
+    /// ocloc's `-device`.
+    Device,
+    /// An item of a variable that lists targets.
+    Listed,
+    /// A known name that stands anywhere else.
+    Mentioned,
+    /// `HSA_OVERRIDE_GFX_VERSION`.
+    Override,
+}
+
+impl Scope {
+    pub fn is_empty(&self) -> bool {
+        self.flags.is_empty() && self.targets.is_empty() && self.slips.is_empty()
+    }
+
+    pub fn speaks(&mut self, language: Language) {
+        self.language = self.language.max(Some(language));
+    }
+
+    pub fn offloads(&self) -> bool {
+        self.language == Some(Language::Hip)
+            || self.targets.iter().any(|t| t.role == Role::OffloadArch)
+    }
+}
+
+impl Flag {
+    pub fn vendor(&self) -> Vendor {
+        self.channel.vendor()
+    }
+
+    /// The name without dashes, and what follows `=`.
+    pub fn split(&self) -> (&str, Option<&str>) {
+        let bare = self.argument.text.trim_start_matches('-');
+        let bare =
+            if self.channel == Set::IgcKeys { bare.trim_start_matches("IGC_") } else { bare };
+        bare.split_once('=').map_or((bare, None), |(name, value)| (name, Some(value)))
+    }
+}
+
+/// Whether a shell, Make, CMake or Python would put something else in its place.
+pub fn is_computed(text: &str) -> bool {
+    text.contains(['$', '%', '{', '@', '`', '<', '*'])
+}
