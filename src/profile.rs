@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike};
 
-use crate::catalog::{Compiler, Gpu, OptionId, OptionNames, Set, Vendor, catalog};
+use crate::catalog::{Compiler, Gpu, Meaning, OptionId, OptionNames, Set, Vendor, catalog};
 use crate::fault::Fault;
 use crate::files;
 use crate::selection::{Selection, Setting, Value};
@@ -165,13 +165,18 @@ fn entry(key: &str, item: &Item, gpu: Option<&Gpu>) -> Result<(OptionId, Option<
     let id = key.parse().unwrap_or_else(|_| OptionId::new(Set::of_llvm_option(key), key));
     let known =
         names.exact(&id.name).find(|named| !key.contains('/') || named.option.id().set == id.set);
-    match known.map(|named| Setting::new(named, Some(&value.to_string()))) {
-        Some(Ok(setting)) => Ok((setting.option.id().clone(), setting.value)),
-        // The judge says what is wrong with the value, and the rest of the profile stays usable.
-        Some(Err(_)) | None => {
-            Ok((known.map_or(id, |named| named.option.id().clone()), Some(value)))
-        }
-    }
+    let Some(named) = known else { return Ok((id, Some(value))) };
+    let id = named.option.id().clone();
+    // Under its own name a value stays as it is, since it may be meant for a release in which the
+    // option has another type. The judge says if it is wrong, and the rest stays usable.
+    let under_alias =
+        (*named.meaning != Meaning::Same).then(|| Setting::new(named, Some(&value.to_string())));
+    Ok((
+        id,
+        under_alias
+            .and_then(Result::ok)
+            .map_or(value.for_kind(named.kind), |setting| setting.value),
+    ))
 }
 
 fn store(document: &mut DocumentMut, Change { gpu, option, value }: &Change) {

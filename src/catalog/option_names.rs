@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 
-use super::{Compiler, Facts, Form, Meaning, Opt, OptionId, Set, Spelling, Vendor, catalog};
+use super::{Compiler, Facts, Form, Kind, Meaning, Opt, OptionId, Set, Spelling, Vendor, catalog};
 use crate::fault::Fault;
 use crate::text::{alternatives, nearest};
 
@@ -14,6 +14,19 @@ use crate::text::{alternatives, nearest};
 pub struct Named {
     pub option: &'static Opt,
     pub meaning: &'static Meaning,
+    /// The compiler's, since a few options changed type between releases.
+    pub kind: &'static Kind,
+}
+
+impl Named {
+    pub fn new(
+        option: &'static Opt,
+        meaning: &'static Meaning,
+        compiler: Option<&'static Compiler>,
+    ) -> Self {
+        let facts = compiler.and_then(|compiler| compiler.facts(option)).unwrap_or(&option.facts);
+        Self { option, meaning, kind: &facts.kind }
+    }
 }
 
 /// The options that a user can name: the catalog's, and those of their own compilers.
@@ -36,7 +49,8 @@ impl OptionNames<'_> {
         let own = self.compilers.iter().filter_map(|&compiler| compiler.own_option(name));
         let named = move |option: &'static Opt| {
             let spelling = option.facts.spellings.iter().find(|s| s.name() == name);
-            Named { option, meaning: spelling.map_or(&Meaning::Same, |s| &s.meaning) }
+            let compiler = self.compilers.iter().copied().find(|c| c.vendor() == option.vendor());
+            Named::new(option, spelling.map_or(&Meaning::Same, |s| &s.meaning), compiler)
         };
         let is_foreign = |option: &&Opt| self.vendor.is_some_and(|v| v != option.vendor());
         shipped.chain(own).sorted_by_key(is_foreign).map(named)

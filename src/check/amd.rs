@@ -3,7 +3,7 @@
 use super::reading::{Reader, Reading, misspelled, value_of};
 use super::recognise::{driver_flag_near, mistaken_for, reading, spelled};
 use super::scope::{Flag, Language, Program, Via};
-use crate::catalog::{Behaviour, Form, Kind, Named, Opt, OptionNames, Origin, Set, catalog};
+use crate::catalog::{Behaviour, Form, Kind, Opt, OptionNames, Origin, Set, catalog};
 use crate::fault::Fault;
 use crate::selection::{Finding, Setting, Value};
 
@@ -39,7 +39,7 @@ impl Reader<'_> {
                 finding.fix(format!("did you mean {near}?")).into()
             });
         };
-        let read = value_of(Named { option, meaning: &spelling.meaning }, value);
+        let read = value_of(self.named(option, &spelling.meaning), value);
         match self.compiler.facts(option) {
             Some(facts)
                 if reading(word, &facts.spellings)
@@ -60,7 +60,7 @@ impl Reader<'_> {
             return self.unknown_back_end_flag(flag).into();
         };
         let facts = self.compiler.facts(named.option);
-        let is_switch = named.option.facts.kind.is_boolean();
+        let is_switch = named.kind.is_boolean();
         let value = value.or(flag.values.first().map(String::as_str));
         let mut read = match value_of(named, value.filter(|value| !is_switch || !value.is_empty()))
         {

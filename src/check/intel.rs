@@ -3,7 +3,7 @@
 use super::reading::{Reader, Reading, misspelled, value_of};
 use super::recognise::{reading, spelled};
 use super::scope::{Flag, Language, Program, Via, is_computed};
-use crate::catalog::{Admission, BackEnd, Behaviour, Facts, Kind, Meaning, Named, Opt, OptionId};
+use crate::catalog::{Admission, BackEnd, Behaviour, Facts, Kind, Meaning, Opt, OptionId};
 use crate::catalog::{Set, catalog};
 use crate::selection::{Finding, Setting, Severity, Value, integer, lacking, spell};
 
@@ -18,7 +18,7 @@ impl Reader<'_> {
             return self.unknown_igc_option(flag);
         };
         let value = value.or(flag.values.first().map(String::as_str));
-        let mut read = value_of(Named { option, meaning: &spelling.meaning }, value);
+        let mut read = value_of(self.named(option, &spelling.meaning), value);
         if read.setting.is_none() && value.is_none() {
             return Finding::error(format!("{word} needs a value after it"))
                 .fix(format!("write {word} VALUE"))
@@ -167,8 +167,16 @@ impl Reader<'_> {
             return Finding { fix: near.map(|near| format!("did you mean -{near}?")), ..finding }
                 .into();
         };
-        let named = Named { option, meaning: &Meaning::Same };
-        let mut read = match (&option.facts.kind, flag.values.join(" ")) {
+        let named = self.named(option, &Meaning::Same);
+        let mut read = match (named.kind, flag.values.join(" ")) {
+            (Kind::Flag, stray)
+                if !["", "true", "false", "TRUE", "FALSE", "0", "1"].contains(&&*stray) =>
+            {
+                let finding = Finding::error(format!(
+                    "{word} takes no value, so `{stray}` crashes the compile"
+                ));
+                value_of(named, None).with(finding.fix("remove it, or give it its dash"))
+            }
             (Kind::Flag, explicit) if !explicit.is_empty() => {
                 self.explicit_boolean(option, word, &explicit)
             }
@@ -197,7 +205,7 @@ impl Reader<'_> {
         };
         let mut read = Reading::from(Some(Setting {
             option,
-            value: Value::Switch(is_true == given).for_option(option),
+            value: Value::Switch(is_true == given).for_kind(&Kind::Flag),
         }));
         let fix = if is_true { format!("write {word} alone") } else { "leave it out".into() };
         if !self.compiler.release.has(Behaviour::ExplicitBooleans) {
@@ -234,7 +242,7 @@ impl Reader<'_> {
             Finding::warning(message).fix(format!("write {name}={fix}"))
         };
         let is_off = ["false", "off", "no"].contains(&text.to_lowercase().as_str());
-        let read = match (&option.facts.kind, number) {
+        let read = match (self.named(option, &Meaning::Same).kind, number) {
             _ if text.is_empty() => Reading::default(),
             _ if flag.via == Via::IgcOpts && text.contains('=') => {
                 Finding::warning(format!("IGC reads `{text}` as the value of {name}"))
@@ -242,9 +250,7 @@ impl Reader<'_> {
                     .into()
             }
             (Kind::Text, _) => of(Value::Text(text.into())),
-            _ if is_computed(text) => {
-                value_of(Named { option, meaning: &Meaning::Same }, Some(text))
-            }
+            _ if is_computed(text) => value_of(self.named(option, &Meaning::Same), Some(text)),
             (Kind::Switch, Some(number)) => of(Value::Switch(number != 0)),
             (Kind::Switch, None) if is_strict => warning(
                 format!("{compiler} ignores {name}={text}: it takes only numbers"),

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::scope::{Flag, Scope, is_computed};
-use crate::catalog::{BackEnd, Compiler, Facts, Kind, Named, Opt, OptionNames, Set};
+use crate::catalog::{BackEnd, Compiler, Facts, Kind, Meaning, Named, Opt, OptionNames, Set};
 use crate::selection::{Finding, Setting, Value, spell};
 
 #[derive(Default)]
@@ -43,6 +43,10 @@ impl Reader<'_> {
             Set::Visa => self.finalizer_option(flag),
             Set::IgcKeys => self.key(flag),
         }
+    }
+
+    pub fn named(&self, option: &'static Opt, meaning: &'static Meaning) -> Named {
+        Named::new(option, meaning, Some(self.compiler))
     }
 
     pub fn suggest(&self, name: &str, among: impl Fn(&Opt) -> bool + Copy) -> Option<&'static str> {
@@ -90,7 +94,7 @@ impl FromIterator<Finding> for Reading {
 pub fn value_of(named: Named, value: Option<&str>) -> Reading {
     let (option, rules) = (named.option, named.option.rules());
     let takes_anything =
-        option.facts.kind == Kind::Text && rules.values.is_empty() && rules.range.is_none();
+        *named.kind == Kind::Text && rules.values.is_empty() && rules.range.is_none();
     // In Python, `"-option=" + value` leaves the word with none.
     match value.filter(|value| value.is_empty() || (is_computed(value) && !takes_anything)) {
         Some(text) => {

@@ -36,6 +36,8 @@ pub struct Frame {
     /// The `-Xarch_` or linker carrier that stands before the next word.
     pub only_for: Option<String>,
     pub linker: Option<Via>,
+    /// Whether the last flag came in this frame.
+    pub has_flag: bool,
     /// How many more words belong to the last flag.
     pub awaited: usize,
     /// A word that is a program if arguments follow it.
@@ -173,7 +175,8 @@ impl Scanner {
                     && (is_boolean || text.parse::<f64>().is_ok() || frame.pending.is_some())
             }
             Set::Visa => {
-                awaited > 0 || (is_boolean && frame.channel.is_some() && last.values.is_empty())
+                awaited > 0
+                    || frame.channel.is_some_and(|(set, _)| set == Set::Visa) && frame.has_flag
             }
             _ => awaited > 0,
         };
@@ -242,6 +245,7 @@ impl Scanner {
     }
 
     pub fn flag(&mut self, frame: &mut Frame, text: &str, channel: Set, via: Via) {
+        frame.has_flag = true;
         frame.awaited = match channel {
             Set::Amdgpu | Set::Llvm => usize::from(!text.contains('=')),
             Set::Clang | Set::IgcKeys => 0,

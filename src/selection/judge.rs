@@ -6,7 +6,7 @@ use super::{
     Finding, Fit, Selection, Severity, Value, fit, known_failures, register_count, spell,
     target_setting, value,
 };
-use crate::catalog::{Compiler, Facts, Gpu, Meaning, Opt, OptionId, Risk, Set, Spelling};
+use crate::catalog::{Compiler, Facts, Gpu, Kind, Meaning, Opt, OptionId, Risk, Set, Spelling};
 use crate::catalog::{catalog, version_key};
 use crate::fault::Fault;
 use crate::text::alternatives;
@@ -71,6 +71,10 @@ pub fn judge_value(
         Fit::Impossible(fault) => return refused(id, fault),
     }
     let Some(facts) = compiler.facts(option) else { return refused(id, lacking(option, compiler)) };
+    let value = &value.as_kind(&facts.kind);
+    if *value == Value::Switch(false) && facts.kind == Kind::Flag {
+        return Verdict::default();
+    }
     findings.extend(value::check(option, facts, value, compiler));
 
     let (spelling, words) = spell(facts, value).unzip();

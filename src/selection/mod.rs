@@ -42,24 +42,16 @@ impl Setting {
                 None => return Err(unknown),
             },
         };
-        // A few options are a switch in one release and a number in another.
-        let facts = names.compilers.iter().find_map(|compiler| compiler.facts(named.option));
-        let kind = &facts.unwrap_or(&named.option.facts).kind;
-        Self::of_kind(kind, named, value)
+        Self::new(named, value)
     }
 
     /// Applies the polarity of the name that was used, or the value that it carries.
-    pub fn new(named: Named, typed: Option<&str>) -> Result<Self, Fault> {
-        Self::of_kind(&named.option.facts.kind, named, typed)
-    }
-
-    fn of_kind(kind: &Kind, named: Named, typed: Option<&str>) -> Result<Self, Fault> {
-        let Named { option, meaning } = named;
+    pub fn new(Named { option, meaning, kind }: Named, typed: Option<&str>) -> Result<Self, Fault> {
         let is_on = || typed.map_or(Ok(true), |typed| value::boolean(typed, option.name()));
         let value = match (meaning, typed) {
             (Meaning::Carries(value), _) => is_on()?.then(|| Value::Text(value.clone())),
             _ if kind.is_boolean() => {
-                Value::Switch(is_on()? != (*meaning == Meaning::Inverted)).for_option(option)
+                Value::Switch(is_on()? != (*meaning == Meaning::Inverted)).for_kind(kind)
             }
             (_, Some(typed)) => Some(Value::Text(typed.to_owned())),
             (_, None) => {

@@ -28,8 +28,18 @@ impl Value {
     }
 
     /// A flag that is not given is simply unset.
-    pub fn for_option(self, option: &Opt) -> Option<Self> {
-        (option.facts.kind != Kind::Flag || self != Value::Switch(false)).then_some(self)
+    pub fn for_kind(self, kind: &Kind) -> Option<Self> {
+        (*kind != Kind::Flag || self != Value::Switch(false)).then_some(self)
+    }
+
+    /// A hand-written profile may say `1` or `"on"` for a switch.
+    pub(super) fn as_kind(&self, kind: &Kind) -> Self {
+        match self {
+            Value::Text(text) if kind.is_boolean() => {
+                boolean(text, "").map_or(self.clone(), Value::Switch)
+            }
+            _ => self.clone(),
+        }
     }
 
     /// As the screen shows it.
