@@ -20,6 +20,7 @@ mod profile;
 mod settings;
 mod shutdown;
 mod trial;
+mod tui;
 
 fn main() {
     shutdown::exit(cli::run() as i32)

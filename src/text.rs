@@ -43,7 +43,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// `text` cut to `width` columns, with an ellipsis if anything was lost.
 pub fn ellipsize(text: &str, width: usize) -> String {
-    if text.width() <= width {
+    if text.len() <= width || text.width() <= width {
         return text.to_owned();
     }
     let mut used = 1;
@@ -52,6 +52,20 @@ pub fn ellipsize(text: &str, width: usize) -> String {
         used <= width
     });
     kept.chain((width > 0).then_some('…')).collect()
+}
+
+/// Rows of cells as lines with their columns aligned. A rare long cell pushes its row out.
+pub fn align(rows: &[Vec<impl AsRef<str>>]) -> Vec<String> {
+    const WIDEST: usize = 48;
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widest =
+        |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.as_ref().len())).max();
+    let widths = (0..columns).map(|column| widest(column).unwrap_or(0).min(WIDEST)).collect_vec();
+    let line = |row: &Vec<_>| {
+        let cells = row.iter().map(AsRef::<str>::as_ref).zip(&widths);
+        cells.map(|(cell, width)| format!("{cell:width$}")).join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
 }
 
 /// Wraps at spaces only, since a flag split at a hyphen reads as two.

@@ -73,6 +73,13 @@ impl Gpu {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
     }
 
+    /// Its architecture, then its products or the GPUs that it covers, then its code names.
+    pub fn summary(&self) -> String {
+        let members = if self.is_generic() { &self.covers } else { &self.products };
+        let names = self.architecture.iter().chain(members).chain(&self.code_names);
+        names.map(String::as_str).collect::<Vec<_>>().join(", ")
+    }
+
     /// The best-known name that is not the compiler's.
     pub fn nickname(&self) -> Option<&str> {
         let nickname = self.products.first().or(self.code_names.first());

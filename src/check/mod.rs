@@ -96,6 +96,12 @@ impl Line {
                 && scope.language.is_none()
                 && scope.flags.iter().all(is_uncarried)
                 && (has_intel || (certain.is_empty() && expected == Some(Vendor::Intel)));
+            // Both vendors have `-ffp-contract` and `-gline-tables-only`.
+            for flag in scope.flags.iter_mut().filter(|flag| flag.via == Via::Guess && is_option_string && !is_amd) {
+                if flag.channel == Set::Clang && recognise::spelled(&flag.argument.text, Set::IgcApi).is_some() {
+                    flag.channel = Set::IgcApi;
+                }
+            }
             scope.flags.retain(|flag| match flag.vendor() {
                 _ if is_certain(flag) => true,
                 Vendor::Amd => is_amd,

@@ -7,7 +7,7 @@ use clap::{Args, CommandFactory, Parser};
 use clap_complete::ArgValueCandidates;
 
 use super::{
-    check, compare, compilers, export, gpus, list, search, set, shell, show, sweep, trial,
+    check, compare, compilers, explore, export, gpus, list, search, set, shell, show, sweep, trial,
 };
 use crate::export::{Format, Style};
 
@@ -19,6 +19,8 @@ use crate::export::{Format, Style};
 pub struct Arguments {
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,
+    #[command(flatten)]
+    pub explorer: explore::Arguments,
     #[command(flatten)]
     pub shared: Shared,
 }

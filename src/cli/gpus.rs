@@ -41,16 +41,7 @@ pub fn run(context: &Context, Arguments { features }: Arguments) -> Result<Outco
     if context.shared.json {
         print_json(&gpus.iter().map(|gpu| json::gpu(gpu)).collect_vec())?;
     } else {
-        let row = |gpu: &&Gpu| {
-            let names = if gpu.is_generic() { &gpu.covers } else { &gpu.products };
-            let architecture = gpu.architecture.clone().unwrap_or_default();
-            vec![
-                gpu.name.clone(),
-                gpu.vendor().to_string(),
-                architecture,
-                names.iter().chain(&gpu.code_names).join(", "),
-            ]
-        };
+        let row = |gpu: &&Gpu| vec![gpu.name.clone(), gpu.vendor().to_string(), gpu.summary()];
         print_table(&gpus.iter().map(row).collect_vec())?;
     }
     if !unknown.is_empty() {

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod compilers;
 mod context;
+mod explore;
 mod export;
 mod gpus;
 mod json;
@@ -64,9 +65,14 @@ pub fn run() -> Outcome {
     })
 }
 
-fn dispatch(Arguments { shared, subcommand, .. }: Arguments) -> Result<Outcome> {
+fn dispatch(Arguments { shared, subcommand, explorer }: Arguments) -> Result<Outcome> {
+    let Some(subcommand) = subcommand else { return explore::run(shared, explorer) };
+    let is_plain = explorer == explore::Arguments::default();
+    anyhow::ensure!(
+        is_plain,
+        WrongUsage("--query and --kernel are for the explorer, which takes no subcommand")
+    );
     let context = Context::new(shared)?;
-    let Some(subcommand) = subcommand else { anyhow::bail!("no explorer yet") };
     match subcommand {
         Subcommand::Search(arguments) => search::run(&context, arguments),
         Subcommand::List(arguments) => list::run(&context, arguments),

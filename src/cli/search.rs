@@ -44,8 +44,7 @@ fn hit_row(item: Item) -> Vec<String> {
     match item {
         Item::Option(option) => vec![option.id().to_string(), option.description().to_owned()],
         Item::Gpu(gpu) => {
-            let names = gpu.architecture.iter().chain(&gpu.products).chain(&gpu.code_names);
-            vec![gpu.name.clone(), format!("{} GPU: {}", gpu.vendor(), names.format(", "))]
+            vec![gpu.name.clone(), format!("{} GPU: {}", gpu.vendor(), gpu.summary())]
         }
         Item::Feature(feature) => {
             vec![feature.name.clone(), format!("{} feature: {}", feature.vendor, feature.title())]

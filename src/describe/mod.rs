@@ -4,6 +4,9 @@ mod compare;
 mod hardware;
 mod option;
 
+use itertools::Itertools;
+
+use crate::text::wrapping;
 pub use compare::{Difference, compare_compilers, compare_gpus};
 pub use hardware::{feature_sheet, gpu_sheet, gpus_with};
 pub use option::{default_label, option_sheet};
@@ -18,6 +21,17 @@ pub struct Sheet {
 impl Sheet {
     pub fn label_width(&self) -> usize {
         self.rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0)
+    }
+
+    /// Everything below the title, as text of this width.
+    pub fn body(&self, width: usize) -> String {
+        let indent = " ".repeat(self.label_width() + 2);
+        let paragraphs = self.paragraphs.iter().map(|text| textwrap::fill(text, wrapping(width)));
+        let mut rows = self.rows.iter().map(|(label, value)| {
+            let label = format!("{label:0$}", indent.len());
+            textwrap::fill(value, wrapping(width).initial_indent(&label).subsequent_indent(&indent))
+        });
+        paragraphs.chain([rows.join("\n")]).join("\n\n")
     }
 
     /// An empty value adds no row.

@@ -64,6 +64,10 @@ impl Index {
         Self { rows: items.map(Row::new).collect() }
     }
 
+    pub fn items(&self) -> impl DoubleEndedIterator<Item = Item> {
+        self.rows.iter().map(|row| row.item)
+    }
+
     /// Best first. An empty query lists the commonly tuned options first.
     pub fn search(&self, query: &Query, among: impl Fn(Item) -> bool) -> Vec<Item> {
         let rows = self.rows.iter().filter(|row| among(row.item)).collect_vec();

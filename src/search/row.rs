@@ -2,7 +2,7 @@
 
 use super::query::Variant;
 use super::{Item, Query};
-use crate::catalog::{Risk, Topic};
+use crate::catalog::{Risk, Topic, Vendor};
 
 pub struct Row {
     pub item: Item,
@@ -41,7 +41,7 @@ impl Row {
                 );
                 names.extend(gpu.version.as_deref().filter(|_| !gpu.is_generic()));
                 keywords.extend(gpu.architecture.as_deref());
-                keywords.extend(gpu.successor.is_none().then_some("gpu"));
+                keywords.extend([if gpu.vendor() == Vendor::Amd { "amd" } else { "intel" }, "gpu"]);
                 ("", if gpu.is_generic() || gpu.successor.is_some() { 0 } else { 30 })
             }
             Item::Feature(feature) => match &feature.about {
