@@ -28,10 +28,6 @@ impl ReleaseSet {
     pub fn contains(self, index: usize) -> bool {
         self.0 & (1 << index) != 0
     }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
 }
 
 impl PartialEq for Opt {

@@ -90,15 +90,21 @@ impl Line {
             let has_intel = scope.flags.iter().any(|flag| {
                 flag.vendor() == Vendor::Intel
                     && flag.via != Via::Guess
-                    && flag.via != Via::Environment
+                    && (flag.via != Via::Environment || flag.carriage.igc_opts > 0)
             });
             let is_option_string = scope.targets.is_empty()
                 && scope.language.is_none()
                 && scope.flags.iter().all(is_uncarried)
                 && (has_intel || (certain.is_empty() && expected == Some(Vendor::Intel)));
             // Both vendors have `-ffp-contract` and `-gline-tables-only`.
-            for flag in scope.flags.iter_mut().filter(|flag| flag.via == Via::Guess && is_option_string && !is_amd) {
-                if flag.channel == Set::Clang && recognise::spelled(&flag.argument.text, Set::IgcApi).is_some() {
+            for flag in scope
+                .flags
+                .iter_mut()
+                .filter(|flag| flag.via == Via::Guess && is_option_string && !is_amd)
+            {
+                if flag.channel == Set::Clang
+                    && recognise::spelled(&flag.argument.text, Set::IgcApi).is_some()
+                {
                     flag.channel = Set::IgcApi;
                 }
             }

@@ -4,7 +4,7 @@ use strum::VariantArray;
 use super::Line;
 use crate::catalog::{Compiler, Kind, Opt, Set, catalog};
 use crate::export::{Format, Style, export};
-use crate::selection::{Selection, Severity, Target, Value, spell};
+use crate::selection::{Selection, Severity, Target, Value};
 
 /// These hold other options, and `check` reports those instead.
 const CARRIERS: [&str; 6] = [
@@ -44,23 +44,12 @@ fn random_selection(random: &mut fastrand::Rng, compiler: &Compiler) -> Selectio
     chosen.filter(|(id, _)| !CARRIERS.contains(&id.name.as_str())).collect()
 }
 
-/// What the compiler is told, which is all that a line can give back.
-fn words(selection: &Selection, compiler: &Compiler) -> Vec<String> {
-    let words = |(id, value)| match spell(compiler.release.facts(id).unwrap(), value) {
-        Some((_, words)) => words.join(" "),
-        None => format!("{id}={value}"),
-    };
-    let is_added_by_export =
-        |words: &String| ["-vc-codegen", "-cmc", "-fno-offload-lto"].contains(&words.as_str());
-    let unified =
-        |words: String| words.replace("-mcode-object-version", "-amdhsa-code-object-version");
-    selection
-        .iter()
-        .map(words)
-        .filter(|words| !is_added_by_export(words))
-        .map(unified)
-        .sorted()
-        .collect()
+/// By name, since a line cannot tell apart namesakes that the compiler takes in the same words.
+fn settings(selection: &Selection) -> Vec<String> {
+    let added_by_export = ["vc-codegen=true", "cmc=true", "foffload-lto=false"];
+    let settings = selection.iter().map(|(id, value)| format!("{}={value}", id.name));
+    let settings = settings.filter(|setting| !added_by_export.contains(&setting.as_str()));
+    settings.map(|setting| setting.replace("mcode-", "amdhsa-code-")).sorted().dedup().collect()
 }
 
 #[test]
@@ -93,11 +82,7 @@ fn checking_any_export_gives_back_its_selection_with_no_error() {
             report.findings.iter().filter(|located| located.finding.severity == Severity::Error);
         assert_eq!(errors.map(|located| &located.finding).join("\n"), "", "{compiler}: {text}");
         for Target { gpu, selection } in &targets {
-            assert_eq!(
-                words(&report.selection(gpu), compiler),
-                words(selection, compiler),
-                "{compiler}: {text}"
-            );
+            assert_eq!(settings(&report.selection(gpu)), settings(selection), "{compiler}: {text}");
         }
         checked.push(format);
     }

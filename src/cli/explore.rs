@@ -18,6 +18,7 @@ use crate::{compilers, local_gpu};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Explorer options")]
+#[group(id = "explorer")]
 pub struct Arguments {
     /// Start with this search
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]

@@ -12,7 +12,14 @@ pub fn option_sheet(option: &Opt, compiler: &Compiler, value: Option<&Value>) ->
     let (facts, rules) = (own.unwrap_or(&option.facts), option.rules());
     let mut sheet = Sheet { title: option.id().to_string(), ..Sheet::default() };
     sheet.paragraphs.extend(option.words.as_ref().map(|words| words.description.clone()));
-    sheet.paragraphs.extend(facts.help.as_ref().map(|help| format!("{compiler} says: {help}")));
+    if let Some((help, spelling)) = facts.help.as_ref().zip(facts.spellings.first()) {
+        let subject = if spelling.name() == option.name() {
+            String::new()
+        } else {
+            format!(" of {}", spelling.text)
+        };
+        sheet.paragraphs.push(format!("{compiler} says{subject}: {help}"));
+    }
 
     sheet.row("Type", type_label(option, facts));
     sheet.row("Default", default_sentence(option, facts, compiler));

@@ -28,7 +28,7 @@ impl Row {
                 let prominence = option.words.as_ref().map_or(0, |words| {
                     keywords.extend(strings(&words.keywords).chain([<&str>::from(words.topic)]));
                     let is_dead = words.risk == Risk::NoEffect || words.topic == Topic::Graphics;
-                    60 * i32::from(words.common) + 10 * i32::from(words.risk == Risk::Tuning)
+                    30 * i32::from(words.common) + 10 * i32::from(words.risk == Risk::Tuning)
                         - 40 * i32::from(is_dead)
                 });
                 (option.description(), prominence)

@@ -57,7 +57,7 @@ pub fn judge(selection: &Selection, gpu: Option<&Gpu>, compiler: &'static Compil
 }
 
 /// Judges one value on its own.
-pub fn judge_value(
+fn judge_value(
     option: &'static Opt,
     value: &Value,
     gpu: Option<&Gpu>,

@@ -13,12 +13,12 @@ use std::collections::BTreeMap;
 pub use failure::known_failures;
 pub use finding::{Finding, Severity};
 pub use fit::{Fit, fit, register_count};
-pub use judge::{Spelled, Verdict, judge, judge_gpu, judge_value, lacking, vet};
+pub use judge::{Spelled, judge, judge_gpu, lacking, vet};
 pub use spell::spell;
 pub use target::{Target, clash, parse_target, requirement, target_setting};
 pub use value::{Value, integer};
 
-use crate::catalog::{Kind, Meaning, Named, Opt, OptionId, OptionNames};
+use crate::catalog::{Meaning, Named, Opt, OptionId, OptionNames};
 use crate::fault::Fault;
 
 /// Each option is unset or has a value. It may hold ids that this version has never heard of.

@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
+use super::Trial;
 use super::input::Input;
 use super::rig::Rig;
-use super::{Compiled, Trial};
 use crate::catalog::{Compiler, Gpu, Origin, Tool, Vendor, catalog};
 use crate::compilers::first_installed;
 use crate::compilers::run::Cancel;
@@ -67,10 +67,6 @@ impl Bench {
 
     fn with(kernel: &Path, gpu: &'static Gpu, compiler: &'static Compiler) -> Self {
         Self { kernel: kernel.to_owned(), gpu, compiler, extra: Vec::new(), limit: USUAL_LIMIT }
-    }
-
-    pub fn compile(&self, selection: &Selection, cancel: &Cancel) -> Result<Compiled> {
-        Rig::new(self, cancel)?.compile(selection)
     }
 
     /// Compiles with and without `selection`.

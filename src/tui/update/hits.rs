@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::catalog::{Feature, Gpu, Opt, Vendor, catalog};
 use crate::search::{Item, Query};
+use crate::text::squash;
 use crate::tui::state::{Filter, Hits, Matrix, State, View};
 
 impl State {
@@ -37,6 +38,12 @@ impl State {
             .items()
             .filter(|item| matches!(item, Item::Option(option) if is_ours(option)))
             .count();
+        // A feature that is asked for by name needs no look-alikes beside it.
+        let is_named =
+            |feature: &&Feature| squash(&feature.name).contains(&squash(self.query.value()));
+        if features.iter().any(is_named) {
+            features.retain(is_named);
+        }
         let matrix = match is_empty {
             true => matrix(&[], &[], self.vendor().unwrap_or(Vendor::Amd)),
             false if gpus.is_empty() && features.is_empty() => Matrix::default(),

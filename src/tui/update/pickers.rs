@@ -8,7 +8,7 @@ use crate::catalog::{Gpu, Set, Topic, Vendor};
 use crate::compilers::Choice;
 use crate::export::Format;
 use crate::search::{Item, Query};
-use crate::text::{counted, squash};
+use crate::text::squash;
 use crate::tui::action::{Command, Effect, Pick, Preference};
 use crate::tui::keymap::BINDINGS;
 use crate::tui::state::{Deferred, Entry, Filter, Overlay, Picker, State, Tone};
@@ -162,10 +162,6 @@ impl State {
             Pick::Command(command) => return self.run(command),
             Pick::Gpu(gpu) => {
                 self.pick_gpu(gpu);
-                self.say(
-                    Tone::Plain,
-                    format!("{}: {} set", gpu.name, counted(self.selection().len(), "value")),
-                );
                 return match then? {
                     Deferred::Command(command) => self.run(command),
                     Deferred::Paste(text) => self.paste(text),

@@ -28,7 +28,7 @@ pub fn draw(frame: &mut Frame, area: Rect, overlay: &Overlay, state: &State) {
 fn dialog(frame: &mut Frame, area: Rect, title: &str, height: usize) -> [Rect; 2] {
     let height =
         u16::try_from(height + 3).unwrap_or(u16::MAX).min(area.height.saturating_sub(2).max(4));
-    let area = area.centered(Length(WIDTH.min(area.width.saturating_sub(2))), Length(height));
+    let area = area.centered(Length(WIDTH), Length(height));
     let block = Block::bordered().border_type(BorderType::Rounded).border_style(theme::ACCENT);
     let block = block.title(Span::styled(format!(" {title} "), theme::TITLE));
     frame.render_widget(Clear, area);
