@@ -133,6 +133,16 @@ impl Catalog {
         self.compilers[index].get_or_init(|| Compiler::shipped(decode(&RELEASES[start..end])))
     }
 
+    /// Whether one of a vendor's two newest releases is among these.
+    pub fn is_current(&self, set: ReleaseSet) -> bool {
+        let is_recent = |index: usize| {
+            self.releases
+                .get(index + 2)
+                .is_none_or(|later| later.vendor != self.releases[index].vendor)
+        };
+        (0..self.releases.len()).any(|index| set.contains(index) && is_recent(index))
+    }
+
     pub fn release_names(&self, set: ReleaseSet) -> Vec<&str> {
         let members = self.releases.iter().enumerate().filter(|(index, _)| set.contains(*index));
         members.map(|(_, release)| release.name.as_str()).collect()

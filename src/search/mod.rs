@@ -83,10 +83,10 @@ impl Index {
         let successors = successors(query, &rows);
         let hits = rows.iter().enumerate().filter_map(|(index, row)| {
             let name = row.item.name();
-            let standing = match row.is_named(query) {
-                true => 2,
-                false => u8::from(successors.contains(&name)),
-            };
+            let is_implied =
+                || successors.contains(&name) || query.names.iter().any(|n| row.is_named(n));
+            let standing =
+                if row.is_named(&query.whole.squashed) { 2 } else { u8::from(is_implied()) };
             (standing > 0 || matched(index) >= needed).then(|| {
                 let terms: i32 = columns.iter().map(|column| column[index]).sum();
                 let score = terms + row.phrase_bonus(query) + row.prominence;
@@ -118,7 +118,10 @@ fn successors(query: &Query, rows: &[&Row]) -> Vec<&'static str> {
         Item::Gpu(gpu) => gpu.successor.as_deref(),
         Item::Feature(_) => None,
     };
-    rows.iter().filter(|row| row.is_named(query)).filter_map(|row| successor(row.item)).collect()
+    rows.iter()
+        .filter(|row| row.is_named(&query.whole.squashed))
+        .filter_map(|row| successor(row.item))
+        .collect()
 }
 
 /// Each row's score for one term. Rare terms count for more.

@@ -34,6 +34,8 @@ pub struct Query {
     pub(super) cleaned: String,
     pub(super) whole: Variant,
     pub(super) terms: Vec<Term>,
+    /// The squashed words that look like names, as in a pasted error message.
+    pub(super) names: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -74,11 +76,11 @@ impl Query {
             rest = &rest[length..];
             Some(term)
         });
-        Self {
-            terms: terms.take(MAX_TERMS).collect(),
-            whole: Variant::new(&all.join(" "), 100),
-            cleaned,
-        }
+        let is_name =
+            |word: &&str| word.len() > 6 && word.contains(['-', '_']) || word.starts_with("gfx");
+        let names = cleaned.split(' ').filter(is_name).map(squash).collect();
+        let (terms, whole) = (terms.take(MAX_TERMS).collect(), Variant::new(&all.join(" "), 100));
+        Self { cleaned, whole, terms, names }
     }
 }
 
@@ -95,7 +97,9 @@ fn payload(word: &str) -> Option<&str> {
         let (name, value) = bare.split_once('=').unzip();
         let name = name.unwrap_or(bare);
         let is_flag = bare.len() < rest.len() || value.is_some();
-        if !(is_flag && (CARRIERS.contains(&name) || name.starts_with("Xarch_"))) {
+        let is_variable =
+            value.is_some() && name.contains('_') && !name.contains(char::is_lowercase);
+        if !(is_variable || is_flag && (CARRIERS.contains(&name) || name.starts_with("Xarch_"))) {
             return name.split(':').next().filter(|name| !name.is_empty());
         }
         rest = value?;
@@ -118,9 +122,13 @@ impl Term {
         let suffixes = ["ing", "ion", "ers", "er", "es", "ed", "s", "e"];
         let stem =
             suffixes.iter().find_map(|suffix| phrase.strip_suffix(suffix).filter(|s| s.len() >= 4));
+        // A phrase says exactly what is meant, so another word for it is nearly as good.
+        let synonym_percent = if length > 1 { 89 } else { 60 };
         let mut variants = vec![Variant::new(&phrase, 100)];
         variants.extend(stem.map(|stem| Variant::new(stem, 90)));
-        variants.extend(synonyms_of(&phrase).into_iter().map(|synonym| Variant::new(synonym, 70)));
+        variants.extend(
+            synonyms_of(&phrase).into_iter().map(|synonym| Variant::new(synonym, synonym_percent)),
+        );
         Some((Self { variants }, length))
     }
 
@@ -145,7 +153,7 @@ impl Term {
         let distances = plausible.unique().map(|word| (word, strsim::osa_distance(typed, word)));
         let nearest =
             distances.filter(|(_, distance)| *distance <= allowed).min_set_by_key(|(_, d)| *d);
-        let percent = |word| if letters(word) == own_letters { 90 } else { 70 };
+        let percent = |word| if letters(word) == own_letters { 95 } else { 90 };
         nearest
             .into_iter()
             .take(MAX_TERMS)
@@ -155,6 +163,11 @@ impl Term {
 }
 
 impl Variant {
+    /// Short words turn up inside others by chance, all the more if the user never typed them.
+    pub fn may_be_a_part(&self) -> bool {
+        self.squashed.len() > if self.percent < 90 { 3 } else { 2 }
+    }
+
     fn new(phrase: &str, percent: i32) -> Self {
         Self { spaced: format!(" {phrase}"), squashed: squash(phrase), percent }
     }

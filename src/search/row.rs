@@ -2,11 +2,11 @@
 
 use super::query::Variant;
 use super::{Item, Query};
-use crate::catalog::{Risk, Topic, Vendor};
+use crate::catalog::{Opt, Risk, Set, Topic, Vendor, Words, catalog};
 
 pub struct Row {
     pub item: Item,
-    /// Added to any score: commonly tuned options rise, dead ones sink.
+    /// Added to any score.
     pub prominence: i32,
     /// The four fields below, in one allocation because every start builds every row.
     text: String,
@@ -25,13 +25,13 @@ impl Row {
                 keywords.extend(
                     strings(option.facts.kind.choices()).chain(strings(&option.rules().values)),
                 );
-                let prominence = option.words.as_ref().map_or(0, |words| {
+                if let Some(words) = &option.words {
                     keywords.extend(strings(&words.keywords).chain([<&str>::from(words.topic)]));
-                    let is_dead = words.risk == Risk::NoEffect || words.topic == Topic::Graphics;
-                    30 * i32::from(words.common) + 10 * i32::from(words.risk == Risk::Tuning)
-                        - 40 * i32::from(is_dead)
-                });
-                (option.description(), prominence)
+                }
+                (
+                    option.description(),
+                    option.words.as_ref().map_or(0, |words| prominence(option, words)),
+                )
             }
             Item::Gpu(gpu) => {
                 names.extend(
@@ -40,14 +40,14 @@ impl Row {
                         .chain(strings(&gpu.code_names)),
                 );
                 names.extend(gpu.version.as_deref().filter(|_| !gpu.is_generic()));
-                keywords.extend(gpu.architecture.as_deref());
+                names.extend(gpu.architecture.iter().flat_map(|both| both.split(" / ")));
                 keywords.extend([if gpu.vendor() == Vendor::Amd { "amd" } else { "intel" }, "gpu"]);
                 ("", if gpu.is_generic() || gpu.successor.is_some() { 0 } else { 30 })
             }
             Item::Feature(feature) => match &feature.about {
                 Some(about) => {
                     keywords.extend(strings(&about.keywords).chain([about.title.as_str()]));
-                    (about.description.as_str(), 20)
+                    (about.description.as_str(), 30)
                 }
                 None => ("", -60),
             },
@@ -84,10 +84,11 @@ impl Row {
         &self.text[self.ends[2]..]
     }
 
-    pub fn is_named(&self, query: &Query) -> bool {
-        let wanted = query.whole.squashed.as_str();
+    pub fn is_named(&self, squashed: &str) -> bool {
         let names = self.squashed_names();
-        names.contains(wanted) && names.split('|').any(|name| name == wanted)
+        !squashed.is_empty()
+            && names.contains(squashed)
+            && names.split('|').any(|name| name == squashed)
     }
 
     /// The words that a typo may have been aiming at.
@@ -96,28 +97,29 @@ impl Row {
     }
 
     pub fn score(&self, variants: &[Variant]) -> i32 {
-        variants
-            .iter()
-            .map(|variant| self.score_variant(variant) * variant.percent / 100)
-            .max()
-            .unwrap_or(0)
+        best_and_a_little_of_the_rest(
+            variants.iter().map(|v| self.score_variant(v) * v.percent / 100),
+        )
     }
 
-    fn score_variant(&self, Variant { spaced, squashed, .. }: &Variant) -> i32 {
+    fn score_variant(&self, variant: &Variant) -> i32 {
+        let Variant { spaced, squashed, .. } = variant;
         if !self.text.contains(&spaced[1..]) && !self.squashed_names().contains(squashed) {
             return 0;
         }
-        let is_long = squashed.len() > 2;
-        let in_field = |field: &str, whole: i32, prefix: i32| {
+        let as_word = |field: &str, whole: i32, prefix: i32| {
             let ends_word = |(at, _): (usize, &str)| field.as_bytes()[at + spaced.len()] == b' ';
-            let score = field.match_indices(spaced).map(ends_word).max()?;
-            Some(if score { whole } else { prefix }).filter(|score| *score > 0)
+            let is_whole = field.match_indices(spaced).map(ends_word).max()?;
+            if is_whole { Some(whole) } else { Some(prefix).filter(|_| variant.may_be_a_part()) }
         };
-        in_field(self.name_words(), 100, 85)
-            .or_else(|| (is_long && self.squashed_names().contains(squashed)).then_some(70))
-            .or_else(|| in_field(self.keywords(), 65, if is_long { 55 } else { 0 }))
-            .or_else(|| in_field(self.description(), 30, if is_long { 22 } else { 0 }))
-            .unwrap_or(0)
+        let is_inside_name = variant.may_be_a_part() && self.squashed_names().contains(squashed);
+        // The first letters typed should already find the names that start with them.
+        let is_start_of_name = variant.percent == 100 && self.name_words().contains(spaced);
+        let in_name = as_word(self.name_words(), 100, 80)
+            .or((is_inside_name || is_start_of_name).then_some(70));
+        let fields =
+            [in_name, as_word(self.keywords(), 70, 55), as_word(self.description(), 30, 22)];
+        best_and_a_little_of_the_rest(fields.into_iter().flatten())
     }
 
     /// For having the query's words together and in order.
@@ -129,19 +131,38 @@ impl Row {
         let is_keyword = self.keywords().split('|').any(|keyword| keyword.trim_end() == spaced);
         let bonuses = [
             (names.clone().any(|name| name == squashed), 300),
-            (is_keyword, if is_phrase { 250 } else { 70 }),
+            (is_keyword, if is_phrase { 90 } else { 15 }),
             (
                 matches!(self.item, Item::Gpu(_))
                     && names.clone().any(|name| name.ends_with(squashed)),
                 200,
             ),
             (is_phrase && self.squashed_names().contains(squashed), 150),
-            (is_phrase && self.keywords().contains(spaced), 120),
-            (names.any(|name| name.starts_with(squashed)), 30),
-            (is_phrase && self.description().contains(spaced), 40),
+            (is_phrase && self.keywords().contains(spaced), 60),
+            (names.any(|name| name.starts_with(squashed)), 10),
+            (is_phrase && self.description().contains(spaced), 25),
         ];
         bonuses.into_iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).max().unwrap_or(0)
     }
+}
+
+/// Being found in several ways is worth something, but less than being found in the best.
+fn best_and_a_little_of_the_rest(scores: impl Iterator<Item = i32>) -> i32 {
+    let (best, sum) = scores.fold((0, 0), |(best, sum), score| (score.max(best), sum + score));
+    best + ((sum - best) / 5).min(15)
+}
+
+/// Commonly tuned options rise, and those that a kernel cannot use sink.
+fn prominence(option: &Opt, words: &Words) -> i32 {
+    let adjustments = [
+        (words.common, 35),
+        (words.risk == Risk::Tuning, 10),
+        (option.id().set != Set::IgcKeys, 10),
+        (words.topic == Topic::Workarounds, -10),
+        (!catalog().is_current(option.releases), -25),
+        (words.risk == Risk::NoEffect || words.topic == Topic::Graphics, -40),
+    ];
+    adjustments.into_iter().filter(|(holds, _)| *holds).map(|(_, adjustment)| adjustment).sum()
 }
 
 #[derive(PartialEq)]
