@@ -12,6 +12,7 @@ mod catalog {
     mod gpu;
     mod option;
     mod release;
+    pub mod search_text;
     mod set;
     mod tables;
     mod words;
@@ -25,7 +26,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use catalog::{Release, Shipped, Tables, version_key};
+use catalog::{Feature, Gpu, Opt, Release, Shipped, Tables, version_key};
 
 #[derive(Deserialize)]
 struct Vocabulary {
@@ -49,7 +50,14 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo sets OUT_DIR")?);
     fs::write(out.join("tables.bin"), bitcode::encode(&tables))?;
     fs::write(out.join("releases.bin"), encoded)?;
+    fs::write(out.join("search.txt"), search_texts(&tables))?;
     Ok(())
+}
+
+fn search_texts(Tables { options, gpus, features, .. }: &Tables) -> String {
+    let texts = options.iter().map(Opt::search_text).chain(gpus.iter().map(Gpu::search_text));
+    let texts: Vec<String> = texts.chain(features.iter().map(Feature::search_text)).collect();
+    texts.join(&catalog::search_text::ITEM_SEPARATOR.to_string())
 }
 
 fn encode(releases: &[Release]) -> Result<(Vec<Shipped>, Vec<u8>)> {

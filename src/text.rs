@@ -33,7 +33,13 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
 /// `text` with every control character but newline and tab replaced, so that it cannot drive a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
-    if text.contains(is_unsafe) { text.replace(is_unsafe, "\u{fffd}").into() } else { text.into() }
+    let is_plain_ascii =
+        text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
+    if !is_plain_ascii && text.contains(is_unsafe) {
+        text.replace(is_unsafe, "\u{fffd}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// The text of a file as editors save it: UTF-8 or UTF-16 by its byte-order mark.
@@ -60,7 +66,8 @@ pub fn align(rows: &[Vec<impl AsRef<str>>]) -> Vec<String> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let widest =
         |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.as_ref().len())).max();
-    let widths = (0..columns).map(|column| widest(column).unwrap_or(0).min(WIDEST)).collect_vec();
+    let widths =
+        (1..columns).map(|next| widest(next - 1).unwrap_or(0).min(WIDEST)).chain([0]).collect_vec();
     let line = |row: &Vec<_>| {
         let cells = row.iter().map(AsRef::<str>::as_ref).zip(&widths);
         cells.map(|(cell, width)| format!("{cell:width$}")).join("  ").trim_end().to_owned()

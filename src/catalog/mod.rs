@@ -8,6 +8,7 @@ mod gpu_names;
 mod option;
 mod option_names;
 mod release;
+mod search_text;
 mod set;
 mod tables;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use self::{release::*, set::*, tables::*, words::*};
 
 const TABLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
 const RELEASES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/releases.bin"));
+const SEARCH_TEXTS: &str = include_str!(concat!(env!("OUT_DIR"), "/search.txt"));
 
 pub struct Catalog {
     pub options: Vec<Opt>,
@@ -51,6 +53,11 @@ fn decode<T: bitcode::DecodeOwned>(bytes: &[u8]) -> T {
 }
 
 impl Catalog {
+    /// Those of the options, then of the GPUs, then of the features.
+    pub fn search_texts(&self) -> impl Iterator<Item = &'static str> {
+        SEARCH_TEXTS.split(search_text::ITEM_SEPARATOR)
+    }
+
     pub fn option(&self, id: &OptionId) -> Option<&Opt> {
         let index = self.options.binary_search_by(|option| option.id().cmp(id)).ok()?;
         self.options.get(index)

@@ -44,7 +44,7 @@ pub struct Rules {
     pub formerly: BTreeMap<String, Meaning>,
     pub applies: Option<Applies>,
     pub grfs: Option<Grfs>,
-    pub driver: Option<DriverFlag>,
+    pub driver: Option<Box<DriverFlag>>,
     pub fails: Vec<Failure>,
 }
 

@@ -14,7 +14,7 @@ impl Reader<'_> {
         let word = flag.argument.text.as_str();
         if flag.via == Via::Features {
             let switches = |option: &&Opt| {
-                option.rules().driver.as_ref().and_then(|d| d.feature.as_deref()) == word.get(1..)
+                option.rules().driver.as_deref().and_then(|d| d.feature.as_deref()) == word.get(1..)
             };
             let value = Some(Value::Switch(word.starts_with('+')));
             return catalog()

@@ -102,7 +102,7 @@ fn is_for_gpus(name: &str) -> bool {
 
 pub fn driver_flags() -> impl Iterator<Item = &'static DriverFlag> {
     let options = catalog().options.iter().filter(|option| option.id().set == Set::Clang);
-    options.filter_map(|option| option.rules().driver.as_ref())
+    options.filter_map(|option| option.rules().driver.as_deref())
 }
 
 /// The real flag, for one that people expect to exist.

@@ -22,7 +22,7 @@ pub struct Arguments {
 
 pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<Outcome> {
     let (vendor, query) = (context.vendor()?, words.join(" "));
-    let index = Index::new(Item::all(&context.compilers));
+    let index = Index::new(&context.compilers);
     let hits = index.search(&Query::new(&query), |item| vendor.is_none_or(|v| v == item.vendor()));
     let on_screen = terminal_width().filter(|_| !context.shared.json).map(|_| SCREENFUL);
     let shown = &hits[..limit.or(on_screen).unwrap_or(usize::MAX).min(hits.len())];

@@ -120,7 +120,7 @@ impl Unit {
 
 impl Spelled {
     pub(super) fn driver(&self) -> Option<&'static DriverFlag> {
-        self.option.rules().driver.as_ref()
+        self.option.rules().driver.as_deref()
     }
 
     pub(super) fn is_on(&self) -> bool {

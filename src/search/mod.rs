@@ -9,13 +9,13 @@ use std::cmp::Reverse;
 
 use fuzzy_matcher::FuzzyMatcher;
 use fuzzy_matcher::skim::SkimMatcherV2;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 pub use query::Query;
 use query::{Term, Variant};
 use row::Row;
 
-use crate::catalog::{Compiler, Feature, Gpu, Opt, Vendor, catalog};
+use crate::catalog::{Catalog, Compiler, Feature, Gpu, Opt, Vendor, catalog};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
@@ -25,15 +25,6 @@ pub enum Item {
 }
 
 impl Item {
-    /// The catalog, and what only these compilers have.
-    pub fn all(compilers: &[&'static Compiler]) -> impl Iterator<Item = Item> {
-        let options =
-            catalog().options.iter().chain(compilers.iter().flat_map(|&c| &c.own_options));
-        let gpus = catalog().gpus.iter().chain(compilers.iter().flat_map(|&c| &c.own_gpus));
-        let features = catalog().features.iter().map(Item::Feature);
-        options.map(Item::Option).chain(gpus.map(Item::Gpu)).chain(features)
-    }
-
     pub fn name(self) -> &'static str {
         match self {
             Item::Option(option) => option.name(),
@@ -60,8 +51,33 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn new(items: impl Iterator<Item = Item>) -> Self {
-        Self { rows: items.map(Row::new).collect() }
+    /// Of the catalog, and of what only these compilers have.
+    pub fn new(compilers: &[&'static Compiler]) -> Self {
+        let Catalog { options, gpus, features, .. } = catalog();
+        let shipped = chain!(
+            options.iter().map(Item::Option),
+            gpus.iter().map(Item::Gpu),
+            features.iter().map(Item::Feature)
+        );
+        let mut rows = shipped
+            .zip(catalog().search_texts())
+            .map(|(item, text)| Row::new(item, text.into()))
+            .collect_vec();
+        for compiler in compilers {
+            rows.extend(
+                compiler
+                    .own_options
+                    .iter()
+                    .map(|own| Row::new(Item::Option(own), own.search_text().into())),
+            );
+            rows.extend(
+                compiler
+                    .own_gpus
+                    .iter()
+                    .map(|own| Row::new(Item::Gpu(own), own.search_text().into())),
+            );
+        }
+        Self { rows }
     }
 
     pub fn items(&self) -> impl DoubleEndedIterator<Item = Item> {
@@ -80,16 +96,20 @@ impl Index {
         let matched = |index: usize| columns.iter().filter(|column| column[index] > 0).count();
         let needed = terms_needed(&columns, (0..rows.len()).map(matched).max().unwrap_or(0));
 
-        let successors = successors(query, &rows);
+        let named = rows.iter().map(|row| row.is_named(&query.whole.squashed)).collect_vec();
+        let successors = named
+            .iter()
+            .positions(|is| *is)
+            .filter_map(|index| successor(rows[index].item))
+            .collect_vec();
         let hits = rows.iter().enumerate().filter_map(|(index, row)| {
             let name = row.item.name();
             let is_implied =
                 || successors.contains(&name) || query.names.iter().any(|n| row.is_named(n));
-            let standing =
-                if row.is_named(&query.whole.squashed) { 2 } else { u8::from(is_implied()) };
+            let standing = if named[index] { 2 } else { u8::from(is_implied()) };
             (standing > 0 || matched(index) >= needed).then(|| {
                 let terms: i32 = columns.iter().map(|column| column[index]).sum();
-                let score = terms + row.phrase_bonus(query) + row.prominence;
+                let score = terms + row.phrase_bonus(query) + row.prominence();
                 let rank = (
                     standing,
                     name == query.cleaned,
@@ -111,17 +131,13 @@ fn terms_needed(columns: &[Vec<i32>], most_matched: usize) -> usize {
     if may_relax { most_matched.max(columns.len().div_ceil(2)) } else { columns.len() }
 }
 
-/// The names of whatever replaced the options and GPUs that the query names.
-fn successors(query: &Query, rows: &[&Row]) -> Vec<&'static str> {
-    let successor = |item| match item {
+/// The name of whatever replaced it.
+fn successor(item: Item) -> Option<&'static str> {
+    match item {
         Item::Option(option) => option.rules().replaced_by.as_ref()?.split(['/', '=']).nth(1),
         Item::Gpu(gpu) => gpu.successor.as_deref(),
         Item::Feature(_) => None,
-    };
-    rows.iter()
-        .filter(|row| row.is_named(&query.whole.squashed))
-        .filter_map(|row| successor(row.item))
-        .collect()
+    }
 }
 
 /// Each row's score for one term. Rare terms count for more.

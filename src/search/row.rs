@@ -1,77 +1,30 @@
 //! One searchable item, with its text in the forms that matching needs.
 
+use std::borrow::Cow;
+
 use super::query::Variant;
 use super::{Item, Query};
-use crate::catalog::{Opt, Risk, Set, Topic, Vendor, Words, catalog};
+use crate::catalog::{Opt, Risk, Set, Topic, Words, catalog};
 
 pub struct Row {
     pub item: Item,
-    /// Added to any score.
-    pub prominence: i32,
-    /// The four fields below, in one allocation because every start builds every row.
-    text: String,
+    /// As `catalog::search_text` describes it.
+    text: Cow<'static, str>,
+    /// Where its first three lines end.
     ends: [usize; 3],
 }
 
 impl Row {
-    pub fn new(item: Item) -> Self {
-        let strings = |all: &'static [String]| all.iter().map(String::as_str);
-        let (mut names, mut keywords) = (vec![item.name()], Vec::new());
-        let (description, prominence) = match item {
-            Item::Option(option) => {
-                let spellings = option.facts.spellings.iter().map(|spelling| spelling.name());
-                names.extend(spellings.filter(|name| *name != option.name()));
-                names.extend(option.facts.variable.iter().map(|variable| variable.name.as_str()));
-                keywords.extend(
-                    strings(option.facts.kind.choices()).chain(strings(&option.rules().values)),
-                );
-                if let Some(words) = &option.words {
-                    keywords.extend(strings(&words.keywords).chain([<&str>::from(words.topic)]));
-                }
-                (
-                    option.description(),
-                    option.words.as_ref().map_or(0, |words| prominence(option, words)),
-                )
-            }
-            Item::Gpu(gpu) => {
-                names.extend(
-                    strings(&gpu.aliases)
-                        .chain(strings(&gpu.products))
-                        .chain(strings(&gpu.code_names)),
-                );
-                names.extend(gpu.version.as_deref().filter(|_| !gpu.is_generic()));
-                names.extend(gpu.architecture.iter().flat_map(|both| both.split(" / ")));
-                keywords.extend([if gpu.vendor() == Vendor::Amd { "amd" } else { "intel" }, "gpu"]);
-                ("", if gpu.is_generic() || gpu.successor.is_some() { 0 } else { 30 })
-            }
-            Item::Feature(feature) => match &feature.about {
-                Some(about) => {
-                    keywords.extend(strings(&about.keywords).chain([about.title.as_str()]));
-                    (about.description.as_str(), 30)
-                }
-                None => ("", -60),
-            },
-        };
-        let length = |parts: &[&str]| parts.iter().map(|part| part.len() + 4).sum::<usize>();
-        let mut text =
-            Vec::with_capacity(3 * length(&names) + length(&keywords) + description.len() + 8);
-        names.iter().for_each(|name| push_squashed(&mut text, name));
-        text.push(b'|');
-        let mut ends = [text.len(); 3];
-        names.iter().for_each(|name| push_words(&mut text, name, Case::Splits));
-        ends[1] = text.len();
-        keywords.iter().for_each(|keyword| push_words(&mut text, keyword, Case::Ignored));
-        ends[2] = text.len();
-        push_words(&mut text, description, Case::Ignored);
-        Self { item, prominence, text: String::from_utf8(text).unwrap_or_default(), ends }
+    pub fn new(item: Item, text: Cow<'static, str>) -> Self {
+        let mut newlines = memchr::memchr_iter(b'\n', text.as_bytes());
+        let ends = std::array::from_fn(|_| newlines.next().unwrap_or(0));
+        Self { item, text, ends }
     }
 
-    /// `|name|alias|`, with no separators inside a name.
     fn squashed_names(&self) -> &str {
         &self.text[..self.ends[0]]
     }
 
-    /// ` first name | second name |`, and likewise the next two.
     fn name_words(&self) -> &str {
         &self.text[self.ends[0]..self.ends[1]]
     }
@@ -84,6 +37,18 @@ impl Row {
         &self.text[self.ends[2]..]
     }
 
+    /// Added to any score.
+    pub fn prominence(&self) -> i32 {
+        match self.item {
+            Item::Option(option) => {
+                option.words.as_ref().map_or(0, |words| prominence(option, words))
+            }
+            Item::Gpu(gpu) if gpu.is_generic() || gpu.successor.is_some() => 0,
+            Item::Feature(feature) if feature.about.is_none() => -60,
+            Item::Gpu(_) | Item::Feature(_) => 30,
+        }
+    }
+
     pub fn is_named(&self, squashed: &str) -> bool {
         let names = self.squashed_names();
         !squashed.is_empty()
@@ -93,7 +58,7 @@ impl Row {
 
     /// The words that a typo may have been aiming at.
     pub fn vocabulary(&self) -> impl Iterator<Item = &str> {
-        self.text[..self.ends[2]].split(['|', ' '])
+        self.text[..self.ends[2]].split(['|', ' ', '\n'])
     }
 
     pub fn score(&self, variants: &[Variant]) -> i32 {
@@ -128,7 +93,7 @@ impl Row {
         let mut names =
             self.squashed_names().split('|').map(|name| name.trim_start_matches("amdgpu"));
         let is_phrase = spaced[1..].contains(' ');
-        let is_keyword = self.keywords().split('|').any(|keyword| keyword.trim_end() == spaced);
+        let is_keyword = self.keywords().split('|').any(|keyword| keyword.trim() == &spaced[1..]);
         let bonuses = [
             (names.clone().any(|name| name == squashed), 300),
             (is_keyword, if is_phrase { 90 } else { 15 }),
@@ -163,41 +128,4 @@ fn prominence(option: &Opt, words: &Words) -> i32 {
         (words.risk == Risk::NoEffect || words.topic == Topic::Graphics, -40),
     ];
     adjustments.into_iter().filter(|(holds, _)| *holds).map(|(_, adjustment)| adjustment).sum()
-}
-
-#[derive(PartialEq)]
-enum Case {
-    /// `TotalGRFNum` is three words.
-    Splits,
-    Ignored,
-}
-
-fn push_squashed(text: &mut Vec<u8>, name: &str) {
-    text.push(b'|');
-    text.extend(
-        name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase()),
-    );
-}
-
-fn push_words(text: &mut Vec<u8>, words: &str, case: Case) {
-    let fold =
-        |byte: u8| if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { b' ' };
-    let bytes = words.as_bytes();
-    text.push(b' ');
-    if case == Case::Ignored {
-        text.extend(bytes.iter().copied().map(fold));
-    } else {
-        for (index, &byte) in bytes.iter().enumerate() {
-            let is_lower = |index: usize| bytes.get(index).is_some_and(u8::is_ascii_lowercase);
-            let follows_letter = index > 0 && bytes[index - 1].is_ascii_alphanumeric();
-            if byte.is_ascii_uppercase()
-                && follows_letter
-                && (is_lower(index - 1) || is_lower(index + 1))
-            {
-                text.push(b' ');
-            }
-            text.push(fold(byte));
-        }
-    }
-    text.extend(b" |");
 }

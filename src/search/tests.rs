@@ -3,8 +3,7 @@ use std::collections::BTreeMap;
 use super::*;
 
 fn names(query: &str) -> Vec<&'static str> {
-    static INDEX: std::sync::LazyLock<Index> =
-        std::sync::LazyLock::new(|| Index::new(Item::all(&[])));
+    static INDEX: std::sync::LazyLock<Index> = std::sync::LazyLock::new(|| Index::new(&[]));
     INDEX.search(&Query::new(query), |_| true).into_iter().map(Item::name).collect()
 }
 

@@ -96,7 +96,7 @@ fn target_fault(
     if code_object_options().contains(option.id()) {
         return code_object_fault(gpu, value?.label());
     }
-    let needs = &option.rules().driver.as_ref()?.capabilities;
+    let needs = &option.rules().driver.as_deref()?.capabilities;
     let missing = needs.iter().find(|(when, capability)| {
         value.is_none_or(|value| value.to_string() == **when) && lacks(capability)
     });

@@ -237,7 +237,7 @@ fn among_others(spelled: &Spelled, all: &[Spelled], compiler: &Compiler) -> Vec<
         }
     }
     let required =
-        rules.driver.as_ref().and_then(|driver| driver.requires.get(&spelled.value.to_string()));
+        rules.driver.as_deref().and_then(|driver| driver.requires.get(&spelled.value.to_string()));
     let is_set = |setting: &String| {
         all.iter().any(|o| *setting == format!("{}={}", o.option.name(), o.value))
     };

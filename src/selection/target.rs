@@ -68,7 +68,7 @@ pub(super) fn code_object_fault(gpu: &Gpu, version: &str) -> Option<Fault> {
 
 /// The subtarget feature that `option` switches, if a target ID and not a flag carries it.
 pub fn target_setting(option: &Opt) -> Option<&str> {
-    option.rules().driver.as_ref().filter(|driver| driver.flag.is_none())?.feature.as_deref()
+    option.rules().driver.as_deref().filter(|driver| driver.flag.is_none())?.feature.as_deref()
 }
 
 /// Any name for a GPU, with the settings of a target ID as its selection.

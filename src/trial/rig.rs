@@ -164,6 +164,6 @@ impl<'a> Rig<'a> {
 
 /// With such a value a compile yields IR, and no code to measure.
 pub fn defers_codegen(option: &Opt, value: &Value) -> bool {
-    let defers = option.rules().driver.as_ref().is_some_and(|driver| driver.defers_codegen);
+    let defers = option.rules().driver.as_deref().is_some_and(|driver| driver.defers_codegen);
     defers && *value != Value::Switch(false)
 }

@@ -10,7 +10,7 @@ use super::kernel::KernelPane;
 use crate::catalog::{Compiler, Feature, Gpu, Opt, Set, Topic, Vendor, catalog};
 use crate::export::{Export, Format, Style, export};
 use crate::profile::{Change, Profile};
-use crate::search::{Index, Item, Query};
+use crate::search::{Index, Query};
 use crate::selection::{Selection, Severity, Target, Value};
 
 pub struct State {
@@ -183,7 +183,7 @@ impl State {
             profile,
             undo: Vec::new(),
             kernel: None,
-            index: Index::new(Item::all(&[])),
+            index: Index::new(&[]),
         }
     }
 

@@ -68,7 +68,8 @@ fn behaviours(back_end: &BackEnd) -> Result<BTreeSet<Behaviour>> {
 }
 
 fn flags(clang: &Path) -> Result<Vec<Facts>> {
-    let described = catalog().options.iter().filter_map(|o| Some((o, o.rules().driver.as_ref()?)));
+    let described =
+        catalog().options.iter().filter_map(|o| Some((o, o.rules().driver.as_deref()?)));
     let candidates =
         described.map(|(option, flag)| (option, flag, trials(option, flag))).collect_vec();
 

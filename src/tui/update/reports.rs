@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::catalog::Compiler;
 use crate::describe::{Difference, compare_compilers};
-use crate::search::{Index, Item};
+use crate::search::Index;
 use crate::selection::{judge, judge_gpu};
 use crate::text::counted;
 use crate::tui::action::{Preference, Report};
@@ -73,7 +73,7 @@ impl State {
         self.loading.remove(&compiler.vendor());
         let old = self.compilers.insert(compiler.vendor(), compiler);
         if has_own(compiler) || old.is_some_and(has_own) {
-            self.index = Index::new(Item::all(&self.compilers.values().copied().collect_vec()));
+            self.index = Index::new(&self.compilers.values().copied().collect_vec());
             self.search_in_place();
         }
     }
