@@ -2,13 +2,6 @@
 //!
 //! It needs Linux, and `fzf` and `llc-22` on `PATH`. `docs/measurements.md` has the method.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "a benchmark fails by panicking"
-)]
-
 #[path = "../tests/support/mod.rs"]
 mod support;
 

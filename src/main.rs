@@ -1,6 +1,8 @@
 //! A terminal explorer for GPU compiler options. `docs/architecture.md` explains the layout.
 
-// With no I/O; each imports only from those before it in `docs/architecture.md`.
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+// With no I/O.
 mod catalog;
 mod check;
 mod describe;

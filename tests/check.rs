@@ -1,12 +1,5 @@
 //! `gpuflags check`, with no compiler installed.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod support;
 
 use std::collections::BTreeMap;

@@ -1,12 +1,5 @@
 //! The subcommands that read the catalog, and the conventions that all of them share.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod support;
 
 use serde_json::{Value, json};

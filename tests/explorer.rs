@@ -1,12 +1,5 @@
 //! The real binary in a pseudo-terminal.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod support;
 
 use rustix::process::Signal;

@@ -1,12 +1,5 @@
 //! `gpuflags export`, with no compiler. `tests/compilers/` shows that these lines take effect.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod support;
 
 use serde_json::json;

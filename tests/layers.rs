@@ -1,12 +1,5 @@
 //! The tree keeps the layout that `docs/architecture.md` describes.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -2,8 +2,6 @@
 //!
 //! It needs `clang-22`, for the kernel's figures.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "it fails by panicking")]
-
 mod support;
 
 use std::fmt::Write;

@@ -1,12 +1,5 @@
 //! Nothing that a user saved is lost.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod support;
 
 use support::{BINARY, User};
@@ -56,6 +49,13 @@ fn a_save_keeps_comments_and_entries_that_it_does_not_know() {
     for line in FORMAT_1.lines().filter(|line| line.starts_with('#') || line.contains("future")) {
         assert!(saved.contains(line), "{line} is not in:\n{saved}");
     }
+}
+
+#[test]
+fn a_comment_outlives_the_last_entry_of_its_table() {
+    let user = with_profile("format = 1\n[gpus.gfx942]\n# Why.\nO = 3\n");
+    user.run("unset --profile p.toml --gpu gfx942 O").ok();
+    assert_eq!(user.read("p.toml"), "format = 1\n[gpus.gfx942]\n# Why.\n");
 }
 
 #[test]

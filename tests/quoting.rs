@@ -1,12 +1,5 @@
 //! Any value that `export` accepts reaches the compiler unchanged.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod support;
 
 use support::User;

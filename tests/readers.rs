@@ -1,12 +1,5 @@
 //! `gpuflags compilers` and `compare`, on made-up definition files and mock programs.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod support;
 
 use serde_json::{Value, json};

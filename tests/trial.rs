@@ -1,12 +1,5 @@
 //! `try` and `sweep` with a compiler that is missing or misbehaves. `tests/compilers` has real ones.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod support;
 
 use std::process::Stdio;

@@ -94,18 +94,16 @@ impl Row {
             self.squashed_names().split('|').map(|name| name.trim_start_matches("amdgpu"));
         let is_phrase = spaced[1..].contains(' ');
         let is_keyword = self.keywords().split('|').any(|keyword| keyword.trim() == &spaced[1..]);
+        let ends_name = names.clone().any(|name| name.ends_with(squashed));
         let bonuses = [
             (names.clone().any(|name| name == squashed), 300),
-            (is_keyword, if is_phrase { 90 } else { 15 }),
-            (
-                matches!(self.item, Item::Gpu(_))
-                    && names.clone().any(|name| name.ends_with(squashed)),
-                200,
-            ),
+            (ends_name && (is_phrase || matches!(self.item, Item::Gpu(_))), 200),
             (is_phrase && self.squashed_names().contains(squashed), 150),
+            (is_keyword && (is_phrase || matches!(self.item, Item::Feature(_))), 90),
             (is_phrase && self.keywords().contains(spaced), 60),
-            (names.any(|name| name.starts_with(squashed)), 10),
             (is_phrase && self.description().contains(spaced), 25),
+            (is_keyword, 15),
+            (names.any(|name| name.starts_with(squashed)), 10),
         ];
         bonuses.into_iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).max().unwrap_or(0)
     }

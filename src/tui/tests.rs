@@ -76,7 +76,7 @@ fn screens() {
             "intel",
             "bmg-g21",
             wide,
-            &["large grf", "enter", "256", "enter", "esc", "spillCleanup", "enter"],
+            &["exp-register-file-size", "enter", "256", "enter", "esc", "spillCleanup", "enter"],
         ),
         ("link_flags", "gfx90a", narrow, &["skip-cache", "enter", "esc", "fgpu-rdc", "enter"]),
         ("gpu_picker", "", narrow, &["^T", "7900"]),

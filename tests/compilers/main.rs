@@ -2,17 +2,12 @@
 //!
 //! A test whose programs are not on `PATH` is reported as ignored.
 
-#![allow(
-    clippy::unwrap_used,
-    clippy::expect_used,
-    clippy::panic,
-    reason = "tests fail by panicking"
-)]
-
 mod amd_bench;
 mod capabilities_amd;
 mod capabilities_intel;
+mod desktop;
 mod every_option;
+mod explorer;
 mod options;
 mod routes_amd;
 mod routes_intel;
@@ -71,6 +66,8 @@ fn main() {
     suite.each("capabilities", &OCLOCS, &[], |ocloc| {
         capabilities_intel::table_agrees_with(Path::new(ocloc))
     });
+    desktop::register(&mut suite);
+    explorer::register(&mut suite);
     trial::register(&mut suite);
     options::register(&mut suite);
     routes_amd::register(&mut suite);

@@ -4,6 +4,7 @@ use ratatui::text::{Line, Span};
 
 use super::parts::{clipped, remark};
 use super::theme;
+use crate::selection::Severity;
 use crate::trial::{Change, KernelChanges, STATIC_FIGURES};
 use crate::tui::kernel::{KernelPane, Sweeping};
 use crate::tui::state::{State, Status, Tone};
@@ -46,8 +47,16 @@ pub fn lines(pane: &KernelPane, state: &State, width: u16, most: usize) -> Vec<L
         }
         lines.push(line);
     }
-    let mut lines =
-        clipped(lines, most.saturating_sub(1).max(1), "… `gpuflags try` shows every kernel");
+    // The command pane already has the findings about single options.
+    let caveats = trial
+        .selected
+        .findings
+        .iter()
+        .filter(|f| f.option.is_none() && f.severity > Severity::Note);
+    lines.extend(
+        caveats.flat_map(|f| remark(&Status { tone: Tone::Warning, text: f.to_string() }, width)),
+    );
+    let mut lines = clipped(lines, most.saturating_sub(1).max(1), "… `gpuflags try` shows it all");
     lines.push(Line::styled(STATIC_FIGURES, theme::FAINT));
     lines
 }
