@@ -36,7 +36,8 @@ impl Reader<'_> {
                 }
             };
             return driver_flag_near(name).map_or(Reading::default(), |near| {
-                finding.fix(format!("did you mean {near}?")).into()
+                let value = flag.split().1.filter(|_| near.ends_with('=')).unwrap_or_default();
+                finding.fix(format!("did you mean {near}{value}?")).into()
             });
         };
         let read = value_of(self.named(option, &spelling.meaning), value);
@@ -61,9 +62,12 @@ impl Reader<'_> {
         };
         let facts = self.compiler.facts(named.option);
         let is_switch = named.kind.is_boolean();
+        // With no dash it is a key of some table, whose value may be anywhere.
+        let is_table_key = flag.is_uncarried() && !word.starts_with('-');
         let value = value.or(flag.values.first().map(String::as_str));
         let mut read = match value_of(named, value.filter(|value| !is_switch || !value.is_empty()))
         {
+            Reading { setting: None, .. } if value.is_none() && is_table_key => Reading::default(),
             Reading { setting: None, findings, .. } if value.is_none() => findings
                 .into_iter()
                 .map(|finding| finding.fix(format!("write {word}=VALUE, as one word")))
@@ -83,6 +87,7 @@ impl Reader<'_> {
             }
             (_, Some(value))
                 if is_switch
+                    && !is_table_key
                     && read.is_known()
                     && (!LLVM_BOOLEANS.contains(&value) || !flag.values.is_empty()) =>
             {
@@ -136,6 +141,9 @@ impl Reader<'_> {
         let (word, scope, compiler) = (&flag.argument.text, self.scope, self.compiler);
         let is_for_driver = scope.program == Some(Program::Driver)
             || (scope.program.is_none() && self.has_carried_options);
+        let is_hip_command =
+            scope.language == Some(Language::Hip) && scope.program == Some(Program::Driver);
+        let is_for_gpus = Set::of_llvm_option(flag.split().0) == Set::Amdgpu;
         let architecture = flag.only_for.as_deref();
         Some(match flag.via {
             Via::Nothing | Via::Guess if is_for_driver && word.starts_with('-') => {
@@ -144,8 +152,10 @@ impl Reader<'_> {
                 } else {
                     format!("-mllvm {word}")
                 };
-                Finding::error(format!("clang does not know {word}: it has lost its -mllvm"))
-                    .fix(format!("write {carried}"))
+                Finding::error(format!(
+                    "{word} has lost its -mllvm, so clang rejects it or takes it for another flag"
+                ))
+                .fix(format!("write {carried}"))
             }
             Via::Mllvm | Via::JoinedMllvm if !word.starts_with('-') => {
                 Finding::error(format!("LLVM rejects {word}, which has no dash"))
@@ -160,19 +170,14 @@ impl Reader<'_> {
                 };
                 finding.fix(format!("write -mllvm {word}, which goes to every GPU"))
             }
-            _ if architecture == Some("host")
-                && Set::of_llvm_option(flag.split().0) == Set::Amdgpu =>
-            {
+            _ if is_for_gpus && architecture == Some("host") => {
                 Finding::warning(format!("{word} goes to the host compile only, which ignores it"))
                     .fix("use -Xarch_device")
             }
-            Via::Linker
-                if scope.language == Some(Language::Hip)
-                    && scope.program == Some(Program::Driver) =>
-            {
-                Finding::warning(format!("{word} goes to the host's linker, not the GPU's"))
-                    .fix(format!("write -Xoffload-linker -mllvm={word}"))
-            }
+            Via::Linker if is_for_gpus && is_hip_command => Finding::warning(format!(
+                "{word} goes to the host's linker, which ignores or rejects it"
+            ))
+            .fix(format!("write -Xoffload-linker -mllvm={word}")),
             _ => return None,
         })
     }

@@ -1,17 +1,13 @@
 //! Reads what a carrier carries.
 
 use super::carriers::{self, Cargo};
-use super::recognise::{driver_flags, resembles_gpu, unmistakable_gpu};
+use super::recognise::driver_flags;
 use super::scan::{Frame, Scanned, Scanner};
-use super::scope::{Language, Program, Role, Step, TargetName, Via, is_computed};
+use super::scope::{Language, Program, Step, Via, clipped, is_computed};
 use super::words::Word;
-use crate::catalog::{Set, catalog};
+use crate::catalog::Set;
 use crate::export::{FINALIZER_WORDS, KEY_BYTES};
 use crate::selection::Finding;
-
-/// What build files say where a target could stand.
-const NOT_TARGETS: [&str; 9] =
-    ["native", "all", "default", "auto", "off", "on", "none", "amdgcnspirv", "generic"];
 
 impl Scanner {
     pub fn unload(&mut self, frame: &mut Frame, cargo: Cargo, text: &str) -> Scanned {
@@ -46,6 +42,8 @@ impl Scanner {
             Cargo::Features => text.split(',').for_each(|feature| self.feature(frame, feature)),
             Cargo::Targets(role) => self.targets(text, role, ""),
             Cargo::SyclBackEnd => return self.sycl_back_end(text),
+            // Other programs have an `-options` too.
+            Cargo::Api(Via::Options) if self.scope.program.is_none() && !text.contains('-') => {}
             Cargo::Api(via) => {
                 self.carriage.options += u32::from(via == Via::Options && frame.only_for.is_none());
                 return self.nested(&mut inner(Some((Set::IgcApi, via))), text);
@@ -55,7 +53,7 @@ impl Scanner {
             }
             Cargo::DeviceOptions => {
                 (frame.only_for, frame.pending) =
-                    (Some(text.to_owned()), Some(Cargo::Api(Via::Options)))
+                    (Some(clipped(text).to_owned()), Some(Cargo::Api(Via::Options)))
             }
             Cargo::Keys => return self.keys(frame, text),
             Cargo::Finalizer(via) => {
@@ -79,7 +77,8 @@ impl Scanner {
                 Finding::error("-mllvm takes one option, so LLVM reads all of this as one");
             self.slip(text, finding.fix("put -mllvm before each option"));
         }
-        let mut inner = Frame { channel: Some((Set::Amdgpu, Via::Mllvm)), ..frame.clone() };
+        let (channel, only_for) = (Some((Set::Amdgpu, Via::Mllvm)), frame.only_for.clone());
+        let mut inner = Frame { channel, only_for, ..Frame::default() };
         self.nested(&mut inner, &text.replace("-mllvm ", ""))
     }
 
@@ -96,22 +95,17 @@ impl Scanner {
         if !text.contains("--offload-arch") {
             self.scope.speaks(Language::SpirV);
         }
-        let program = std::mem::replace(
-            &mut self.scope.program,
-            text.contains("-device ").then_some(Program::Ocloc),
-        );
-        let flags_before = self.scope.flags.len();
+        let is_for_ocloc = text.contains("-device ");
+        let (program, flags_before) = (self.scope.program, self.scope.flags.len());
+        self.scope.program = is_for_ocloc.then_some(Program::Ocloc);
         let result = self.nested(&mut Frame::default(), text);
-        for flag in
-            self.scope.flags.iter_mut().skip(flags_before).filter(|flag| flag.via == Via::Nothing)
-        {
-            flag.via = if text.contains("-device ") { Via::OclocArgument } else { Via::Options };
-        }
         self.scope.program = program;
-        if self.scope.step == Step::Unknown
-            && self.scope.flags.len() > flags_before
-            && program.is_none()
-        {
+
+        let carried = self.scope.flags.get_mut(flags_before..).unwrap_or_default();
+        for flag in carried.iter_mut().filter(|flag| flag.via == Via::Nothing) {
+            flag.via = if is_for_ocloc { Via::OclocArgument } else { Via::Options };
+        }
+        if !carried.is_empty() && program.is_none() && self.scope.step == Step::Unknown {
             self.scope.step = Step::Link;
         }
         result
@@ -119,7 +113,7 @@ impl Scanner {
 
     fn keys(&mut self, frame: &mut Frame, list: &str) -> Scanned {
         self.carriage.igc_opts += 1;
-        for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+        for item in list.split(',').flat_map(split_at_spaces).filter(|item| !item.is_empty()) {
             match item.split_once('=') {
                 _ if item.starts_with('-') => {
                     let finding = Finding::warning(format!(
@@ -155,54 +149,30 @@ impl Scanner {
                 format!("VISAOptions is {} bytes, and IGC cuts it at {KEY_BYTES}", text.len());
             self.slip(first, Finding::error(message).fix("remove some options"));
         } else if words > FINALIZER_WORDS {
-            let message =
-                format!("these are {words} words, and the finalizer takes {FINALIZER_WORDS}");
-            self.slip(first, Finding::error(message).fix("remove some options"));
-        }
-    }
-
-    /// Notes the GPUs in `list`. `owner` is the variable or flag that it belongs to.
-    pub fn targets(&mut self, list: &str, role: Role, owner: &str) {
-        if list.len() > 3
-            && list.contains([';', ' '])
-            && matches!(role, Role::OffloadArch | Role::Device)
-            && !is_computed(list)
-        {
-            let mended = list
-                .split([';', ' ', ','])
-                .filter(|item| !item.is_empty())
-                .collect::<Vec<_>>()
-                .join(",");
+            let message = format!(
+                "these are {words} words, and a finalizer with assertions takes {FINALIZER_WORDS}"
+            );
+            self.slip(first, Finding::warning(message).fix("remove some options"));
+        } else if via == Via::IgcOpts && text.contains('=') {
+            let finding = Finding::warning("recent IGC ignores a VISAOptions that holds `=`");
             self.slip(
-                list,
-                Finding::error(format!("the compiler reads `{list}` as one target"))
-                    .fix(format!("write {mended}")),
+                first,
+                finding.fix("put a space before a value, and a comma before the next key"),
             );
         }
-        for item in
-            list.split([',', ';', ' ', '\t', '\n']).map(|item| item.trim_matches(['"', '\'', '\\']))
-        {
-            let is_other = item.starts_with("sm_")
-                || NOT_TARGETS.iter().any(|word| word.eq_ignore_ascii_case(item));
-            let role = match role {
-                _ if item.len() < 2 || is_other || is_computed(item) => continue,
-                Role::Mentioned
-                    if resembles_gpu(item)
-                        && (list != item || carriers::suggests_targets(owner)) =>
-                {
-                    Role::Listed
-                }
-                Role::Mentioned if unmistakable_gpu(item).is_none() => continue,
-                Role::Cpu
-                    if !item.starts_with("gfx")
-                        && !resembles_gpu(item)
-                        && catalog().find_gpu(item, &[]).is_err() =>
-                {
-                    continue;
-                }
-                role => role,
-            };
-            self.scope.targets.push(TargetName { argument: self.argument(item), role });
-        }
     }
+}
+
+/// A space ends a number as a comma does, while text runs on to the comma.
+fn split_at_spaces(item: &str) -> Vec<&str> {
+    let is_numeric_key =
+        |word: &str| word.split_once('=').is_some_and(|(_, value)| value.parse::<u64>().is_ok());
+    let (mut items, mut rest) = (Vec::new(), item.trim());
+    while let Some((first, more)) = rest.split_once(' ').filter(|(first, _)| is_numeric_key(first))
+    {
+        items.push(first);
+        rest = more.trim_start();
+    }
+    items.push(rest);
+    items
 }

@@ -46,7 +46,7 @@ pub fn of_flag(name: &str) -> Option<Cargo> {
         }
         "-device" => Cargo::Targets(Role::Device),
         "-fsycl-targets" => Cargo::Targets(Role::Mentioned),
-        "-Xs" | "-Xsycl-target-backend" => Cargo::SyclBackEnd,
+        "-Xs" | "-Xsycl-target-backend" | "-Xopenmp-target-backend" => Cargo::SyclBackEnd,
         "-options" => Cargo::Api(Via::Options),
         "-internal_options" => Cargo::Internal(Via::Options),
         "-device_options" => Cargo::DeviceOptions,
@@ -59,7 +59,7 @@ pub fn of_flag(name: &str) -> Option<Cargo> {
 
 /// Flags whose `=TRIPLE` only says which target the next word is for.
 pub fn takes_triple(name: &str) -> bool {
-    matches!(name, "-Xsycl-target-backend" | "-Xopenmp-target")
+    matches!(name, "-Xsycl-target-backend" | "-Xopenmp-target" | "-Xopenmp-target-backend")
 }
 
 /// For a key, `name` is without `IGC_`, and `via` says how it was set.

@@ -2,9 +2,10 @@
 
 use super::carriers::{self, Cargo};
 use super::scan::{Frame, Scanned, Scanner};
-use super::scope::{Program, Role, Step, Via};
+use super::scope::{Program, Role, Step, Via, clipped};
+use super::variables::variable_name;
 use super::words::Word;
-use crate::catalog::{OptionId, Set, catalog};
+use crate::catalog::Set;
 use crate::selection::Finding;
 
 impl Scanner {
@@ -12,6 +13,9 @@ impl Scanner {
         let text = &*word.text;
         self.confirm_program(frame, text);
         if matches!(text, "" | "=" | "+=" | "?=") {
+            return Ok(());
+        }
+        if self.take_as_assigned(frame, word)? {
             return Ok(());
         }
         if frame.items.is_some() {
@@ -29,12 +33,12 @@ impl Scanner {
         if let Some(inner) = strip_cmake_prefix(text) {
             return self.spliced(frame, inner);
         }
-        if word.quote.is_some() && is_several_words(text) && cargo != Some(Cargo::LlvmOptions) {
+        if is_several_words(word, name) && cargo != Some(Cargo::LlvmOptions) {
             return self.spliced(frame, text);
         }
         match (cargo, value) {
             _ if name.starts_with("-Xarch_") => {
-                frame.only_for = Some(text["-Xarch_".len()..].to_owned())
+                frame.only_for = Some(clipped(&text["-Xarch_".len()..]).to_owned())
             }
             _ if text.starts_with("-Wl,") => {
                 return self.linker_words(frame, &text["-Wl,".len()..]);
@@ -47,7 +51,7 @@ impl Scanner {
             (Some(Cargo::LinkerWord(via)), _) => frame.linker = Some(via),
             (Some(cargo), _) if text.starts_with('-') => self.await_cargo(frame, cargo, text),
             _ => {
-                self.plain_word(frame, word, name, value)?;
+                self.plain_word(frame, text, name, value)?;
                 (frame.only_for, frame.linker) = (None, None);
             }
         }
@@ -60,6 +64,11 @@ impl Scanner {
                 "-Xarch_ carries one word, so -mllvm cannot be followed by its option",
             );
             self.slip(carrier, finding.fix(format!("write -Xarch_{architecture} -mllvm=OPTION")));
+        }
+        if cargo == Cargo::Targets(Role::OffloadArch) && self.scope.program == Some(Program::Driver)
+        {
+            let finding = Finding::error(format!("clang rejects {carrier} with no `=` after it"));
+            self.slip(carrier, finding.fix(format!("write {carrier}=GPU, as one word")));
         }
         frame.pending = Some(cargo);
     }
@@ -103,110 +112,49 @@ impl Scanner {
     fn plain_word(
         &mut self,
         frame: &mut Frame,
-        word: &Word,
+        text: &str,
         name: &str,
         value: Option<&str>,
     ) -> Scanned {
-        let text = &*word.text;
+        self.note_kind_of_build(text);
+        if self.take_as_flag(frame, text) {
+            return Ok(());
+        }
+        match (variable_name(name), value) {
+            (Some(name), Some(value)) => return self.assignment(frame, name, value),
+            (None, Some(_)) => {}
+            (_, None) => self.bare_word(frame, text),
+        }
+        Ok(())
+    }
+
+    fn note_kind_of_build(&mut self, text: &str) {
         if let Some(language) = carriers::language(text) {
             self.scope.speaks(language);
         }
+        match text {
+            "-c" => self.scope.step = Step::Compile,
+            // To cmake, these mean something else.
+            "-S" | "-E" if self.scope.program == Some(Program::Driver) => {
+                self.scope.step = Step::Compile
+            }
+            "--hip-link" if self.scope.step != Step::Compile => self.scope.step = Step::Link,
+            _ => {}
+        }
+    }
+
+    /// Returns whether `text` is a flag of ours and nothing else: `-DX=Y` may be IGC's or CMake's.
+    fn take_as_flag(&mut self, frame: &mut Frame, text: &str) -> bool {
         let flags_before = self.scope.flags.len();
         match text.as_bytes() {
-            b"-c" => self.scope.step = Step::Compile,
-            b"--hip-link" => self.scope.step = Step::Link,
+            b"-c" | b"--hip-link" => {}
             // Most of a command is these, and with a program they are plainly its own.
             [b'-', b'I' | b'W' | b'L' | b'D', ..] if self.scope.program.is_some() => {}
             [b'-', ..] | [b'a', b'm', b'd', ..] => self.loose(frame, text),
             _ => {}
         }
-        if self
-            .scope
-            .flags
-            .get(flags_before)
-            .is_some_and(|flag| flag.via != Via::Guess || flag.channel != Set::IgcApi)
-        {
-            return Ok(());
-        }
-        let variable = name
-            .strip_prefix("-D")
-            .unwrap_or(name)
-            .trim_start_matches("$env:")
-            .trim_start_matches("ENV{");
-        let variable = variable.split([':', '+', '?', '}']).next().unwrap_or(variable);
-        let is_name =
-            variable.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-        match value {
-            Some(value) if is_name => self.assignment(frame, variable, value),
-            Some(_) => Ok(()),
-            None => {
-                self.bare_word(frame, text, Some(variable).filter(|_| is_name));
-                Ok(())
-            }
-        }
-    }
-
-    fn assignment(&mut self, frame: &mut Frame, name: &str, value: &str) -> Scanned {
-        let is_exported = matches!(&*frame.owner, "export" | "ENV");
-        name.clone_into(&mut frame.owner);
-        if let Some(cargo) = carriers::of_variable(name).or(carriers::of_key(name, Via::Nothing)) {
-            frame.pending = value
-                .is_empty()
-                .then_some(cargo)
-                .filter(|cargo| !matches!(cargo, Cargo::Targets(_)));
-            return self.unload(&mut Frame::default(), cargo, value);
-        }
-        if is_key_variable(name) {
-            self.flag(frame, &format!("{name}={value}"), Set::IgcKeys, Via::Environment);
-        } else if is_key(name) {
-            self.flag(frame, &format!("{name}={value}"), Set::IgcKeys, Via::Nothing);
-            if is_exported {
-                self.slip(
-                    name,
-                    Finding::warning(format!("IGC ignores a variable named {name}"))
-                        .fix(format!("write IGC_{name}")),
-                );
-            }
-        } else if value.contains(['-', ' ', '=']) || carriers::suggests_targets(name) {
-            let mut inner = Frame { owner: name.to_owned(), ..Frame::default() };
-            self.apart(carriers::step_of(name), |scanner| scanner.nested(&mut inner, value))?;
-        } else {
-            self.targets(value, Role::Mentioned, name);
-        }
-        Ok(())
-    }
-
-    fn bare_word(&mut self, frame: &mut Frame, text: &str, name: Option<&str>) {
-        let is_first = frame.owner.is_empty();
-        if let Some(key) = frame.owner.strip_prefix("IGC_").filter(|key| is_key(key)) {
-            let assignment = format!("IGC_{key}={text}");
-            frame.owner = "value".into();
-            return self.flag(frame, &assignment, Set::IgcKeys, Via::Environment);
-        }
-        frame.program = carriers::program(text);
-        if text == "mean" {
-            // A compiler's own "Did you mean" is often unrelated.
-            frame.pending = Some(Cargo::Nothing);
-        }
-        let targets_before = self.scope.targets.len();
-        if !text.starts_with('-') && !text.contains(['/', '\\']) {
-            self.targets(text, Role::Mentioned, &frame.owner);
-        }
-        let Some(name) = name.filter(|_| self.scope.targets.len() == targets_before) else {
-            return;
-        };
-        let is_variable = name.contains('_') && !name.contains('.');
-        if is_variable || is_first || text.starts_with("--") || matches!(name, "export" | "ENV") {
-            name.clone_into(&mut frame.owner);
-        }
-        if is_variable {
-            frame.pending =
-                carriers::of_variable(name).filter(|cargo| *cargo != Cargo::Targets(Role::Listed));
-            frame.items = frame.items.take().or(carriers::deduplicates(name).then(Vec::new));
-            if self.scope.step == Step::Unknown && self.scope.program.is_none() {
-                self.scope.step = carriers::step_of(name);
-            }
-        }
+        let taken = self.scope.flags.get(flags_before);
+        taken.is_some_and(|flag| (flag.via, flag.channel) != (Via::Guess, Set::IgcApi))
     }
 
     /// In a log, `clang` may only be the subject of a sentence.
@@ -252,20 +200,13 @@ fn strip_cmake_prefix(text: &str) -> Option<&str> {
 }
 
 /// As opposed to one flag whose value has a space in it.
-fn is_several_words(text: &str) -> bool {
+fn is_several_words(word: &Word, name: &str) -> bool {
+    let text = &*word.text;
+    if word.quote.is_none() {
+        // A quotation that starts inside the word, as in `flags:"-a -b"`.
+        return !text.starts_with('-') && name.contains(" -");
+    }
     let Some(gap) = text.find([' ', '\t', '\n', ';', '<', '[', '(']) else { return false };
     let is_one_flag = text.starts_with('-') && text[..gap].contains('=') && !text.starts_with("-D");
     !is_one_flag || [" -", ";-", " $"].iter().any(|next| text.contains(next))
-}
-
-fn is_key(name: &str) -> bool {
-    name.len() > 6 && catalog().option(&OptionId::new(Set::IgcKeys, name)).is_some()
-}
-
-/// IGC's own build has variables too, all in capitals.
-fn is_key_variable(name: &str) -> bool {
-    let is_known =
-        |key: &str| catalog().options.iter().any(|option| option.name().eq_ignore_ascii_case(key));
-    name.strip_prefix("IGC_")
-        .is_some_and(|key| key.contains(|c: char| c.is_ascii_lowercase()) || is_known(key))
 }

@@ -1,11 +1,13 @@
-//! From an IGC flag or key as written to its setting, by the rules of one compiler.
+//! From an API or internal option as written to its setting, by the rules of one compiler.
 
 use super::reading::{Reader, Reading, misspelled, value_of};
 use super::recognise::{reading, spelled};
-use super::scope::{Flag, Language, Program, Via, is_computed};
-use crate::catalog::{Admission, BackEnd, Behaviour, Facts, Kind, Meaning, Opt, OptionId};
-use crate::catalog::{Set, catalog};
-use crate::selection::{Finding, Setting, Severity, Value, integer, lacking, spell};
+use super::scope::{Flag, Language, Program, Via};
+use crate::catalog::{Admission, BackEnd, Behaviour, Facts, OptionId, Set, catalog};
+use crate::selection::{Finding, Severity, Value, lacking, spell};
+
+/// The one option of IGC's that ocloc also takes as an argument, in this spelling alone.
+const OCLOC_TAKES: &str = "-cl-intel-greater-than-4GB-buffer-required";
 
 impl Reader<'_> {
     /// A word of the API or the internal string.
@@ -45,14 +47,15 @@ impl Reader<'_> {
         read
     }
 
-    /// OpenCL C's front end refuses unknown API words. Everywhere else IGC ignores them.
+    /// OpenCL C's front end and the VC back end refuse unknown API words. Elsewhere IGC ignores them.
     fn severity_of_unknown(&self, flag: &Flag) -> Severity {
-        let is_checked =
-            flag.channel == Set::IgcApi && self.scope.language == Some(Language::OpenclC);
+        let is_strict =
+            self.scope.language == Some(Language::OpenclC) || self.back_end == BackEnd::Vc;
+        let is_checked = flag.channel == Set::IgcApi && is_strict;
         if is_checked { Severity::Error } else { Severity::Warning }
     }
 
-    fn outside_options(&self, flag: &Flag) -> Option<Finding> {
+    pub fn outside_options(&self, flag: &Flag) -> Option<Finding> {
         let word = &flag.argument.text;
         let inside = match flag.channel {
             Set::Visa => format!("-options \"-igc_opts 'VISAOptions={word}'\""),
@@ -60,6 +63,7 @@ impl Reader<'_> {
             _ => format!("-options {word}"),
         };
         match (flag.via, self.scope.program) {
+            (_, Some(Program::Ocloc)) | (Via::OclocArgument, _) if word == OCLOC_TAKES => None,
             (Via::Nothing, Some(Program::Ocloc)) | (Via::OclocArgument, _) => Some(
                 Finding::error(format!("ocloc rejects {word} as an argument of its own"))
                     .fix(format!("write {inside}")),
@@ -84,13 +88,11 @@ impl Reader<'_> {
                 Set::IgcApi => spelling.opencl_c == Admission::AsInternal,
                 _ => facts.back_ends.contains(&BackEnd::Scalar),
             });
-        if facts.id.set == flag.channel
-            || is_read_anyway
-            || matches!(flag.via, Via::Nothing | Via::Guess)
-        {
+        if facts.id.set == flag.channel || is_read_anyway || flag.is_uncarried() {
             return None;
         }
-        let severity = if is_refused { self.severity_of_unknown(flag) } else { Severity::Warning };
+        let is_rejected = is_refused && self.scope.language == Some(Language::OpenclC);
+        let severity = if is_rejected { self.severity_of_unknown(flag) } else { Severity::Warning };
         let (kind, place) = match facts.id.set {
             Set::IgcApi => ("an API option", "-options"),
             _ => ("an internal option", "-internal_options or IGC_ExtraOCLInternalOptions"),
@@ -123,8 +125,9 @@ impl Reader<'_> {
             self.compiler, flag.argument.text
         ))
         .fix(fix);
-        (flag.channel == Set::IgcApi && may_be_opencl_c)
-            .then(|| Finding { severity: self.severity_of_unknown(flag), ..finding })
+        let severity =
+            if self.scope.language.is_some() { Severity::Error } else { Severity::Warning };
+        (flag.channel == Set::IgcApi && may_be_opencl_c).then_some(Finding { severity, ..finding })
     }
 
     fn unknown_igc_option(&self, flag: &Flag) -> Reading {
@@ -154,136 +157,6 @@ impl Reader<'_> {
                 "{word} is not in our catalog; unless the runtime reads it, it is ignored"
             ))
             .into(),
-        }
-    }
-
-    pub fn finalizer_option(&self, flag: &Flag) -> Reading {
-        let (word, compiler) = (flag.argument.text.as_str(), self.compiler);
-        let Some((option, ..)) = spelled(word, Set::Visa) else {
-            let near = self.suggest(flag.split().0, |option| option.id().set == Set::Visa);
-            let finding = Finding::error(format!(
-                "the finalizer has no option `{word}`, and an unknown one crashes the compile"
-            ));
-            return Finding { fix: near.map(|near| format!("did you mean -{near}?")), ..finding }
-                .into();
-        };
-        let named = self.named(option, &Meaning::Same);
-        let mut read = match (named.kind, flag.values.join(" ")) {
-            (Kind::Flag, stray)
-                if !["", "true", "false", "TRUE", "FALSE", "0", "1"].contains(&&*stray) =>
-            {
-                let finding = Finding::error(format!(
-                    "{word} takes no value, so `{stray}` crashes the compile"
-                ));
-                value_of(named, None).with(finding.fix("remove it, or give it its dash"))
-            }
-            (Kind::Flag, explicit) if !explicit.is_empty() => {
-                self.explicit_boolean(option, word, &explicit)
-            }
-            (Kind::Flag, _) => value_of(named, None),
-            (_, value) if value.is_empty() => Finding::error(format!(
-                "{word} needs a value, and without one it crashes the compile"
-            ))
-            .fix(format!("write {word} VALUE"))
-            .into(),
-            (_, value) => value_of(named, Some(&value)),
-        };
-        if compiler.facts(option).is_none() {
-            read = read.rejected(lacking(option, compiler).into());
-        }
-        read.findings.extend(self.outside_options(flag));
-        read
-    }
-
-    /// `true` or `false` after a flag sets its variable, whatever the flag's name says.
-    fn explicit_boolean(&self, option: &'static Opt, word: &str, explicit: &str) -> Reading {
-        let is_true = matches!(explicit, "true" | "TRUE" | "1");
-        let Some((variable, (_, given))) =
-            option.facts.variable.as_ref().and_then(|v| Some((&v.name, v.flips?)))
-        else {
-            return Reading::default();
-        };
-        let mut read = Reading::from(Some(Setting {
-            option,
-            value: Value::Switch(is_true == given).for_kind(&Kind::Flag),
-        }));
-        let fix = if is_true { format!("write {word} alone") } else { "leave it out".into() };
-        if !self.compiler.release.has(Behaviour::ExplicitBooleans) {
-            read.findings.push(
-                Finding::error(format!("a value after {word} crashes {}", self.compiler)).fix(fix),
-            );
-        } else if !given {
-            let message = format!(
-                "{word} {explicit} sets {variable} to {is_true}, the opposite of what it seems to say"
-            );
-            read.findings.push(Finding::warning(message).fix(fix));
-        }
-        read
-    }
-
-    /// IGC complains of no key: a wrong name or value is ignored or misread.
-    pub fn key(&self, flag: &Flag) -> Reading {
-        let ((name, value), compiler) = (flag.split(), self.compiler);
-        let id = OptionId::new(Set::IgcKeys, name);
-        let Some(option) = catalog().option(&id).or(compiler.own_option(name)) else {
-            let near = self
-                .suggest(name, |option| option.id().set == Set::IgcKeys)
-                .map(|near| format!("did you mean {near}?"));
-            let finding = Finding::warning(format!(
-                "a release build of {compiler} has no key {name}, and ignores it"
-            ));
-            return Finding { fix: near, ..finding }.into();
-        };
-        let text = value.unwrap_or_default().trim();
-        let number = integer(text, Set::IgcKeys);
-        let is_strict = flag.via == Via::IgcOpts && compiler.release.has(Behaviour::ChecksIgcOpts);
-        let of = |value| Reading::from(Some(Setting { option, value: Some(value) }));
-        let warning = |message: String, fix: &str| {
-            Finding::warning(message).fix(format!("write {name}={fix}"))
-        };
-        let is_off = ["false", "off", "no"].contains(&text.to_lowercase().as_str());
-        let read = match (self.named(option, &Meaning::Same).kind, number) {
-            _ if text.is_empty() => Reading::default(),
-            _ if flag.via == Via::IgcOpts && text.contains('=') => {
-                Finding::warning(format!("IGC reads `{text}` as the value of {name}"))
-                    .fix("separate keys with commas")
-                    .into()
-            }
-            (Kind::Text, _) => of(Value::Text(text.into())),
-            _ if is_computed(text) => value_of(self.named(option, &Meaning::Same), Some(text)),
-            (Kind::Switch, Some(number)) => of(Value::Switch(number != 0)),
-            (Kind::Switch, None) if is_strict => warning(
-                format!("{compiler} ignores {name}={text}: it takes only numbers"),
-                if is_off { "0" } else { "1" },
-            )
-            .into(),
-            (Kind::Switch, None) if is_off => of(Value::Switch(true))
-                .with(warning(format!("{name}={text} turns the key on: any word does"), "0")),
-            (Kind::Switch, None) => of(Value::Switch(true)),
-            (_, None) => warning(
-                format!("{name} takes a number, and IGC does not read `{text}` as one"),
-                "NUMBER",
-            )
-            .into(),
-            (_, Some(number)) if is_strict && text.starts_with("0x") => warning(
-                format!("-igc_opts reads decimal only, so {name}={text} is 0"),
-                &number.to_string(),
-            )
-            .into(),
-            (_, Some(number)) if number > u32::MAX.into() || number < i32::MIN.into() => warning(
-                format!("{name}={text} wraps around to {}", number as u32),
-                "a 32-bit number",
-            )
-            .into(),
-            // Keys whose default is -1 are exported unsigned.
-            (Kind::Integer(width), Some(number)) if width.bounds().0 < 0 => {
-                of(Value::Text((number as i32).to_string()))
-            }
-            (_, Some(number)) => of(Value::Text((number as u32).to_string())),
-        };
-        match compiler.facts(option) {
-            Some(_) => read,
-            None => read.rejected(Finding::new(Severity::Warning, lacking(option, compiler))),
         }
     }
 }

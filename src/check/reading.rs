@@ -30,8 +30,19 @@ pub struct Reader<'a> {
     pub back_end: BackEnd,
     /// Whether any LLVM option of the scope has an `-mllvm`, so that all should.
     pub has_carried_options: bool,
-    /// Looking for a near name is slow, so an input gets only so many suggestions.
-    pub suggestions_left: &'a Cell<usize>,
+    pub suggestions: &'a Suggestions,
+}
+
+/// Looking for a near name is slow, so an input gets only so many tries.
+#[derive(Default)]
+pub struct Suggestions(Cell<usize>);
+
+impl Suggestions {
+    const MOST: usize = 500;
+
+    pub fn allow_one(&self) -> bool {
+        self.0.replace(self.0.get() + 1) < Self::MOST
+    }
 }
 
 impl Reader<'_> {
@@ -50,7 +61,9 @@ impl Reader<'_> {
     }
 
     pub fn suggest(&self, name: &str, among: impl Fn(&Opt) -> bool + Copy) -> Option<&'static str> {
-        self.suggestions_left.set(self.suggestions_left.get().checked_sub(1)?);
+        if !self.suggestions.allow_one() {
+            return None;
+        }
         let names = OptionNames { compilers: &[self.compiler], vendor: None };
         names
             .nearest(name, |option| among(option) && self.compiler.facts(option).is_some())

@@ -1,12 +1,9 @@
-//! Recognises options and GPUs that stand with no carrier to say what they are.
+//! Recognises options that stand with no carrier to say what they are.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::scope::{Program, Via};
-use crate::catalog::{
-    DriverFlag, Family, Form, Gpu, Kind, Opt, OptionNames, Set, Spelling, catalog,
-};
+use crate::catalog::{DriverFlag, Form, Kind, Opt, OptionNames, Set, Spelling, catalog};
 use crate::text::nearest;
 
 /// The option of `set` that `word` spells, by any release's spelling, and the value within the word.
@@ -51,40 +48,74 @@ pub fn separate_values(word: &str, channel: Set) -> usize {
     }
 }
 
+/// Whether `value` is one of those that the LLVM option `name` lists.
+pub fn is_listed_value(name: &str, value: &str) -> bool {
+    let lists = |option: &Opt| {
+        option.facts.kind.choices().iter().chain(&option.rules().values).any(|known| known == value)
+    };
+    OptionNames::default().exact(name).any(|named| lists(named.option))
+}
+
 /// The channel of a word that nothing carries, if it is or resembles one of ours.
 pub fn loose_flag(word: &str, program: Option<Program>) -> Option<(Set, Via)> {
     let name = word.split('=').next()?.trim_start_matches('-');
-    let is_back_end =
-        || OptionNames::default().exact(name).any(|n| n.option.id().set.is_llvm_back_end());
-    let has_prefix = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    if !word.starts_with('-') {
-        return (has_prefix(&["amdgpu-"]) && is_back_end()).then_some((Set::Amdgpu, Via::Nothing));
+    match program {
+        _ if is_amdgpu_option(word, name, program) => Some((Set::Amdgpu, Via::Nothing)),
+        _ if !word.starts_with('-') => None,
+        None => llvm_flag(word, name).or_else(|| igc_flag(word, name)),
+        Some(Program::Driver | Program::BackEnd) => llvm_flag(word, name),
+        Some(Program::Ocloc | Program::Sycl) => {
+            igc_flag(word, name).filter(|(_, via)| *via != Via::Guess)
+        }
+        Some(Program::Other) => None,
     }
-    if has_prefix(&["amdgpu-", "amdhsa-"]) && !has_prefix(&["amdgpu-arch"]) {
-        return Some((Set::Amdgpu, Via::Nothing));
+}
+
+fn is_amdgpu_option(word: &str, name: &str, program: Option<Program>) -> bool {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        let options = catalog().options.iter().filter(|option| option.id().set == Set::Amdgpu);
+        options.map(Opt::name).collect()
+    });
+    if !starts_with_any(name, &["amdgpu-", "amdhsa-"]) || name.starts_with("amdgpu-arch") {
+        return false;
     }
-    let is_host = matches!(program, Some(Program::Other | Program::Sycl | Program::Ocloc));
-    if !is_host && (is_driver_flag(word) || is_back_end()) {
-        let channel = if is_driver_flag(word) { Set::Clang } else { Set::Amdgpu };
-        return Some((channel, if is_for_gpus(name) { Via::Nothing } else { Via::Guess }));
+    // A project's scripts have arguments of their own, such as `--amdgpu-families`.
+    let may_be_a_scripts = word.starts_with("--") && program.is_none();
+    match word.starts_with('-') {
+        _ if is_back_end_option(name) => true,
+        true => !may_be_a_scripts || nearest(name, NAMES.iter().copied()).is_some(),
+        false => false,
     }
-    if matches!(program, Some(Program::Driver | Program::BackEnd | Program::Other)) {
-        return None;
-    }
-    let set = [Set::Visa, Set::IgcApi, Set::IgcInternal]
-        .into_iter()
-        .find_map(|set| Some((set, spelled(word, set)?.1)));
-    let is_distinctive = has_prefix(&["cl-", "ze-", "vc-"])
-        || set.is_some_and(|(set, spelling)| {
-            let is_camel_case =
-                spelling.name().bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
-            is_camel_case || (set == Set::Visa && (has_prefix(&["no"]) || name.len() > 11))
-        });
-    match set {
-        _ if is_distinctive => Some((set.map_or(Set::IgcApi, |(set, _)| set), Via::Nothing)),
-        Some((set, _)) if program.is_none() => Some((set, Via::Guess)),
-        _ => None,
-    }
+}
+
+fn llvm_flag(word: &str, name: &str) -> Option<(Set, Via)> {
+    let channel = match is_driver_flag(word) {
+        true => Set::Clang,
+        false => is_back_end_option(name).then_some(Set::Amdgpu)?,
+    };
+    Some((channel, if is_for_gpus(name) { Via::Nothing } else { Via::Guess }))
+}
+
+fn igc_flag(word: &str, name: &str) -> Option<(Set, Via)> {
+    let has_prefix = starts_with_any(name, &["cl-", "ze-", "vc-"]);
+    let mut sets = [Set::Visa, Set::IgcApi, Set::IgcInternal].into_iter();
+    let Some((set, spelling)) = sets.find_map(|set| Some((set, spelled(word, set)?.1))) else {
+        return has_prefix.then_some((Set::IgcApi, Via::Nothing));
+    };
+    let is_camel_case = spelling.name().bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+    let is_finalizers_own = set == Set::Visa && (name.starts_with("no") || name.len() > 11);
+    Some((
+        set,
+        if has_prefix || is_camel_case || is_finalizers_own { Via::Nothing } else { Via::Guess },
+    ))
+}
+
+fn starts_with_any(name: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+}
+
+fn is_back_end_option(name: &str) -> bool {
+    OptionNames::default().exact(name).any(|named| named.option.id().set.is_llvm_back_end())
 }
 
 fn is_driver_flag(word: &str) -> bool {
@@ -101,8 +132,11 @@ fn is_for_gpus(name: &str) -> bool {
 }
 
 pub fn driver_flags() -> impl Iterator<Item = &'static DriverFlag> {
-    let options = catalog().options.iter().filter(|option| option.id().set == Set::Clang);
-    options.filter_map(|option| option.rules().driver.as_deref())
+    static FLAGS: LazyLock<Vec<&DriverFlag>> = LazyLock::new(|| {
+        let options = catalog().options.iter().filter(|option| option.id().set == Set::Clang);
+        options.filter_map(|option| option.rules().driver.as_deref()).collect()
+    });
+    FLAGS.iter().copied()
 }
 
 /// The real flag, for one that people expect to exist.
@@ -133,32 +167,4 @@ pub fn driver_equivalent(word: &str) -> Option<String> {
             value => Some(format!("{}{value}", driver.flag.as_ref()?)),
         }
     })
-}
-
-/// The GPU that a word names wherever it stands. AMD's code names are too often something else.
-pub fn unmistakable_gpu(word: &str) -> Option<&'static Gpu> {
-    static NAMES: LazyLock<HashMap<String, &Gpu>> = LazyLock::new(|| {
-        let spellings =
-            catalog().gpus.iter().flat_map(|gpu| gpu.spellings().map(move |name| (name, gpu)));
-        let telling =
-            spellings.filter(|(name, gpu)| gpu.family == Family::Intel || name.starts_with("gfx"));
-        telling.map(|(name, gpu)| (name.replace('_', "-"), gpu)).collect()
-    });
-    let name = bare_gpu_name(word.split(':').next()?);
-    (name.len() <= 16).then(|| NAMES.get(&name.to_ascii_lowercase().replace('_', "-")).copied())?
-}
-
-/// Without the prefix that SYCL's target names have.
-pub fn bare_gpu_name(word: &str) -> &str {
-    word.strip_prefix("intel_gpu_").or(word.strip_prefix("amd_gpu_")).unwrap_or(word)
-}
-
-/// Whether `word` is meant as a GPU's name, rightly or not. `gfx94X` and `gfx11` are patterns.
-pub fn resembles_gpu(word: &str) -> bool {
-    let name = word.split([':', '+']).next().unwrap_or(word);
-    let letters = name.bytes().take(3).filter(|letter| b"gfxGFX".contains(letter)).count();
-    let digits = name.bytes().skip(2).take(5).filter(u8::is_ascii_digit).count();
-    let is_pattern =
-        name.get(3..).is_none_or(|rest| rest.contains(['X', 'x', '.', '/', '_']) || rest.len() < 3);
-    (letters >= 2 && digits >= 2 && !is_pattern) || bare_gpu_name(word) != word
 }

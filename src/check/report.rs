@@ -3,10 +3,15 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use memchr::memmem;
+
 use super::routes::applies_to;
 use super::scope::Argument;
 use crate::catalog::{Gpu, Opt};
 use crate::selection::{Finding, Selection, Severity, Target, Value};
+
+/// In bytes. One huge word may hold many findings, and each is looked for from its start.
+const LONGEST_SEARCH: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Report {
@@ -82,7 +87,8 @@ impl Located {
     /// The argument itself within `input`, or else the word that holds it.
     pub fn span_in(&self, input: &str) -> Range<usize> {
         let Range { start, end } = self.span;
-        let offset = input.get(start..end).and_then(|word| word.find(&self.argument));
+        let word = input.as_bytes().get(start..end.min(start + LONGEST_SEARCH)).unwrap_or_default();
+        let offset = memmem::find(word, self.argument.as_bytes());
         offset.map_or(start..end, |offset| start + offset..start + offset + self.argument.len())
     }
 }

@@ -1,12 +1,11 @@
 //! Puts each scope's targets and flags before the judge.
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::reading::{Reader, Standing};
+use super::reading::{Reader, Standing, Suggestions};
 use super::report::{Explained, Report};
 use super::routes::{Elsewhere, Given, Routes, applies_to};
 use super::scope::{Flag, Program, Role, Scope, Via};
@@ -16,13 +15,11 @@ use crate::export::back_end_of;
 use crate::selection::{Finding, Selection, Severity, Target, Value};
 use crate::selection::{clash, judge, judge_gpu, lacking, requirement};
 
-const MOST_SUGGESTIONS: usize = 1000;
-
 struct Review<'a> {
     report: Report,
     compiler: &'a dyn Fn(Vendor) -> &'static Compiler,
     elsewhere: Elsewhere<'a>,
-    suggestions_left: Cell<usize>,
+    suggestions: Suggestions,
     explained: HashSet<(OptionId, Value, Option<String>)>,
 }
 
@@ -35,7 +32,7 @@ pub fn review(
         report: Report::default(),
         compiler,
         elsewhere: Elsewhere::of(scopes.iter().map(|(scope, _)| scope)),
-        suggestions_left: MOST_SUGGESTIONS.into(),
+        suggestions: Suggestions::default(),
         explained: HashSet::new(),
     };
     let own_targets =
@@ -85,28 +82,18 @@ impl Review<'_> {
             scope.flags.iter().any(|flag| flag.argument.text.contains("code-object-version"));
         for name in scope.targets.iter().filter(|name| name.role != Role::Override).unique() {
             let compiler = (self.compiler)(name.vendor());
-            let (target, slip) = targets::read(name, scope, compiler);
+            let (target, slip) = targets::read(name, scope, compiler, &self.suggestions);
             let mut findings = Vec::from_iter(slip);
             if let Some(target) = target.filter(|target| !found.contains(target)) {
                 findings.extend(judge_gpu(target.gpu, compiler));
                 findings.extend(judge(&target.selection, Some(target.gpu), compiler).findings);
-                if name.role != Role::Mentioned {
+                if !matches!(name.role, Role::Mentioned | Role::Suspected) {
                     findings.extend(
                         found.iter().find_map(|other| clash(other, &target)).map(Finding::from),
                     );
                 }
-                // Only a whole command shows that nothing else supplies it.
-                if let Some((setting, reason)) = requirement(&target, compiler)
-                    .filter(|_| !chooses_code_object && findings.is_empty())
-                {
-                    let finding = if scope.program.is_some() {
-                        Finding::error(reason)
-                    } else {
-                        Finding::warning(reason)
-                    };
-                    findings.extend(setting.value.map(|value| {
-                        finding.fix(format!("add -{}={value}", setting.option.name()))
-                    }));
+                if findings.is_empty() && !chooses_code_object {
+                    findings.extend(unmet_requirement(&target, scope, compiler));
                 }
                 found.push(target);
             }
@@ -131,7 +118,7 @@ impl Review<'_> {
             compiler,
             back_end,
             has_carried_options,
-            suggestions_left: &self.suggestions_left,
+            suggestions: &self.suggestions,
         };
 
         let (mut given, mut literal, mut winners) = (Vec::new(), Vec::new(), BTreeMap::new());
@@ -171,6 +158,14 @@ impl Review<'_> {
         };
         self.report.options.extend(winners.into_values().flatten().filter(is_new));
     }
+}
+
+/// Only a whole command shows that nothing else supplies what is missing.
+fn unmet_requirement(target: &Target, scope: &Scope, compiler: &Compiler) -> Option<Finding> {
+    let (setting, reason) = requirement(target, compiler)?;
+    let finding =
+        if scope.program.is_some() { Finding::error(reason) } else { Finding::warning(reason) };
+    Some(finding.fix(format!("add -{}={}", setting.option.name(), setting.value?)))
 }
 
 /// The judge's findings for each target. What holds for only some of a flag's GPUs is milder,

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::carriers::{self, Cargo};
-use super::recognise::{driver_equivalent, loose_flag, separate_values, spelled};
-use super::scope::{Argument, Carriage, Flag, Program, Scope, Step, Via};
+use super::recognise::{driver_equivalent, loose_flag, separate_values};
+use super::scope::{Argument, Carriage, Flag, Program, Scope, Step, Via, is_computed};
+use super::typography;
 use super::words::{MAX_DEPTH, Syntax, Token, Word, Words};
 use crate::catalog::Set;
 use crate::selection::Finding;
@@ -44,6 +45,8 @@ pub struct Frame {
     pub program: Option<Program>,
     /// The variable or command whose values these are.
     pub owner: String,
+    /// Whether the owner was just named, so that the next word may be its value.
+    pub may_assign: bool,
     /// The carriers among the owner's items so far, if CMake de-duplicates those.
     pub items: Option<Vec<String>>,
 }
@@ -116,9 +119,11 @@ impl Scanner {
         if self.take_as_value(frame, text) {
             return Ok(());
         }
-        if !text.is_ascii()
-            && let Some(mended) = self.mend_typography(text)
-        {
+        if let Some(mended) = typography::mend(text) {
+            let message = format!(
+                "`{text}` has a typographic dash, quote or space, as pasted from a web page"
+            );
+            self.slip(text, Finding::error(message).fix(format!("write {mended}")));
             return self.nested(frame, &mended);
         }
         match frame.channel {
@@ -150,93 +155,22 @@ impl Scanner {
             _ if word.quote.is_some() && text.starts_with('-') && text.contains(" -") => {
                 return self.nested(frame, text);
             }
-            _ if super::scope::is_computed(text) && !text.starts_with('-') => {}
+            _ if is_computed(text) && !text.starts_with('-') => {}
             _ => self.flag(frame, text, channel, via),
         }
         Ok(())
     }
 
-    fn take_as_value(&mut self, frame: &mut Frame, text: &str) -> bool {
-        let Some(last) = self.scope.flags.last_mut() else { return false };
-        let is_boolean = matches!(text, "true" | "false" | "TRUE" | "FALSE" | "0" | "1");
-        let is_flag = text.starts_with('-') && text.parse::<i64>().is_err();
-        let awaited = std::mem::take(&mut frame.awaited);
-        let is_value = match last.channel {
-            // The value of `-llvm-options` is itself a flag.
-            Set::IgcInternal if awaited > 0 => spelled(text, Set::IgcInternal).is_none(),
-            _ if is_flag || text.is_empty() => {
-                // LLVM takes a value from the next `-mllvm`.
-                frame.awaited =
-                    if text == "-mllvm" && last.channel == Set::Amdgpu { awaited } else { 0 };
-                false
-            }
-            Set::Amdgpu => {
-                awaited > 0
-                    && (is_boolean || text.parse::<f64>().is_ok() || frame.pending.is_some())
-            }
-            Set::Visa => {
-                awaited > 0
-                    || frame.channel.is_some_and(|(set, _)| set == Set::Visa) && frame.has_flag
-            }
-            _ => awaited > 0,
-        };
-        if is_value {
-            let is_carried =
-                frame.pending.take().is_some() || matches!(last.via, Via::Nothing | Via::Guess);
-            // After one `-mllvm`, a second word is an input file to clang.
-            if last.channel != Set::Amdgpu || is_carried || is_boolean {
-                last.values.push(text.to_owned());
-            }
-            frame.awaited = awaited.saturating_sub(1);
-        }
-        is_value
-    }
-
-    /// What a web page or word processor did to `text`, undone and reported.
-    fn mend_typography(&mut self, text: &str) -> Option<String> {
-        const DASHES: [char; 5] = ['\u{2010}', '\u{2011}', '\u{2013}', '\u{2014}', '\u{2212}'];
-        let mut mended =
-            text.replace(['\u{201c}', '\u{201d}'], "\"").replace(['\u{2018}', '\u{2019}'], "'");
-        mended = mended
-            .replace('\u{a0}', " ")
-            .replace(['\u{200b}', '\u{feff}'], "")
-            .replace(DASHES, "-");
-        let long = format!("-{mended}");
-        if text.starts_with(DASHES)
-            && matches!(
-                long.split('=').next().and_then(carriers::of_flag),
-                Some(Cargo::Targets(super::scope::Role::OffloadArch))
-            )
-        {
-            mended = long;
-        }
-        let is_flag = mended.trim_start_matches(['"', '\'']).starts_with('-') && mended.len() > 2
-            || mended.contains("=\"")
-            || mended.contains(" -");
-        // A whole quoted command is mended word by word.
-        if mended == text || !is_flag || text.contains(' ') {
-            return None;
-        }
-        let finding = Finding::error(format!(
-            "`{text}` has a typographic dash, quote or space, as pasted from a web page"
-        ));
-        self.slip(text, finding.fix(format!("write {mended}")));
-        Some(mended)
-    }
-
     pub fn loose(&mut self, frame: &mut Frame, text: &str) {
-        let program = self.scope.program;
+        // What a linker is given is no script's own argument.
+        let program = self.scope.program.or(frame.linker.map(|_| Program::Driver));
         let recognised = self.recognised.entry(program).or_default();
         let found = recognised.get(text).copied().unwrap_or_else(|| {
             *recognised.entry(text.to_owned()).or_insert(loose_flag(text, program))
         });
         if let Some((channel, via)) = found {
-            self.flag(
-                frame,
-                text,
-                channel,
-                frame.linker.filter(|_| channel == Set::Amdgpu).unwrap_or(via),
-            );
+            let via = frame.linker.filter(|_| channel == Set::Amdgpu).unwrap_or(via);
+            self.flag(frame, text, channel, via);
         } else if program == Some(Program::BackEnd)
             && let Some(flag) = driver_equivalent(text)
         {

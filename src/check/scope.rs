@@ -6,6 +6,9 @@ use std::ops::Range;
 use crate::catalog::{Set, Vendor};
 use crate::selection::Finding;
 
+/// Of a variable or target, in bytes. Names are copied to their neighbours, so they must be short.
+pub const LONGEST_NAME: usize = 200;
+
 /// Scopes that say the same are equal wherever they stand, so a compilation database is judged
 /// once for each distinct command.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -126,6 +129,8 @@ pub enum Role {
     Device,
     /// An item of a variable that lists targets.
     Listed,
+    /// A word where an Intel GPU may stand, which counts if it is or nearly is one.
+    Suspected,
     /// A known name that stands anywhere else.
     Mentioned,
     /// `HSA_OVERRIDE_GFX_VERSION`.
@@ -141,6 +146,19 @@ impl Scope {
         self.language = self.language.max(Some(language));
     }
 
+    /// The vendors of its targets, of its language, and of those flags that `count`.
+    pub fn vendors(&self, count: impl Fn(&Flag) -> bool) -> impl Iterator<Item = Vendor> {
+        let of_flags = self.flags.iter().filter(move |flag| count(flag)).map(Flag::vendor);
+        let built = self.targets.iter().filter(|name| name.role != Role::Override);
+        let of_language = (self.language == Some(Language::Hip)).then_some(Vendor::Amd);
+        of_flags.chain(built.map(TargetName::vendor)).chain(of_language)
+    }
+
+    /// A whole command links unless it says otherwise.
+    pub fn links(&self) -> bool {
+        self.step == Step::Link || (self.step == Step::Unknown && self.program.is_some())
+    }
+
     pub fn offloads(&self) -> bool {
         self.language == Some(Language::Hip)
             || self.targets.iter().any(|t| t.role == Role::OffloadArch)
@@ -150,6 +168,14 @@ impl Scope {
 impl Flag {
     pub fn vendor(&self) -> Vendor {
         self.channel.vendor()
+    }
+
+    pub fn is_uncarried(&self) -> bool {
+        matches!(self.via, Via::Nothing | Via::Guess)
+    }
+
+    pub fn is_for_linker(&self) -> bool {
+        matches!(self.via, Via::Linker | Via::OffloadLinker)
     }
 
     /// The name without dashes, and what follows `=`.
@@ -164,4 +190,8 @@ impl Flag {
 /// Whether a shell, Make, CMake or Python would put something else in its place.
 pub fn is_computed(text: &str) -> bool {
     text.contains(['$', '%', '{', '@', '`', '<', '*'])
+}
+
+pub fn clipped(name: &str) -> &str {
+    &name[..name.floor_char_boundary(LONGEST_NAME)]
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -16,8 +17,8 @@ use crate::check::{Explained, Line, Located, MAX_BYTES, Report};
 use crate::describe::default_label;
 use crate::export::shell;
 use crate::files;
-use crate::selection::Severity;
-use crate::text::printable;
+use crate::selection::{Severity, Value};
+use crate::text::{counted, printable};
 
 /// How much of a long line is kept on either side of a finding, in bytes.
 const MARGIN: usize = 4096;
@@ -111,9 +112,8 @@ impl Input {
         let from = self.text.ceil_char_boundary(span.start.saturating_sub(MARGIN).max(line_start));
         let to = self.text.floor_char_boundary((end + MARGIN).min(line_end));
 
-        let shown = |range: std::ops::Range<usize>| {
-            printable(self.text[range].trim_end_matches('\r')).into_owned()
-        };
+        let shown =
+            |range: Range<usize>| printable(self.text[range].trim_end_matches('\r')).into_owned();
         let (before, marked) = (shown(from..span.start), shown(span.start..end));
         let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
         let snippet = Snippet::source(format!("{before}{marked}{}", shown(end..to)));
@@ -167,8 +167,7 @@ fn summary(report: &Report) -> String {
         (count(Severity::Warning), "warning"),
     ];
     let hidden = (report.findings.len() > MOST_SHOWN).then_some("; --json shows every finding");
-    amounts.map(|(amount, noun)| crate::text::counted(amount, noun)).join(", ")
-        + hidden.unwrap_or_default()
+    amounts.map(|(amount, noun)| counted(amount, noun)).join(", ") + hidden.unwrap_or_default()
 }
 
 fn to_json(report: &Report, input: &Input, compilers: &Compilers) -> serde_json::Value {
@@ -176,7 +175,7 @@ fn to_json(report: &Report, input: &Input, compilers: &Compilers) -> serde_json:
         let facts = compilers.get(&option.vendor()).and_then(|c| c.facts(option)).unwrap_or(&option.facts);
         json!({
             "id": option.id(), "name": option.name(), "value": value.to_json(option), "only_for": only_for,
-            "default": crate::selection::Value::default_of(facts).map(|default| default.to_json(option)),
+            "default": Value::default_of(facts).map(|default| default.to_json(option)),
             "description": option.description(),
         })
     });

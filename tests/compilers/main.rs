@@ -5,6 +5,7 @@
 mod amd_bench;
 mod capabilities_amd;
 mod capabilities_intel;
+mod check;
 mod desktop;
 mod every_option;
 mod explorer;
@@ -68,6 +69,7 @@ fn main() {
     });
     desktop::register(&mut suite);
     explorer::register(&mut suite);
+    check::register(&mut suite);
     trial::register(&mut suite);
     options::register(&mut suite);
     routes_amd::register(&mut suite);

@@ -188,8 +188,8 @@ impl<'a> Words<'a> {
     fn quoted(&mut self, quote: u8, word: &mut Word<'a>) -> bool {
         let is_prefix =
             matches!(&*word.text, "" | "f" | "r" | "b" | "rf" | "fr") && word.quote.is_none();
-        let is_apostrophe =
-            quote == b'\'' && !is_prefix && word.text.bytes().all(|b| b.is_ascii_alphabetic());
+        let is_english = word.text.len() < 32 && word.text.bytes().all(|b| b.is_ascii_alphabetic());
+        let is_apostrophe = quote == b'\'' && !is_prefix && is_english;
         self.at += 1;
         let Some(length) =
             self.length_of_quotation(quote).filter(|_| !is_apostrophe || word.quote.is_some())
@@ -223,10 +223,11 @@ impl<'a> Words<'a> {
         let (rest, mut length) = (self.rest(), 0);
         let stop = if quote == b'"' { b'\\' } else { b'\n' };
         loop {
-            length += memchr::memchr2(quote, stop, rest.get(length..)?)?;
+            let from = length;
+            length += memchr::memchr2(quote, stop, rest.get(from..)?)?;
             match rest[length] {
                 b'\\' => length += 2,
-                b'\n' if rest[..length].trim_ascii_end().ends_with(b"\\") => length += 1,
+                b'\n' if rest[from..length].trim_ascii_end().ends_with(b"\\") => length += 1,
                 b'\n' => return None,
                 _ => return Some(length),
             }
@@ -247,52 +248,4 @@ const SPECIAL: [bool; 256] = {
 };
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn split(text: &str) -> String {
-        let show = |token| match token {
-            Token::Word(word) => format!("<{}>", word.text),
-            Token::End => ";".into(),
-            Token::TooDeep => "!".into(),
-        };
-        Words::new(text, Syntax::Script).map(show).collect()
-    }
-
-    #[test]
-    fn every_language_gives_the_same_words() {
-        for (text, words) in [
-            ("cc \\\r\n -a=$X 'b c' # no", "<cc><-a=$X><b c>"),
-            ("x = [f'-a={n}', \"b\"]", "<x><=><-a={n}><b>"),
-            ("{\"k\":[\"a\\\"b\"],\"l\":1}", "<k><a\"b>;<l><1>;"),
-            ("set(A $<$<C:X>:-a;-b>\n ${B})\nc", "<set><A><C:X><-a><-b><${B}>;<c>"),
-            ("A=${A:-x} C:\\dir\\cc.exe ^\n-Wl,-a,b", "<A=x><C:\\dir\\cc.exe><-Wl,-a,b>"),
-            ("\x1b[1mcan't\x1b[0m find 'x'", "<cant><find><x>"),
-        ] {
-            assert_eq!(split(text), words, "{text}");
-        }
-    }
-
-    #[test]
-    fn random_text_splits_into_words_that_lie_within_it() {
-        let pieces: Vec<&str> =
-            "\\|\"|'|$|{|}|(|)|[|]|<|>|,|:|;|#|=|-|^|`|\n|\r| |\x1b|a|f|é|–|${a:-|$<|//"
-                .split('|')
-                .collect();
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
-            let text: String =
-                (0..random.usize(..24)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            for syntax in [Syntax::Script, Syntax::Plain] {
-                for token in Words::new(&text, syntax) {
-                    if let Token::Word(word) = token {
-                        assert!(
-                            !word.span.is_empty() && word.text.len() <= text[word.span].len(),
-                            "{text:?}"
-                        );
-                    }
-                }
-            }
-        }
-    }
-}
+mod tests;
