@@ -15,6 +15,9 @@ pub struct TooDeep;
 
 pub type Scanned = Result<(), TooDeep>;
 
+/// The channel of each word that nothing carried, or `None` if it is not ours.
+type Recognised = HashMap<String, Option<(Set, Via)>>;
+
 #[derive(Default)]
 pub struct Scanner {
     /// Each distinct scope, with its rank and how often it came.
@@ -25,7 +28,7 @@ pub struct Scanner {
     span: Range<usize>,
     depth: usize,
     /// Commands repeat their words, and recognising one is the slow part.
-    recognised: HashMap<Option<Program>, HashMap<String, Option<(Set, Via)>>>,
+    recognised: HashMap<Option<Program>, Recognised>,
 }
 
 /// How the words at one level of nesting are read, and what the last ones left open.

@@ -64,7 +64,7 @@ fn checking_any_export_gives_back_its_selection_with_no_error() {
             .filter(|gpu| compiler.processor(gpu).is_some() && !gpu.is_generic())
             .collect_vec();
         let mut target = || Target {
-            gpu: *pick(&mut random, &gpus),
+            gpu: gpus[random.usize(..gpus.len())],
             selection: random_selection(&mut random, compiler),
         };
         let mut targets = vec![target(), target()];
