@@ -12,7 +12,7 @@ use support::{BINARY, User};
 
 const COLUMNS: u16 = 124;
 const ROWS: u16 = 31;
-const CELL: (f32, f32) = (8.4, 17.0);
+const CELL: (f32, f32) = (8.43, 17.0);
 const MARGIN: f32 = 14.0;
 const BACKGROUND: &str = "#1b1e26";
 const FOREGROUND: &str = "#d8dee9";
@@ -31,7 +31,15 @@ fn main() {
         .see("max-ilp")
         .press("max-ilp\r")
         .see("1 set");
-    terminal.press(ESCAPE).see("search, or paste").press("alloca\r").see("scratch bytes 0 →");
+    terminal
+        .press(ESCAPE)
+        .see("search, or paste")
+        .press("promote alloca to vector\r")
+        .see("2 set")
+        .press(ESCAPE)
+        .see("search, or")
+        .press("alloca")
+        .see("scratch bytes 0 →");
     terminal.until("the compile", |terminal| !terminal.screen().contents().contains("compiling"));
     std::fs::write(format!("{root}/assets/explorer.svg"), svg(terminal.screen())).unwrap();
 }

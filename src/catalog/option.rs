@@ -72,6 +72,11 @@ impl Opt {
         self.words.as_ref().map(|words| words.risk)
     }
 
+    /// Its risk, if a user must not overlook it.
+    pub fn danger(&self) -> Option<Risk> {
+        self.risk().filter(|risk| matches!(risk, Risk::WrongCode | Risk::Numerics))
+    }
+
     pub fn is_common(&self) -> bool {
         self.words.as_ref().is_some_and(|words| words.common)
     }

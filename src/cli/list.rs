@@ -58,12 +58,8 @@ pub fn run(context: &Context, Arguments { set, topic }: Arguments) -> Result<Out
         let row = |option: &&Opt| {
             let facts = compiler_of(option).and_then(|c| c.facts(option)).unwrap_or(&option.facts);
             let kind = option.type_name(&facts.kind).to_owned();
-            vec![
-                option.id().to_string(),
-                kind,
-                default_label(facts),
-                option.description().to_owned(),
-            ]
+            let danger = option.danger().map(|risk| format!("({risk}) ")).unwrap_or_default();
+            vec![option.id().to_string(), kind, default_label(facts), danger + option.description()]
         };
         print_table(&options.iter().map(row).collect_vec())?;
     }
