@@ -6,7 +6,7 @@ use std::fmt;
 use bitcode::{Decode, Encode};
 use strum::Display;
 
-use super::{Facts, Family, Gpu, Opt, Processor, Release, ReleaseSet, Vendor, catalog};
+use super::{Facts, Family, Gpu, Opt, OptionId, Processor, Release, ReleaseSet, Vendor, catalog};
 
 #[derive(Debug)]
 pub struct Compiler {
@@ -111,6 +111,11 @@ impl Compiler {
     /// `gpu` under its canonical name, or else under an alias that this compiler takes.
     pub fn processor(&self, gpu: &Gpu) -> Option<&Processor> {
         gpu.spellings().find_map(|name| self.release.processor(name))
+    }
+
+    /// The catalog's option with this id, or else this compiler's own.
+    pub fn option(&self, id: &OptionId) -> Option<&Opt> {
+        catalog().option(id).or_else(|| self.own_option(&id.name))
     }
 
     pub fn own_option(&self, name: &str) -> Option<&Opt> {

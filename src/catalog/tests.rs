@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::*;
-use crate::selection::{Finding, Setting, Value, vet};
+use crate::selection::{Finding, Fit, Setting, Value, fit, vet};
 
 fn assert_none(problems: impl Iterator<Item = String>) {
     assert_eq!(problems.collect_vec(), Vec::<String>::new());
@@ -102,9 +102,7 @@ fn each_option_suits_some_gpu_and_takes_the_values_that_we_suggest() {
         let (rules, newest) = (option.rules(), catalog().release_names(option.releases).pop()?);
         let compiler = catalog().release(newest)?;
         let gpus = || catalog().gpus.iter().filter(|gpu| gpu.vendor() == option.vendor());
-        if !gpus().any(|gpu| {
-            crate::selection::fit(option, None, gpu, compiler) == crate::selection::Fit::Suits
-        }) {
+        if !gpus().any(|gpu| fit(option, None, gpu, compiler) == Fit::Suits) {
             return Some(format!("{} suits no GPU", option.id()));
         }
         let mut suggested = rules.sweep.iter().chain(&rules.values).chain(&rules.example);

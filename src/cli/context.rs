@@ -9,10 +9,10 @@ use super::WrongUsage;
 use super::arguments::Shared;
 use super::output::tell;
 use crate::catalog::{Compiler, Gpu, OptionNames, Vendor, catalog};
-use crate::compilers;
 use crate::profile::{self, Profile};
 use crate::selection::{Setting, Target, parse_target};
 use crate::settings::Settings;
+use crate::{compilers, local_gpu};
 
 pub struct Context {
     pub shared: Shared,
@@ -87,7 +87,7 @@ impl Context {
         };
         let saved = saved.filter(suits).collect_vec();
         let picked = Settings::load()?.gpu.and_then(|name| catalog().gpu(&name)).filter(suits);
-        let (gpus, reason) = match (picked, crate::local_gpu::detect().filter(suits)) {
+        let (gpus, reason) = match (picked, local_gpu::detect().filter(suits)) {
             _ if self.shared.profile.is_some() && !saved.is_empty() => (saved, "from the profile"),
             (Some(gpu), _) => (vec![gpu], "last picked in the explorer"),
             (_, Some(gpu)) => (vec![gpu], "found on this machine"),

@@ -9,7 +9,7 @@ use clap_complete::{CompleteEnv, CompletionCandidate};
 use itertools::Itertools;
 
 use super::Outcome;
-use crate::catalog::catalog;
+use crate::catalog::{Gpu, catalog};
 use crate::compilers;
 use crate::settings::Settings;
 
@@ -56,7 +56,7 @@ pub fn option_names() -> Vec<CompletionCandidate> {
 }
 
 pub fn gpu_names() -> Vec<CompletionCandidate> {
-    let candidate = |gpu: &'static crate::catalog::Gpu| {
+    let candidate = |gpu: &'static Gpu| {
         gpu.spellings()
             .map(|name| CompletionCandidate::new(name).help(gpu.nickname().map(Into::into)))
     };

@@ -1,15 +1,17 @@
 //! `gpuflags show`
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
 
 use super::output::{print, print_json, sheet_text};
 use super::{Context, Outcome, json, shell};
-use crate::catalog::{Opt, OptionNames, catalog};
+use crate::catalog::{Feature, Opt, OptionNames, catalog};
 use crate::describe::{feature_sheet, gpu_sheet, option_sheet};
 use crate::fault::Fault;
+use crate::search::{Index, Item, Query};
 use crate::selection::{Fit, fit, parse_target};
+use crate::text::alternatives;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,38 +23,40 @@ pub struct Arguments {
 pub fn run(context: &Context, Arguments { words }: Arguments) -> Result<Outcome> {
     let (name, vendor) = (words.join(" "), context.vendor()?);
     let names = OptionNames { compilers: &context.compilers, vendor };
-    let by_variable =
-        || names.all().find(|o| o.facts.variable.as_ref().is_some_and(|v| v.name == name));
-    let option = names.find(name.split('=').next().unwrap_or(&name)).map(|named| named.option);
-    let option = option.or_else(|unknown| by_variable().ok_or(unknown));
+    let is_variable =
+        |option: &&Opt| option.facts.variable.as_ref().is_some_and(|v| v.name == name);
+    let option = names.find(name.split('=').next().unwrap_or(&name)).ok().map(|named| named.option);
     let features = catalog().find_features(&name, vendor).unwrap_or_default();
+    let is_capability = features.iter().any(|feature| feature.about.is_some());
 
-    match (option, parse_target(&name, &context.compilers)) {
-        (Ok(option), _) if features.iter().all(|feature| feature.about.is_none()) => {
-            show_option(context, option)?
+    match (
+        option.or_else(|| names.all().find(is_variable)),
+        parse_target(&name, &context.compilers),
+    ) {
+        (Some(option), _) if !is_capability => show_option(context, option)?,
+        _ if !features.is_empty() && catalog().gpu(&name).is_none() => {
+            show_features(context, &features)?
         }
-        _ if !features.is_empty() && catalog().gpu(&name).is_none() => match context.shared.json {
-            true => print_json(&json::feature(&features))?,
-            false => print(
-                features.iter().map(|feature| sheet_text(&feature_sheet(feature))).join("\n\n"),
-            )?,
-        },
         (_, Ok(target)) if context.shared.json => print_json(&json::gpu(target.gpu))?,
         (_, Ok(target)) => print(sheet_text(&gpu_sheet(target.gpu)))?,
-        (option, Err(no_gpu)) => {
-            let guesses = option
-                .err()
-                .into_iter()
-                .chain([no_gpu])
-                .chain(catalog().find_features(&name, vendor).err());
-            let is_telling =
-                |fault: &Fault| fault.fix.as_ref().is_some_and(|fix| !fix.contains("`gpuflags"));
-            let unknown = Fault::new(format!("no option, GPU or feature is named `{name}`"))
-                .fix("try `gpuflags search`");
-            return Err(guesses.into_iter().find(is_telling).unwrap_or(unknown).into());
-        }
+        (_, Err(malformed)) if name.contains(':') => bail!(malformed),
+        _ => bail!(unknown(context, &name)),
     }
     Ok(Outcome::Success)
+}
+
+fn unknown(context: &Context, name: &str) -> Fault {
+    let hits = Index::new(&context.compilers).search(&Query::new(name), |_| true);
+    let guesses = alternatives(hits.into_iter().map(Item::name).unique().take(5));
+    Fault::new(format!("`{name}` names no one option, GPU or feature"))
+        .maybe_fix((!guesses.is_empty()).then(|| format!("did you mean {guesses}?")))
+}
+
+fn show_features(context: &Context, namesakes: &[&Feature]) -> Result<()> {
+    if context.shared.json {
+        return print_json(&json::feature(namesakes));
+    }
+    print(namesakes.iter().map(|feature| sheet_text(&feature_sheet(feature))).join("\n\n"))
 }
 
 fn show_option(context: &Context, option: &'static Opt) -> Result<()> {

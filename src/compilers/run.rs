@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use wait_timeout::ChildExt;
 
+use crate::files::read_text;
 use crate::shutdown::{Cleanup, with_cleanup};
 
 pub const PROBE_LIMIT: Duration = Duration::from_secs(20);
@@ -89,7 +90,7 @@ pub fn run(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Ru
         ensure!(!cancel.is_cancelled(), "{program} was cancelled");
         bail!("{program} did not finish within {} s", limit.as_secs_f32());
     };
-    let read = |stream| crate::files::read_text(stream, MAX_OUTPUT_BYTES);
+    let read = |stream| read_text(stream, MAX_OUTPUT_BYTES);
     let (stdout, stderr) = (read(&streams[0])?, read(&streams[1])?);
     streams.iter().try_for_each(fs::remove_file)?;
     Ok(Run { status, stdout, stderr, folder, _cleanup: cleanup })

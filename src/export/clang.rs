@@ -2,10 +2,11 @@
 
 use super::llc::triple;
 use super::plan::Plan;
-use super::{Command, Link, words};
+use super::{Command, Format, Link, words};
 use crate::catalog::{Language, Tool};
 use crate::fault::Fault;
 use crate::selection::{Finding, Spelled};
+use crate::text::alternatives;
 
 pub fn clang(plan: &mut Plan) -> Command {
     refuse_foreign_flags(plan, Language::Direct);
@@ -35,10 +36,8 @@ pub fn refuse_foreign_flags(plan: &mut Plan, language: Language) {
     plan.refuse(|value| {
         let only = &value.driver()?.only;
         let message = format!("{} does nothing in a {language} compile", value.words.join(" "));
-        (!only.is_empty() && !only.contains(&language)).then(|| {
-            Fault::new(message)
-                .fix(format!("it is for {} compiles", crate::text::alternatives(only)))
-        })
+        (!only.is_empty() && !only.contains(&language))
+            .then(|| Fault::new(message).fix(format!("it is for {} compiles", alternatives(only))))
     });
 }
 
@@ -88,7 +87,7 @@ pub fn link(
         return Link::Optional(arguments);
     }
     if shared.iter().any(Spelled::is_back_end)
-        && !matches!(plan.format, super::Format::Cmake | super::Format::Env)
+        && !matches!(plan.format, Format::Cmake | Format::Env)
     {
         let note = Finding::note(
             "device code is generated when linking, so a separate link step needs the options too",

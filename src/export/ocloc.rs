@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::igc::{Channel, Channels, INTERNAL_KEY, back_end_of, settle_back_end, shared_channels};
 use super::plan::Plan;
-use super::{Command, Link, words};
+use super::{Command, Format, Link, words};
 use crate::catalog::{BackEnd, Behaviour, Tool};
 use crate::selection::Finding;
 
@@ -26,7 +26,7 @@ pub fn sycl(plan: &mut Plan) -> Command {
     let compiling = words(["-fsycl", "-fsycl-targets=spir64_gen"]);
     let linking =
         [compiling.clone(), words(["-Xsycl-target-backend=spir64_gen", &for_ocloc])].concat();
-    let arguments = if plan.format == super::Format::Cmake { compiling } else { linking.clone() };
+    let arguments = if plan.format == Format::Cmake { compiling } else { linking.clone() };
     Command {
         program: words(["icpx"]),
         arguments,

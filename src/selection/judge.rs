@@ -32,15 +32,14 @@ pub struct Verdict {
 pub fn judge(selection: &Selection, gpu: Option<&Gpu>, compiler: &'static Compiler) -> Verdict {
     let mut verdict = Verdict::default();
     for (id, value) in selection {
-        let Verdict { spelled, findings } =
-            match catalog().option(id).or(compiler.own_option(&id.name)) {
-                Some(option) => judge_value(option, value, gpu, compiler),
-                None => refused(
-                    id,
-                    Fault::new(format!("neither {compiler} nor the catalog has {id}"))
-                        .fix("unset it, or name the compiler that has it"),
-                ),
-            };
+        let Verdict { spelled, findings } = match compiler.option(id) {
+            Some(option) => judge_value(option, value, gpu, compiler),
+            None => refused(
+                id,
+                Fault::new(format!("neither {compiler} nor the catalog has {id}"))
+                    .fix("unset it, or name the compiler that has it"),
+            ),
+        };
         verdict.spelled.extend(spelled);
         verdict.findings.extend(findings);
     }

@@ -13,7 +13,7 @@ use strum::VariantArray;
 use super::action::{Action, Command, Effect, Motion, Preference};
 use super::kernel::Sweeping;
 use super::state::{Deferred, Filter, State, Tone, View};
-use crate::catalog::Gpu;
+use crate::catalog::{Gpu, Set};
 use crate::export::Style;
 
 pub fn update(state: &mut State, action: Action) -> Option<Effect> {
@@ -102,7 +102,7 @@ impl State {
             Command::Activate => return self.activate(self.option_at_cursor()?, gpu),
             Command::Edit => self.edit(self.option_at_cursor()?),
             Command::Unset => return self.set(self.option_at_cursor()?, None),
-            Command::ClearValues => return self.replace_selection(gpu, Default::default()),
+            Command::ClearValues => return self.change(self.replacement(gpu, &Default::default())),
             Command::Copy(step) => return Some(Effect::Copy(step)),
             Command::CopyValues => self.open_copy_picker(gpu),
             Command::ChooseFormat => self.open_format_picker(gpu),
@@ -148,8 +148,7 @@ impl State {
 
     fn switch_gpu(&mut self, gpu: Option<&'static Gpu>) {
         if gpu != self.gpu {
-            let is_foreign =
-                |set: crate::catalog::Set| gpu.is_some_and(|gpu| gpu.vendor() != set.vendor());
+            let is_foreign = |set: Set| gpu.is_some_and(|gpu| gpu.vendor() != set.vendor());
             if matches!(self.filter, Filter::Set(set) if is_foreign(set))
                 || self.filter == Filter::Effective
             {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use strum::VariantArray;
 use tui_input::Input;
 
-use crate::catalog::{Gpu, Set, Topic, Vendor};
+use crate::catalog::{Gpu, Set, Topic, Vendor, catalog};
 use crate::compilers::Choice;
 use crate::export::Format;
 use crate::search::{Item, Query};
@@ -139,7 +139,7 @@ impl State {
         picker.shown = if picker.entries.iter().any(|entry| gpu_of(entry).is_some())
             && !text.trim().is_empty()
         {
-            let named = crate::catalog::catalog().find_gpu(text, &[]).ok().map(Item::Gpu);
+            let named = catalog().find_gpu(text, &[]).ok().map(Item::Gpu);
             let hits = named
                 .into_iter()
                 .chain(self.index.search(&Query::new(text), |item| matches!(item, Item::Gpu(_))));

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::catalog::Compiler;
 use crate::describe::{Difference, compare_compilers};
 use crate::search::Index;
-use crate::selection::{judge, judge_gpu};
+use crate::selection::{Spelled, judge, judge_gpu};
 use crate::text::counted;
 use crate::tui::action::{Preference, Report};
 use crate::tui::kernel::Sweeping;
@@ -96,9 +96,8 @@ impl State {
             });
         let redefaulted = redefaulted.collect_vec();
         let fates = selection.keys().filter_map(|id| {
-            let words = |all: &[crate::selection::Spelled]| {
-                all.iter().find(|s| s.option.id() == id).map(|s| s.words.clone())
-            };
+            let words =
+                |all: &[Spelled]| all.iter().find(|s| s.option.id() == id).map(|s| s.words.clone());
             let fate = match (words(&before), words(&after)) {
                 (_, None) => "left out",
                 (None, Some(_)) => "back in",

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tui_input::Input;
 
-use crate::catalog::{Facts, Gpu, Kind, Opt};
+use crate::catalog::{Facts, Gpu, Kind, Opt, OptionId};
 use crate::profile::Change;
 use crate::selection::{Finding, Selection, Severity, Value, vet};
 use crate::text::counted;
@@ -29,9 +29,7 @@ impl State {
             .filter(|value| Some(value) != default.as_ref())
             .collect_vec();
         steps.truncate(if facts.kind == Kind::Flag { 1 } else { 2 });
-        let is_possible = |value: &&Value| {
-            !vet(option, value, gpu, self.compiler(gpu.vendor())).iter().any(Finding::is_error)
-        };
+        let is_possible = |value: &&Value| self.may_have(gpu, option.id(), value);
         let next = match self.value(option) {
             // With none possible, trying the first one says why.
             None => steps.iter().find(is_possible).or(steps.first()),
@@ -115,28 +113,23 @@ impl State {
         self.change(vec![Change { gpu: self.gpu?, option: option.id().clone(), value }])
     }
 
-    pub(super) fn replace_selection(
-        &mut self,
-        gpu: &'static Gpu,
-        selection: Selection,
-    ) -> Option<Effect> {
+    /// The changes that would make `selection` all that `gpu` has.
+    pub(super) fn replacement(&self, gpu: &'static Gpu, selection: &Selection) -> Vec<Change> {
         let ids = self.profile.selection(gpu).keys().chain(selection.keys()).unique();
-        self.change(
-            ids.map(|id| Change { gpu, option: id.clone(), value: selection.get(id).cloned() })
-                .collect(),
-        )
+        ids.map(|id| Change { gpu, option: id.clone(), value: selection.get(id).cloned() })
+            .collect()
+    }
+
+    pub(super) fn may_have(&self, gpu: &Gpu, id: &OptionId, value: &Value) -> bool {
+        let compiler = self.compiler(gpu.vendor());
+        let findings = compiler.option(id).map(|option| vet(option, value, gpu, compiler));
+        !findings.iter().flatten().any(Finding::is_error)
     }
 
     /// Adds this GPU's values to those of `other`, but for any that it cannot have.
     pub(super) fn copy_values(&mut self, other: &'static Gpu) -> Option<Effect> {
-        let compiler = self.compiler(other.vendor());
         let (copied, refused): (Vec<_>, Vec<_>) =
-            self.selection().iter().partition(|(id, value)| {
-                let option = crate::catalog::catalog().option(id).or(compiler.own_option(&id.name));
-                option.is_none_or(|option| {
-                    !vet(option, value, other, compiler).iter().any(Finding::is_error)
-                })
-            });
+            self.selection().iter().partition(|(id, value)| self.may_have(other, id, value));
         let mut summary = format!("copied {} to {}", counted(copied.len(), "value"), other.name);
         if !refused.is_empty() {
             summary +=
