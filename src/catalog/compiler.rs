@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::OnceLock;
 
 use bitcode::{Decode, Encode};
 use strum::Display;
@@ -15,7 +16,7 @@ pub struct Compiler {
     /// What it has that the catalog has never heard of.
     pub own_options: Vec<Opt>,
     pub own_gpus: Vec<Gpu>,
-    own_names: HashMap<String, usize>,
+    own_names: OnceLock<HashMap<String, usize>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -73,11 +74,7 @@ impl Compiler {
                 ..Gpu::default()
             })
             .collect();
-        let names = own_options.iter().enumerate().flat_map(|(index, option)| {
-            let spellings = option.facts.spellings.iter().map(|spelling| spelling.name());
-            spellings.chain([option.name()]).map(move |name| (name.to_owned(), index))
-        });
-        let own_names = names.collect();
+        let own_names = OnceLock::new();
         Box::leak(Box::new(Self { release, origin, own_options, own_gpus, own_names }))
     }
 
@@ -119,7 +116,14 @@ impl Compiler {
     }
 
     pub fn own_option(&self, name: &str) -> Option<&Opt> {
-        self.own_options.get(*self.own_names.get(name)?)
+        let index = self.own_names.get_or_init(|| {
+            let names = self.own_options.iter().enumerate().flat_map(|(index, option)| {
+                let names = option.aliases().into_iter().chain([option.name()]);
+                names.map(move |name| (name.to_owned(), index))
+            });
+            names.collect()
+        });
+        self.own_options.get(*index.get(name)?)
     }
 }
 

@@ -48,33 +48,35 @@ fn strs<'a>(lists: &[&'a [String]]) -> Vec<&'a str> {
 }
 
 fn fold(names: &[&str], keywords: &[&str], description: &str) -> String {
-    let lower = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { ' ' };
-    let mut text = String::from("|");
+    let length: usize = names.iter().chain(keywords).map(|phrase| 3 * phrase.len()).sum();
+    let mut text = Vec::with_capacity(length + description.len() + 16);
+    text.push(b'|');
     for name in names {
-        text.extend(name.chars().map(lower).filter(|c| *c != ' ').chain(['|']));
+        text.extend(name.bytes().filter(u8::is_ascii_alphanumeric).chain([b'|']));
     }
-    let names: Vec<String> = names.iter().map(|name| split_camel_case(name)).collect();
-    for field in [&strs(&[&names])[..], keywords, &[description]] {
-        text.push('\n');
-        for phrase in field {
-            text.extend([' '].into_iter().chain(phrase.chars().map(lower)).chain([' ', '|']));
-        }
-    }
-    text
+    text.push(b'\n');
+    names.iter().for_each(|name| push_words(&mut text, split_camel_case(name.as_bytes())));
+    text.push(b'\n');
+    keywords.iter().for_each(|keyword| push_words(&mut text, keyword.bytes()));
+    text.push(b'\n');
+    push_words(&mut text, description.bytes());
+    text.make_ascii_lowercase();
+    String::from_utf8(text).unwrap_or_default()
+}
+
+fn push_words(text: &mut Vec<u8>, phrase: impl Iterator<Item = u8>) {
+    text.push(b' ');
+    text.extend(phrase.map(|byte| if byte.is_ascii_alphanumeric() { byte } else { b' ' }));
+    text.extend(b" |");
 }
 
 /// `TotalGRFNum` is three words.
-fn split_camel_case(name: &str) -> String {
-    let bytes = name.as_bytes();
-    let is_lower = |index: usize| bytes.get(index).is_some_and(u8::is_ascii_lowercase);
-    let mut split = String::new();
-    for (index, letter) in name.char_indices() {
-        let is_inside = index > 0 && bytes[index - 1].is_ascii_alphanumeric();
-        if letter.is_ascii_uppercase() && is_inside && (is_lower(index - 1) || is_lower(index + 1))
-        {
-            split.push(' ');
-        }
-        split.push(letter);
-    }
-    split
+fn split_camel_case(name: &[u8]) -> impl Iterator<Item = u8> {
+    let is_lower = |index: usize| name.get(index).is_some_and(u8::is_ascii_lowercase);
+    name.iter().enumerate().flat_map(move |(index, &byte)| {
+        let is_inside =
+            byte.is_ascii_uppercase() && index > 0 && name[index - 1].is_ascii_alphanumeric();
+        let starts_word = is_inside && (is_lower(index - 1) || is_lower(index + 1));
+        starts_word.then_some(b' ').into_iter().chain([byte])
+    })
 }

@@ -4,6 +4,7 @@ mod query;
 mod row;
 #[cfg(test)]
 mod tests;
+mod variant;
 
 use std::cmp::Reverse;
 
@@ -12,8 +13,9 @@ use fuzzy_matcher::skim::SkimMatcherV2;
 use itertools::{Itertools, chain};
 
 pub use query::Query;
-use query::{Term, Variant};
+use query::Term;
 use row::Row;
+use variant::Variant;
 
 use crate::catalog::{Catalog, Compiler, Feature, Gpu, Opt, Vendor, catalog};
 
@@ -96,7 +98,7 @@ impl Index {
         let matched = |index: usize| columns.iter().filter(|column| column[index] > 0).count();
         let needed = terms_needed(&columns, (0..rows.len()).map(matched).max().unwrap_or(0));
 
-        let named = rows.iter().map(|row| row.is_named(&query.whole.squashed)).collect_vec();
+        let named = rows.iter().map(|row| row.is_named(&query.whole)).collect_vec();
         let successors = named
             .iter()
             .positions(|is| *is)

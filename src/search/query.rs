@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
+use super::variant::Variant;
 use crate::catalog::catalog;
-use crate::text::squash;
 
 const MAX_TERMS: usize = 12;
 const LONGEST_PHRASE: usize = 3;
@@ -34,22 +34,14 @@ pub struct Query {
     pub(super) cleaned: String,
     pub(super) whole: Variant,
     pub(super) terms: Vec<Term>,
-    /// The squashed words that look like names, as in a pasted error message.
-    pub(super) names: Vec<String>,
+    /// The words that look like names, as in a pasted error message.
+    pub(super) names: Vec<Variant>,
 }
 
 #[derive(Debug)]
 pub(super) struct Term {
     /// What was typed comes first.
     pub variants: Vec<Variant>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Variant {
-    /// Lower-case words, each with a space before it.
-    pub spaced: String,
-    pub squashed: String,
-    pub percent: i32,
 }
 
 impl Query {
@@ -78,7 +70,8 @@ impl Query {
         });
         let is_name =
             |word: &&str| word.len() > 6 && word.contains(['-', '_']) || word.starts_with("gfx");
-        let names = cleaned.split(' ').filter(is_name).map(squash).collect();
+        let names =
+            cleaned.split(' ').filter(is_name).map(|name| Variant::new(name, 100)).collect();
         let (terms, whole) = (terms.take(MAX_TERMS).collect(), Variant::new(&all.join(" "), 100));
         Self { cleaned, whole, terms, names }
     }
@@ -137,38 +130,28 @@ impl Term {
     }
 
     /// The words of `vocabulary` that this term may misspell.
-    pub fn corrections<'a>(&self, vocabulary: impl Iterator<Item = &'a str>) -> Vec<Variant> {
+    pub fn corrections<'a>(&self, vocabulary: impl Iterator<Item = &'a [u8]>) -> Vec<Variant> {
         let typed = self.typed();
         let allowed = match typed.len() {
             0..=3 => return Vec::new(),
             4..=7 => 1,
             _ => 2,
         };
-        let letters = |word: &str| word.bytes().fold(0u64, |set, letter| set | 1 << (letter % 64));
-        let own_letters = letters(typed);
+        let letters = |word: &[u8]| word.iter().fold(0u64, |set, letter| set | 1 << (letter % 64));
+        let own_letters = letters(typed.as_bytes());
         let plausible = vocabulary.filter(|word| {
             word.len().abs_diff(typed.len()) <= allowed
                 && (letters(word) ^ own_letters).count_ones() as usize <= 2 * allowed
         });
-        let distances = plausible.unique().map(|word| (word, strsim::osa_distance(typed, word)));
+        let words = plausible.unique().flat_map(str::from_utf8);
+        let distances = words.map(|word| (word, strsim::osa_distance(typed, word)));
         let nearest =
             distances.filter(|(_, distance)| *distance <= allowed).min_set_by_key(|(_, d)| *d);
-        let percent = |word| if letters(word) == own_letters { 95 } else { 90 };
+        let percent = |word: &str| if letters(word.as_bytes()) == own_letters { 95 } else { 90 };
         nearest
             .into_iter()
             .take(MAX_TERMS)
             .map(|(word, _)| Variant::new(word, percent(word)))
             .collect()
-    }
-}
-
-impl Variant {
-    /// Short words turn up inside others by chance, all the more if the user never typed them.
-    pub fn may_be_a_part(&self) -> bool {
-        self.squashed.len() > if self.percent < 90 { 3 } else { 2 }
-    }
-
-    fn new(phrase: &str, percent: i32) -> Self {
-        Self { spaced: format!(" {phrase}"), squashed: squash(phrase), percent }
     }
 }

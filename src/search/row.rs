@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::query::Variant;
+use super::variant::{Place, Variant};
 use super::{Item, Query};
 use crate::catalog::{Opt, Risk, Set, Topic, Words, catalog};
 
@@ -25,10 +25,6 @@ impl Row {
         &self.text[..self.ends[0]]
     }
 
-    fn name_words(&self) -> &str {
-        &self.text[self.ends[0]..self.ends[1]]
-    }
-
     fn keywords(&self) -> &str {
         &self.text[self.ends[1]..self.ends[2]]
     }
@@ -49,16 +45,13 @@ impl Row {
         }
     }
 
-    pub fn is_named(&self, squashed: &str) -> bool {
-        let names = self.squashed_names();
-        !squashed.is_empty()
-            && names.contains(squashed)
-            && names.split('|').any(|name| name == squashed)
+    pub fn is_named(&self, name: &Variant) -> bool {
+        name.places_in_names(self.squashed_names()).any(|place| place.starts && place.ends)
     }
 
     /// The words that a typo may have been aiming at.
-    pub fn vocabulary(&self) -> impl Iterator<Item = &str> {
-        self.text[..self.ends[2]].split(['|', ' ', '\n'])
+    pub fn vocabulary(&self) -> impl Iterator<Item = &[u8]> {
+        self.text.as_bytes()[..self.ends[2]].split(|byte| !byte.is_ascii_alphanumeric())
     }
 
     pub fn score(&self, variants: &[Variant]) -> i32 {
@@ -68,44 +61,51 @@ impl Row {
     }
 
     fn score_variant(&self, variant: &Variant) -> i32 {
-        let Variant { spaced, squashed, .. } = variant;
-        if !self.text.contains(&spaced[1..]) && !self.squashed_names().contains(squashed) {
-            return 0;
+        let (mut in_name, mut in_keywords, mut in_description) = (0, 0, 0);
+        if variant.may_be_a_part()
+            && variant.places_in_names(self.squashed_names()).next().is_some()
+        {
+            in_name = 70;
         }
-        let as_word = |field: &str, whole: i32, prefix: i32| {
-            let ends_word = |(at, _): (usize, &str)| field.as_bytes()[at + spaced.len()] == b' ';
-            let is_whole = field.match_indices(spaced).map(ends_word).max()?;
-            if is_whole { Some(whole) } else { Some(prefix).filter(|_| variant.may_be_a_part()) }
-        };
-        let is_inside_name = variant.may_be_a_part() && self.squashed_names().contains(squashed);
-        // The first letters typed should already find the names that start with them.
-        let is_start_of_name = variant.percent == 100 && self.name_words().contains(spaced);
-        let in_name = as_word(self.name_words(), 100, 80)
-            .or((is_inside_name || is_start_of_name).then_some(70));
-        let fields =
-            [in_name, as_word(self.keywords(), 70, 55), as_word(self.description(), 30, 22)];
-        best_and_a_little_of_the_rest(fields.into_iter().flatten())
+        for Place { at, ends: is_whole, .. } in variant.places_in_words(&self.text) {
+            let points = |whole, prefix| {
+                if is_whole { whole } else { prefix * i32::from(variant.may_be_a_part()) }
+            };
+            if at < self.ends[1] {
+                // The first letters typed should already find the names that start with them.
+                in_name = in_name.max(points(100, 80)).max(70 * i32::from(variant.percent == 100));
+            } else if at < self.ends[2] {
+                in_keywords = in_keywords.max(points(70, 55));
+            } else {
+                in_description = in_description.max(points(30, 22));
+            }
+        }
+        best_and_a_little_of_the_rest([in_name, in_keywords, in_description].into_iter())
     }
 
     /// For having the query's words together and in order.
-    pub fn phrase_bonus(&self, query: &Query) -> i32 {
-        let Variant { spaced, squashed, .. } = &query.whole;
-        let mut names =
-            self.squashed_names().split('|').map(|name| name.trim_start_matches("amdgpu"));
-        let is_phrase = spaced[1..].contains(' ');
-        let is_keyword = self.keywords().split('|').any(|keyword| keyword.trim() == &spaced[1..]);
-        let ends_name = names.clone().any(|name| name.ends_with(squashed));
-        let bonuses = [
-            (names.clone().any(|name| name == squashed), 300),
-            (ends_name && (is_phrase || matches!(self.item, Item::Gpu(_))), 200),
-            (is_phrase && self.squashed_names().contains(squashed), 150),
-            (is_keyword && (is_phrase || matches!(self.item, Item::Feature(_))), 90),
-            (is_phrase && self.keywords().contains(spaced), 60),
-            (is_phrase && self.description().contains(spaced), 25),
-            (is_keyword, 15),
-            (names.any(|name| name.starts_with(squashed)), 10),
-        ];
-        bonuses.into_iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).max().unwrap_or(0)
+    pub fn phrase_bonus(&self, Query { whole, .. }: &Query) -> i32 {
+        let (names, is_phrase) = (self.squashed_names(), whole.is_phrase());
+        let in_names = whole.places_in_names(names).map(|Place { at, starts, ends }| {
+            match (starts || names[..at].ends_with("|amdgpu"), ends) {
+                (true, true) => 300,
+                (_, true) if is_phrase || matches!(self.item, Item::Gpu(_)) => 200,
+                _ if is_phrase => 150,
+                (true, false) => 10,
+                (false, _) => 0,
+            }
+        });
+        let keywords = self.keywords();
+        let in_keywords = whole.places_in_words(keywords).map(|Place { at, starts, ends }| {
+            match starts && ends && keywords[at + whole.phrase.len() + 1..].starts_with(" |") {
+                true if is_phrase || matches!(self.item, Item::Feature(_)) => 90,
+                true => 15,
+                false => 60 * i32::from(is_phrase),
+            }
+        });
+        let in_description =
+            is_phrase && whole.places_in_words(self.description()).next().is_some();
+        in_names.chain(in_keywords).fold(25 * i32::from(in_description), i32::max)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 use ratatui::style::Style;
@@ -39,12 +40,13 @@ pub fn fitted(text: &str, width: usize) -> String {
 /// `name` in `width` columns, with what the query matches picked out.
 pub fn highlighted(name: &str, query: &Query, width: usize, style: Style) -> Vec<Span<'static>> {
     let matched = highlights(query, name);
-    let style_at = |index| if matched.contains(&index) { style.patch(theme::MATCH) } else { style };
-    fitted(name, width)
-        .chars()
-        .enumerate()
-        .map(|(index, c)| Span::styled(c.to_string(), style_at(index)))
-        .collect()
+    let text = fitted(name, width);
+    let runs = text.chars().enumerate().chunk_by(|(index, _)| matched.contains(index));
+    let spans = runs.into_iter().map(|(is_match, run)| {
+        let style = if is_match { style.patch(theme::MATCH) } else { style };
+        Span::styled(run.map(|(_, letter)| letter).collect::<String>(), style)
+    });
+    spans.collect()
 }
 
 pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
