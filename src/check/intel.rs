@@ -31,9 +31,6 @@ impl Reader<'_> {
                 .rejected(Finding::new(self.severity_of_unknown(flag), lacking(option, compiler)));
         };
         let Some((own, _)) = reading(word, &facts.spellings) else {
-            if self.takes_unlisted_spellings() {
-                return read;
-            }
             let severity = self.severity_of_unknown(flag);
             return misspelled(read, word, facts, compiler, |message| Finding {
                 severity,
@@ -48,11 +45,6 @@ impl Reader<'_> {
             finding.or_else(|| self.refused_by_opencl_c(flag, facts, value).filter(|_| is_refused)),
         );
         read
-    }
-
-    /// An early VC back end takes `-doubleGRF`, which its release's table lacks.
-    fn takes_unlisted_spellings(&self) -> bool {
-        self.back_end == BackEnd::Vc && self.compiler.release.has(Behaviour::InternalInApiString)
     }
 
     /// OpenCL C's front end and the VC back end refuse unknown API words. Elsewhere IGC ignores them.

@@ -90,12 +90,17 @@ fn add(
     if let Some(index) = options.iter().position(|tabled| tabled.id == facts.id) {
         let tabled = options.remove(index);
         if tabled.back_ends.contains(&BackEnd::Vc) {
-            facts.spellings.retain(|own| tabled.spellings.iter().any(|s| s.text == own.text));
-            facts = if facts.spellings.is_empty() {
-                tabled
-            } else {
-                Facts { back_ends: tabled.back_ends, ..facts }
+            // So one spelling must serve both, and the table has some that only VC takes.
+            let by_hand = |tabled: Spelling| {
+                facts
+                    .spellings
+                    .iter()
+                    .find(|own| own.text == tabled.text)
+                    .cloned()
+                    .unwrap_or(tabled)
             };
+            facts =
+                Facts { spellings: tabled.spellings.into_iter().map(by_hand).collect(), ..tabled };
         }
     }
     sort_spellings(&mut facts);
