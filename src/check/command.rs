@@ -18,6 +18,10 @@ impl Scanner {
         if self.take_as_assigned(frame, word)? {
             return Ok(());
         }
+        if self.scope.program.is_some() && frame.pending.is_none() && is_routine(text) {
+            (frame.only_for, frame.linker) = (None, None);
+            return Ok(());
+        }
         if frame.items.is_some() {
             self.check_cmake_item(frame, word);
         }
@@ -148,8 +152,6 @@ impl Scanner {
         let flags_before = self.scope.flags.len();
         match text.as_bytes() {
             b"-c" | b"--hip-link" => {}
-            // Most of a command is these, and with a program they are plainly its own.
-            [b'-', b'I' | b'W' | b'L' | b'D', ..] if self.scope.program.is_some() => {}
             [b'-', ..] | [b'a', b'm', b'd', ..] => self.loose(frame, text),
             _ => {}
         }
@@ -188,6 +190,18 @@ impl Scanner {
         } else if items.len() < 64 {
             items.push(text.to_owned());
         }
+    }
+}
+
+/// Most of a compiler's command is paths, warnings and macros, which say nothing unless of a GPU.
+fn is_routine(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'-', b'W', b'l', b',', ..] => false,
+        [b'-', b'I' | b'L' | b'W', rest @ ..] => !rest.contains(&b' '),
+        [b'-', b'D', rest @ ..] => {
+            !rest.contains(&b' ') && !rest.windows(3).any(|w| w.eq_ignore_ascii_case(b"gfx"))
+        }
+        _ => false,
     }
 }
 

@@ -144,6 +144,7 @@ fn successor(item: Item) -> Option<&'static str> {
 
 /// Each row's score for one term. Rare terms count for more.
 fn score_term(term: &Term, rows: &[&Row]) -> Vec<i32> {
+    const PLENTY: usize = 40;
     let score = |variants: &[Variant]| rows.iter().map(|row| row.score(variants)).collect_vec();
     let mut scores = score(&term.variants);
     if scores.iter().all(|score| *score == 0) {
@@ -154,6 +155,8 @@ fn score_term(term: &Term, rows: &[&Row]) -> Vec<i32> {
     let matcher = SkimMatcherV2::default().ignore_case();
     for (score, row) in scores.iter_mut().zip(rows) {
         *score = match *score {
+            // They would rank below every direct match, and finding them is the slow part.
+            0 if count > PLENTY => 0,
             0 => fuzzy(&matcher, row.item.name(), term.typed()).map_or(0, |(score, _)| score),
             direct => (direct as f32 * rarity) as i32,
         };
