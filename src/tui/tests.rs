@@ -92,6 +92,13 @@ fn screens() {
 }
 
 #[test]
+fn an_empty_view_points_to_the_next_one_with_matches() {
+    let mut state = State { size: (80, 24), ..explorer("gfx942") };
+    state.press(&["tab", "wmma"]);
+    assert!(state.screen().contains("Nothing here, but tab shows 4 features."));
+}
+
+#[test]
 fn enter_toggles_away_from_the_default_and_back_to_unset() {
     let mut state = explorer("gfx942");
     assert!(matches!(state.press(&["amdgpu-dpp-combine", "enter"]), Some(Effect::Save(_))));

@@ -90,11 +90,13 @@ pub fn prompt(frame: &mut Frame, area: Rect, state: &State) {
 }
 
 pub fn nothing_found(state: &State) -> String {
-    let elsewhere = [
+    let mut elsewhere = [
         (state.hits.options.len(), "option"),
         (state.hits.gpus.len(), "GPU"),
         (state.hits.matrix.columns.len(), "feature"),
     ];
+    // Name the view that tab reaches first.
+    elsewhere.rotate_left(state.view as usize);
     match elsewhere.into_iter().find(|(count, _)| *count > 0) {
         _ if state.filter == Filter::OnlySet && state.selection().is_empty() => {
             "Nothing is set for this GPU. ^R shows every option.".into()
