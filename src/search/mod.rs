@@ -7,6 +7,7 @@ mod tests;
 mod variant;
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use fuzzy_matcher::FuzzyMatcher;
 use fuzzy_matcher::skim::SkimMatcherV2;
@@ -50,6 +51,7 @@ impl Item {
 
 pub struct Index {
     rows: Vec<Row>,
+    vocabulary: OnceLock<Vec<String>>,
 }
 
 impl Index {
@@ -79,7 +81,7 @@ impl Index {
                     .map(|own| Row::new(Item::Gpu(own), own.search_text().into())),
             );
         }
-        Self { rows }
+        Self { rows, vocabulary: OnceLock::new() }
     }
 
     pub fn items(&self) -> impl DoubleEndedIterator<Item = Item> {
@@ -94,7 +96,7 @@ impl Index {
             let items = rows.iter().map(|row| row.item);
             return items.sorted_by_key(|&item| (!item.is_ours(), !is_common(item))).collect();
         }
-        let columns = query.terms.iter().map(|term| score_term(term, &rows)).collect_vec();
+        let columns = query.terms.iter().map(|term| self.score_term(term, &rows)).collect_vec();
         let matched = |index: usize| columns.iter().filter(|column| column[index] > 0).count();
         let needed = terms_needed(&columns, (0..rows.len()).map(matched).max().unwrap_or(0));
 
@@ -124,6 +126,34 @@ impl Index {
         });
         hits.sorted_by_key(|(rank, _)| *rank).map(|(_, item)| item).collect()
     }
+
+    /// Each row's score for one term. Rare terms count for more.
+    fn score_term(&self, term: &Term, rows: &[&Row]) -> Vec<i32> {
+        const PLENTY: usize = 40;
+        let score = |variants: &[Variant]| rows.iter().map(|row| row.score(variants)).collect_vec();
+        let mut scores = score(&term.variants);
+        if scores.iter().all(|score| *score == 0) {
+            scores = score(&term.corrections(self.vocabulary()));
+        }
+        let count = scores.iter().filter(|score| **score > 0).count();
+        let rarity = 1.0 + (rows.len() as f32 / (count + 1) as f32).ln().max(0.0) / 4.0;
+        let matcher = SkimMatcherV2::default().ignore_case();
+        for (score, row) in scores.iter_mut().zip(rows) {
+            *score = match *score {
+                // They would rank below every direct match, and finding them is the slow part.
+                0 if count > PLENTY => 0,
+                0 => fuzzy(&matcher, row.item.name(), term.typed()).map_or(0, |(score, _)| score),
+                direct => (direct as f32 * rarity) as i32,
+            };
+        }
+        scores
+    }
+
+    /// Only a typo needs it, so it is gathered at the first.
+    fn vocabulary(&self) -> &[String] {
+        let words = self.rows.iter().flat_map(Row::vocabulary);
+        self.vocabulary.get_or_init(|| words.unique().map(String::from).collect())
+    }
 }
 
 /// All of them, unless no row has all and the query reads like a sentence rather than a slip.
@@ -140,28 +170,6 @@ fn successor(item: Item) -> Option<&'static str> {
         Item::Gpu(gpu) => gpu.successor.as_deref(),
         Item::Feature(_) => None,
     }
-}
-
-/// Each row's score for one term. Rare terms count for more.
-fn score_term(term: &Term, rows: &[&Row]) -> Vec<i32> {
-    const PLENTY: usize = 40;
-    let score = |variants: &[Variant]| rows.iter().map(|row| row.score(variants)).collect_vec();
-    let mut scores = score(&term.variants);
-    if scores.iter().all(|score| *score == 0) {
-        scores = score(&term.corrections(rows.iter().flat_map(|row| row.vocabulary())));
-    }
-    let count = scores.iter().filter(|score| **score > 0).count();
-    let rarity = 1.0 + (rows.len() as f32 / (count + 1) as f32).ln().max(0.0) / 4.0;
-    let matcher = SkimMatcherV2::default().ignore_case();
-    for (score, row) in scores.iter_mut().zip(rows) {
-        *score = match *score {
-            // They would rank below every direct match, and finding them is the slow part.
-            0 if count > PLENTY => 0,
-            0 => fuzzy(&matcher, row.item.name(), term.typed()).map_or(0, |(score, _)| score),
-            direct => (direct as f32 * rarity) as i32,
-        };
-    }
-    scores
 }
 
 /// A score below any direct match for letters that are close together in `name`, and their places.

@@ -130,24 +130,23 @@ impl Term {
     }
 
     /// The words of `vocabulary` that this term may misspell.
-    pub fn corrections<'a>(&self, vocabulary: impl Iterator<Item = &'a [u8]>) -> Vec<Variant> {
+    pub fn corrections(&self, vocabulary: &[String]) -> Vec<Variant> {
         let typed = self.typed();
         let allowed = match typed.len() {
             0..=3 => return Vec::new(),
             4..=7 => 1,
             _ => 2,
         };
-        let letters = |word: &[u8]| word.iter().fold(0u64, |set, letter| set | 1 << (letter % 64));
-        let own_letters = letters(typed.as_bytes());
-        let plausible = vocabulary.filter(|word| {
+        let letters = |word: &str| word.bytes().fold(0u64, |set, letter| set | 1 << (letter % 64));
+        let own_letters = letters(typed);
+        let plausible = vocabulary.iter().filter(|word| {
             word.len().abs_diff(typed.len()) <= allowed
                 && (letters(word) ^ own_letters).count_ones() as usize <= 2 * allowed
         });
-        let words = plausible.unique().flat_map(str::from_utf8);
-        let distances = words.map(|word| (word, strsim::osa_distance(typed, word)));
+        let distances = plausible.map(|word| (word, strsim::osa_distance(typed, word)));
         let nearest =
             distances.filter(|(_, distance)| *distance <= allowed).min_set_by_key(|(_, d)| *d);
-        let percent = |word: &str| if letters(word.as_bytes()) == own_letters { 95 } else { 90 };
+        let percent = |word: &str| if letters(word) == own_letters { 95 } else { 90 };
         nearest
             .into_iter()
             .take(MAX_TERMS)

@@ -50,8 +50,8 @@ impl Row {
     }
 
     /// The words that a typo may have been aiming at.
-    pub fn vocabulary(&self) -> impl Iterator<Item = &[u8]> {
-        self.text.as_bytes()[..self.ends[2]].split(|byte| !byte.is_ascii_alphanumeric())
+    pub fn vocabulary(&self) -> impl Iterator<Item = &str> {
+        self.text[..self.ends[2]].split(|c: char| !c.is_ascii_alphanumeric())
     }
 
     pub fn score(&self, variants: &[Variant]) -> i32 {
