@@ -147,7 +147,7 @@ impl Scanner {
         }
     }
 
-    /// Returns whether `text` is a flag of ours and nothing else: `-DX=Y` may be IGC's or CMake's.
+    /// Returns whether `text` is a flag of ours and nothing else.
     fn take_as_flag(&mut self, frame: &mut Frame, text: &str) -> bool {
         let flags_before = self.scope.flags.len();
         match text.as_bytes() {
@@ -156,7 +156,7 @@ impl Scanner {
             _ => {}
         }
         let taken = self.scope.flags.get(flags_before);
-        taken.is_some_and(|flag| (flag.via, flag.channel) != (Via::Guess, Set::IgcApi))
+        taken.is_some_and(|flag| !flag.may_be_cmakes())
     }
 
     /// In a log, `clang` may only be the subject of a sentence.

@@ -174,6 +174,11 @@ impl Flag {
         matches!(self.via, Via::Nothing | Via::Guess)
     }
 
+    /// `-DX=Y` and `-D X=Y` are IGC's and CMake's alike, so they are read both ways.
+    pub fn may_be_cmakes(&self) -> bool {
+        (self.via, self.channel) == (Via::Guess, Set::IgcApi)
+    }
+
     pub fn is_for_linker(&self) -> bool {
         matches!(self.via, Via::Linker | Via::OffloadLinker)
     }

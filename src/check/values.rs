@@ -6,7 +6,7 @@ use super::scope::Flag;
 use crate::catalog::Set;
 
 impl Scanner {
-    /// Returns whether `text` belonged to the last flag.
+    /// Returns whether `text` belonged to the last flag and to nothing else.
     pub fn take_as_value(&mut self, frame: &mut Frame, text: &str) -> bool {
         let Some(last) = self.scope.flags.last_mut() else { return false };
         if text == "-mllvm" && last.channel == Set::Amdgpu {
@@ -23,7 +23,7 @@ impl Scanner {
             last.values.push(text.to_owned());
         }
         frame.awaited = frame.awaited.saturating_sub(1);
-        true
+        !(last.may_be_cmakes() && text.contains('='))
     }
 }
 
