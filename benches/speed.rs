@@ -14,8 +14,14 @@ use support::terminal::Terminal;
 use support::{BINARY, User};
 
 const SCREEN: (u16, u16) = (140, 40);
-const QUERIES: [&str; 6] =
-    ["spill", "unrol treshold", "shared memory", "amdgpu-enable-vopd", "7900 xtx", "a"];
+const QUERIES: [&str; 6] = [
+    "spill",
+    "unrol treshold",
+    "shared memory",
+    "amdgpu-enable-vopd",
+    "7900 xtx",
+    "a",
+];
 /// The last thing that the explorer writes in a frame is where the cursor goes, after showing it.
 const FRAME_END: &[u8] = b"\x1b[?25h";
 
@@ -23,7 +29,10 @@ fn main() {
     let [fzf, llc] =
         ["fzf", "llc-22"].map(|name| which::which(name).expect(name).display().to_string());
     let user = User::with_compilers();
-    user.write("rows", [user.run("list").ok(), user.run("gpus").ok()].join("\n"));
+    user.write(
+        "rows",
+        [user.run("list").ok(), user.run("gpus").ok()].join("\n"),
+    );
     // The first probe is not what is being measured.
     user.run("export --gpu gfx942 --compiler llc-22").ok();
 
@@ -41,7 +50,9 @@ fn medians<const N: usize>(
     rounds: usize,
     mut contenders: [&mut dyn FnMut() -> Duration; N],
 ) -> [f64; N] {
-    let times = (0..rounds).map(|_| contenders.each_mut().map(|run| run())).collect_vec();
+    let times = (0..rounds)
+        .map(|_| contenders.each_mut().map(|run| run()))
+        .collect_vec();
     std::array::from_fn(|index| percentile(times.iter().map(|round| round[index]), 50))
 }
 
@@ -53,9 +64,16 @@ fn percentile(times: impl Iterator<Item = Duration>, percent: usize) -> f64 {
 fn time(user: &User, program: &str, arguments: &[&str]) -> Duration {
     let mut command = user.command(program);
     let rows = File::open(user.home().join("rows")).unwrap();
-    command.args(arguments).stdin(rows).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(arguments)
+        .stdin(rows)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     let start = Instant::now();
-    assert!(command.status().unwrap().success(), "{program} {arguments:?}");
+    assert!(
+        command.status().unwrap().success(),
+        "{program} {arguments:?}"
+    );
     start.elapsed()
 }
 
@@ -71,7 +89,10 @@ fn start_to_exit(user: &User, fzf: &str, llc: &str) {
     );
     println!("search spill: {ours:.2} ms");
     println!("  fzf --filter: {of_fzf:.2} ms, ratio {:.2}", ours / of_fzf);
-    println!("  llc --help-hidden | grep: {of_llc:.2} ms, ratio {:.2}", ours / of_llc);
+    println!(
+        "  llc --help-hidden | grep: {of_llc:.2} ms, ratio {:.2}",
+        ours / of_llc
+    );
 }
 
 fn first_frame(user: &User, fzf: &str) {
@@ -84,9 +105,10 @@ fn first_frame(user: &User, fzf: &str) {
     };
     let [ours, of_fzf] = medians(
         60,
-        [&mut || until_a_row_shows(format!("exec '{BINARY}' --gpu gfx942")), &mut || {
-            until_a_row_shows(format!("exec '{fzf}' <rows"))
-        }],
+        [
+            &mut || until_a_row_shows(format!("exec '{BINARY}' --gpu gfx942")),
+            &mut || until_a_row_shows(format!("exec '{fzf}' <rows")),
+        ],
     );
     println!("first frame: {ours:.1} ms; fzf: {of_fzf:.1} ms");
 }
@@ -94,16 +116,28 @@ fn first_frame(user: &User, fzf: &str) {
 fn interaction(user: &User, compiler: &str) {
     let mut terminal = user.in_terminal(
         BINARY,
-        &["--gpu", "gfx942", "--compiler", compiler, "--compiler", "igc-2.40"],
+        &[
+            "--gpu",
+            "gfx942",
+            "--compiler",
+            compiler,
+            "--compiler",
+            "igc-2.40",
+        ],
         SCREEN,
     );
     terminal.see(&format!("{compiler} · "));
     let typing = QUERIES.iter().flat_map(|query| {
         let letters = query.chars().map(String::from);
-        letters.chain(["\x1b[B".into()]).chain(query.chars().map(|_| "\x7f".into()))
+        letters
+            .chain(["\x1b[B".into()])
+            .chain(query.chars().map(|_| "\x7f".into()))
     });
-    let times =
-        typing.cycle().take(2000).map(|key| key_to_frame(&mut terminal, &key)).collect_vec();
+    let times = typing
+        .cycle()
+        .take(2000)
+        .map(|key| key_to_frame(&mut terminal, &key))
+        .collect_vec();
     let [median, tail] = [50, 99].map(|percent| percentile(times.iter().copied(), percent));
     println!("key to frame with {compiler}: median {median:.2} ms, 99th percentile {tail:.2} ms");
 
@@ -111,7 +145,11 @@ fn interaction(user: &User, compiler: &str) {
     let before = nanoseconds_on_cpu(&process);
     std::thread::sleep(Duration::from_secs(3));
     let status = fs::read_to_string(format!("{process}/status")).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap().trim();
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))
+        .unwrap()
+        .trim();
     println!(
         "  idle for 3 s: {} ns of CPU; peak memory {peak}",
         nanoseconds_on_cpu(&process) - before
@@ -132,7 +170,9 @@ fn nanoseconds_on_cpu(process: &str) -> u64 {
     let threads = fs::read_dir(format!("{process}/task")).unwrap();
     let statistics =
         threads.map(|thread| fs::read_to_string(thread.unwrap().path().join("schedstat")).unwrap());
-    statistics.map(|line| line.split(' ').next().unwrap().parse::<u64>().unwrap()).sum()
+    statistics
+        .map(|line| line.split(' ').next().unwrap().parse::<u64>().unwrap())
+        .sum()
 }
 
 /// The extra rows come from made-up definition files, as a user's own would.
@@ -148,7 +188,10 @@ fn scaling(user: &User) {
         user.write(file, (shipped..total).map(entry).join(""));
     }
     let search = |file| time(user, BINARY, &["search", "spill", "--compiler", file]);
-    let [few, many] = medians(30, [&mut || search("./few.td"), &mut || search("./many.td")]);
+    let [few, many] = medians(
+        30,
+        [&mut || search("./few.td"), &mut || search("./many.td")],
+    );
     println!(
         "search in {} rows: {few:.1} ms; in ten times as many: {many:.1} ms, ratio {:.1}",
         2 * shipped,
@@ -158,8 +201,9 @@ fn scaling(user: &User) {
 
 fn compilation_database(user: &User) {
     let entry = |n: usize| {
-        let includes =
-            (0..12).map(|k| format!("-I/project/library{k}/include -DWITH_PART_{k}=1")).join(" ");
+        let includes = (0..12)
+            .map(|k| format!("-I/project/library{k}/include -DWITH_PART_{k}=1"))
+            .join(" ");
         let command = format!(
             "/opt/rocm/llvm/bin/clang++ {includes} -DUNIT=\\\"{n}\\\" -O3 -std=c++20 -Wall -fPIC -x hip --offload-arch=gfx90a \
              --offload-arch=gfx942 -mllvm -amdgpu-early-inline-all=true -mllvm -amdgpu-enable-vopd=0 -o obj/k{n}.o -c src/k{n}.hip"
@@ -170,7 +214,16 @@ fn compilation_database(user: &User) {
     user.write("compile_commands.json", &text);
     let [check] = medians(
         5,
-        [&mut || time(user, BINARY, &["check", "compile_commands.json", "--compiler", "llvm-22"])],
+        [&mut || {
+            time(
+                user,
+                BINARY,
+                &["check", "compile_commands.json", "--compiler", "llvm-22"],
+            )
+        }],
     );
-    println!("check of a {} MB compilation database: {check:.0} ms", text.len() / 1_000_000);
+    println!(
+        "check of a {} MB compilation database: {check:.0} ms",
+        text.len() / 1_000_000
+    );
 }

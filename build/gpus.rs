@@ -52,8 +52,10 @@ pub fn join(releases: &[Release]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
     let (mut gpus, mut rows, mut capabilities) = (Vec::new(), BTreeMap::new(), Vec::new());
     for (vendor, file) in [(Vendor::Amd, "amd"), (Vendor::Intel, "intel")] {
         let mut judged: Generated<Row> = read(format!("data/generated/capabilities-{file}.json"))?;
-        for GpuEntry { mut gpu, read: mut row } in
-            read::<GpuFile>(format!("data/gpus/{file}.toml"))?.gpu
+        for GpuEntry {
+            mut gpu,
+            read: mut row,
+        } in read::<GpuFile>(format!("data/gpus/{file}.toml"))?.gpu
         {
             gpu.family = Family::of(vendor, &gpu.name);
             gpu.row = Some(gpus.len());
@@ -69,8 +71,15 @@ pub fn join(releases: &[Release]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
         .into_iter()
         .map(|(vendor, FeatureEntry { name, about })| {
             let cells = gpus.iter().map(|gpu| cell(gpu, &name, &rows));
-            let own = cells.zip(&gpus).map(|(cell, gpu)| cell.filter(|_| gpu.vendor() == vendor));
-            Feature { table: table(own.collect()), name, vendor, about: Some(about) }
+            let own = cells
+                .zip(&gpus)
+                .map(|(cell, gpu)| cell.filter(|_| gpu.vendor() == vendor));
+            Feature {
+                table: table(own.collect()),
+                name,
+                vendor,
+                about: Some(about),
+            }
         })
         .collect();
     features.extend(subtarget_features(&gpus, &features)?);
@@ -94,31 +103,59 @@ fn cell(gpu: &Gpu, feature: &str, rows: &BTreeMap<String, Row>) -> Option<Cell> 
     let of = |name: &String| rows.get(name)?.get(feature);
     let shared = || {
         let first = of(gpu.covers.first().filter(|_| gpu.family == Family::Intel)?)?;
-        gpu.covers.iter().all(|name| of(name) == Some(first)).then_some(first)
+        gpu.covers
+            .iter()
+            .all(|name| of(name) == Some(first))
+            .then_some(first)
     };
     of(&gpu.name).or_else(shared).cloned()
 }
 
 fn table(cells: Vec<Option<Cell>>) -> Table {
-    if cells.iter().any(|cell| matches!(cell, Some(Cell::Figures(_)))) {
-        let figures = |cell| if let Some(Cell::Figures(figures)) = cell { figures } else { vec![] };
+    if cells
+        .iter()
+        .any(|cell| matches!(cell, Some(Cell::Figures(_))))
+    {
+        let figures = |cell| {
+            if let Some(Cell::Figures(figures)) = cell {
+                figures
+            } else {
+                vec![]
+            }
+        };
         Table::Figures(cells.into_iter().map(figures).collect())
     } else {
-        Table::Support(cells.into_iter().map(|cell| Some(cell? == Cell::Has(true))).collect())
+        Table::Support(
+            cells
+                .into_iter()
+                .map(|cell| Some(cell? == Cell::Has(true)))
+                .collect(),
+        )
     }
 }
 
 /// LLVM's own features, but for those whose name one of our AMD capabilities has.
 fn subtarget_features(gpus: &[Gpu], capabilities: &[Feature]) -> Result<Vec<Feature>> {
     let known: Generated<BTreeSet<String>> = read("data/generated/subtarget-features.json")?;
-    let taken = |name: &str| capabilities.iter().any(|c| c.vendor == Vendor::Amd && c.name == name);
-    let names: BTreeSet<&String> = known.gpus.values().flatten().filter(|n| !taken(n)).collect();
+    let taken = |name: &str| {
+        capabilities
+            .iter()
+            .any(|c| c.vendor == Vendor::Amd && c.name == name)
+    };
+    let names: BTreeSet<&String> = known
+        .gpus
+        .values()
+        .flatten()
+        .filter(|n| !taken(n))
+        .collect();
     let feature = |name: &String| Feature {
         name: name.clone(),
         vendor: Vendor::Amd,
         about: None,
         table: Table::Support(
-            gpus.iter().map(|gpu| Some(known.gpus.get(&gpu.name)?.contains(name))).collect(),
+            gpus.iter()
+                .map(|gpu| Some(known.gpus.get(&gpu.name)?.contains(name)))
+                .collect(),
         ),
     };
     Ok(names.into_iter().map(feature).collect())

@@ -54,9 +54,21 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn search_texts(Tables { options, gpus, features, .. }: &Tables) -> String {
-    let texts = options.iter().map(Opt::search_text).chain(gpus.iter().map(Gpu::search_text));
-    let texts: Vec<String> = texts.chain(features.iter().map(Feature::search_text)).collect();
+fn search_texts(
+    Tables {
+        options,
+        gpus,
+        features,
+        ..
+    }: &Tables,
+) -> String {
+    let texts = options
+        .iter()
+        .map(Opt::search_text)
+        .chain(gpus.iter().map(Gpu::search_text));
+    let texts: Vec<String> = texts
+        .chain(features.iter().map(Feature::search_text))
+        .collect();
     texts.join(&catalog::search_text::ITEM_SEPARATOR.to_string())
 }
 
@@ -69,8 +81,18 @@ fn encode(releases: &[Release]) -> Result<(Vec<Shipped>, Vec<u8>)> {
         }
         let start = encoded.len();
         encoded.extend(bitcode::encode(&release));
-        let Release { name, vendor, driver, .. } = release;
-        shipped.push(Shipped { name, vendor, driver, span: (start, encoded.len()) });
+        let Release {
+            name,
+            vendor,
+            driver,
+            ..
+        } = release;
+        shipped.push(Shipped {
+            name,
+            vendor,
+            driver,
+            span: (start, encoded.len()),
+        });
     }
     Ok((shipped, encoded))
 }
@@ -79,12 +101,20 @@ fn read<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
     let path = path.as_ref();
     let parse = || -> Result<T> {
         let text = fs::read_to_string(path)?;
-        let is_json = path.extension().is_some_and(|extension| extension == "json");
-        Ok(if is_json { serde_json::from_str(&text)? } else { toml::from_str(&text)? })
+        let is_json = path
+            .extension()
+            .is_some_and(|extension| extension == "json");
+        Ok(if is_json {
+            serde_json::from_str(&text)?
+        } else {
+            toml::from_str(&text)?
+        })
     };
     parse().with_context(|| format!("reading {}", path.display()))
 }
 
 fn read_all<T: DeserializeOwned>(directory: &str) -> Result<Vec<T>> {
-    fs::read_dir(directory)?.map(|entry| read(entry?.path())).collect()
+    fs::read_dir(directory)?
+        .map(|entry| read(entry?.path()))
+        .collect()
 }

@@ -7,16 +7,30 @@ use serde::Deserialize;
 
 use crate::catalog::{Facts, Kind, Opt, OptionId, Release, ReleaseSet, Rules, Set, Words};
 
-const PROSE: [&str; 6] = ["description", "topic", "risk", "source", "keywords", "common"];
+const PROSE: [&str; 6] = [
+    "description",
+    "topic",
+    "risk",
+    "source",
+    "keywords",
+    "common",
+];
 
 pub fn join(releases: &[Release]) -> Result<Vec<Opt>> {
     let mut options = BTreeMap::new();
     for (index, release) in releases.iter().enumerate().rev() {
         for facts in &release.options {
-            let option = options.entry(facts.id.clone()).or_insert_with(|| blank(facts.clone()));
+            let option = options
+                .entry(facts.id.clone())
+                .or_insert_with(|| blank(facts.clone()));
             option.releases.insert(index);
             for spelling in &facts.spellings {
-                if !option.facts.spellings.iter().any(|known| known.text == spelling.text) {
+                if !option
+                    .facts
+                    .spellings
+                    .iter()
+                    .any(|known| known.text == spelling.text)
+                {
                     option.facts.spellings.push(spelling.clone());
                 }
             }
@@ -37,12 +51,22 @@ pub fn join(releases: &[Release]) -> Result<Vec<Opt>> {
 }
 
 fn blank(facts: Facts) -> Opt {
-    Opt { facts, words: None, releases: ReleaseSet::default() }
+    Opt {
+        facts,
+        words: None,
+        releases: ReleaseSet::default(),
+    }
 }
 
 fn words(entry: toml::Table) -> Result<Words> {
-    let (prose, rules): (toml::Table, toml::Table) =
-        entry.into_iter().partition(|(key, _)| PROSE.contains(&key.as_str()));
-    let rules = (!rules.is_empty()).then(|| Rules::deserialize(rules)).transpose()?;
-    Ok(Words { rules: rules.map(Box::new), ..Words::deserialize(prose)? })
+    let (prose, rules): (toml::Table, toml::Table) = entry
+        .into_iter()
+        .partition(|(key, _)| PROSE.contains(&key.as_str()));
+    let rules = (!rules.is_empty())
+        .then(|| Rules::deserialize(rules))
+        .transpose()?;
+    Ok(Words {
+        rules: rules.map(Box::new),
+        ..Words::deserialize(prose)?
+    })
 }

@@ -49,8 +49,14 @@ pub fn copy(text: &str) -> Result<&'static str> {
 /// On X11 and Wayland the text dies with its owner, so a helper process owns it.
 fn to_desktop(text: &str) -> Result<()> {
     let mut holder = Command::new(env::current_exe()?);
-    let mut holder =
-        feed(holder.arg(HOLDER).current_dir("/").process_group(0).stdout(Stdio::piped()), text)?;
+    let mut holder = feed(
+        holder
+            .arg(HOLDER)
+            .current_dir("/")
+            .process_group(0)
+            .stdout(Stdio::piped()),
+        text,
+    )?;
     let mut answer = holder.stdout.take().context("the helper has no output")?;
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(answer.read_exact(&mut [0]).is_ok()));
@@ -76,8 +82,12 @@ pub fn hold() -> Result<()> {
 
 /// By default tmux drops an application's OSC 52, but `-w` makes it send its own.
 fn to_tmux(text: &str) -> Result<()> {
-    let mut tmux =
-        feed(Command::new("tmux").args(["load-buffer", "-w", "-"]).stdout(Stdio::null()), text)?;
+    let mut tmux = feed(
+        Command::new("tmux")
+            .args(["load-buffer", "-w", "-"])
+            .stdout(Stdio::null()),
+        text,
+    )?;
     let status = tmux.wait_timeout(PATIENCE)?;
     if status.is_none() {
         tmux.kill()?;
@@ -88,13 +98,20 @@ fn to_tmux(text: &str) -> Result<()> {
 
 fn to_terminal(text: &str) -> io::Result<()> {
     let mut terminal = File::options().write(true).open("/dev/tty")?;
-    terminal.execute(CopyToClipboard::to_clipboard_from(text)).map(drop)
+    terminal
+        .execute(CopyToClipboard::to_clipboard_from(text))
+        .map(drop)
 }
 
 fn feed(command: &mut Command, text: &str) -> Result<Child> {
-    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    let (mut input, text) =
-        (child.stdin.take().context("the child has no input")?, text.to_owned());
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let (mut input, text) = (
+        child.stdin.take().context("the child has no input")?,
+        text.to_owned(),
+    );
     thread::spawn(move || input.write_all(text.as_bytes()));
     Ok(child)
 }

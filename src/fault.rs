@@ -10,7 +10,10 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), fix: None }
+        Self {
+            message: message.into(),
+            fix: None,
+        }
     }
 
     pub fn fix(self, fix: impl Into<String>) -> Self {
@@ -18,7 +21,10 @@ impl Fault {
     }
 
     pub fn maybe_fix(self, fix: Option<String>) -> Self {
-        Self { fix: fix.or(self.fix), ..self }
+        Self {
+            fix: fix.or(self.fix),
+            ..self
+        }
     }
 }
 

@@ -31,7 +31,10 @@ fn refuse_past(length: u64, limit: u64) -> io::Result<()> {
     if length <= limit {
         return Ok(());
     }
-    Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)))
+    Err(io::Error::other(format!(
+        "it is larger than the limit of {} MiB",
+        limit >> 20
+    )))
 }
 
 /// Leaves either the old contents or the new, whatever happens. A symbolic link stays one.

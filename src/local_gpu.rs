@@ -17,8 +17,9 @@ pub fn detect() -> Option<&'static Gpu> {
 fn detect_under(sysfs: &Path) -> Option<&'static Gpu> {
     let nodes = entries(&sysfs.join("devices/virtual/kfd/kfd/topology/nodes"));
     // Beside a discrete card there is often a small integrated GPU.
-    let amd =
-        nodes.filter_map(|node| amd(&node)).min_by_key(|(_, simds)| std::cmp::Reverse(*simds));
+    let amd = nodes
+        .filter_map(|node| amd(&node))
+        .min_by_key(|(_, simds)| std::cmp::Reverse(*simds));
     let intel = || entries(&sysfs.join("class/drm")).filter_map(|card| intel(&card.join("device")));
     amd.map(|(gpu, _)| gpu).or_else(|| intel().next_back())
 }
@@ -27,25 +28,46 @@ fn detect_under(sysfs: &Path) -> Option<&'static Gpu> {
 fn amd(node: &Path) -> Option<(&'static Gpu, u32)> {
     let properties = fs::read_to_string(node.join("properties")).ok()?;
     let property = |name: &str| {
-        properties.lines().find_map(|line| line.strip_prefix(name)?.trim().parse::<u32>().ok())
+        properties
+            .lines()
+            .find_map(|line| line.strip_prefix(name)?.trim().parse::<u32>().ok())
     };
     let version = property("gfx_target_version ")?;
-    let name = format!("gfx{}{:x}{:x}", version / 10_000, version / 100 % 100, version % 100);
+    let name = format!(
+        "gfx{}{:x}{:x}",
+        version / 10_000,
+        version / 100 % 100,
+        version % 100
+    );
     Some((catalog().gpu(&name)?, property("simd_count ").unwrap_or(0)))
 }
 
 fn intel(device: &Path) -> Option<&'static Gpu> {
     let id = |file: &str| {
         u32::from_str_radix(
-            fs::read_to_string(device.join(file)).ok()?.trim().strip_prefix("0x")?,
+            fs::read_to_string(device.join(file))
+                .ok()?
+                .trim()
+                .strip_prefix("0x")?,
             16,
         )
         .ok()
     };
-    let device = u16::try_from(id("device")?).ok().filter(|_| id("vendor") == Some(INTEL))?;
-    catalog().gpus.iter().find(|gpu| gpu.pci_ids.contains(&device))
+    let device = u16::try_from(id("device")?)
+        .ok()
+        .filter(|_| id("vendor") == Some(INTEL))?;
+    catalog()
+        .gpus
+        .iter()
+        .find(|gpu| gpu.pci_ids.contains(&device))
 }
 
 fn entries(folder: &Path) -> std::vec::IntoIter<PathBuf> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).sorted()
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .sorted()
 }

@@ -28,7 +28,9 @@ pub struct Settings {
 
 impl Settings {
     pub fn load() -> Result<Self> {
-        let Some(path) = path().filter(|path| path.exists()) else { return Ok(Self::default()) };
+        let Some(path) = path().filter(|path| path.exists()) else {
+            return Ok(Self::default());
+        };
         let read = || anyhow::Ok(serde_json::from_str(&files::read_text(&path, MAX_BYTES)?)?);
         read().with_context(|| format!("cannot read {}; mend or delete it", path.display()))
     }

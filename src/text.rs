@@ -7,7 +7,10 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Lower case with no separators, so that `RX 7900-XTX` equals `rx7900xtx`.
 pub fn squash(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+    text.chars()
+        .filter(|c| c.is_alphanumeric())
+        .map(|c| c.to_ascii_lowercase())
+        .collect()
 }
 
 /// The candidate that `typed` most likely misspells, if any is close.
@@ -27,14 +30,17 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         (distance <= allowed)
             .then(|| ((distance, letters(&typed) != letters(&squashed)), candidate))
     });
-    ranked.min_by_key(|(rank, _)| *rank).map(|(_, candidate)| candidate)
+    ranked
+        .min_by_key(|(rank, _)| *rank)
+        .map(|(_, candidate)| candidate)
 }
 
 /// `text` with every control character but newline and tab replaced, so that it cannot drive a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
-    let is_plain_ascii =
-        text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
+    let is_plain_ascii = text
+        .bytes()
+        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
     if !is_plain_ascii && text.contains(is_unsafe) {
         text.replace(is_unsafe, "\u{fffd}").into()
     } else {
@@ -64,13 +70,22 @@ pub fn ellipsize(text: &str, width: usize) -> String {
 pub fn align(rows: &[Vec<impl AsRef<str>>]) -> Vec<String> {
     const WIDEST: usize = 48;
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widest =
-        |column: usize| rows.iter().filter_map(|row| Some(row.get(column)?.as_ref().len())).max();
-    let widths =
-        (1..columns).map(|next| widest(next - 1).unwrap_or(0).min(WIDEST)).chain([0]).collect_vec();
+    let widest = |column: usize| {
+        rows.iter()
+            .filter_map(|row| Some(row.get(column)?.as_ref().len()))
+            .max()
+    };
+    let widths = (1..columns)
+        .map(|next| widest(next - 1).unwrap_or(0).min(WIDEST))
+        .chain([0])
+        .collect_vec();
     let line = |row: &Vec<_>| {
         let cells = row.iter().map(AsRef::<str>::as_ref).zip(&widths);
-        cells.map(|(cell, width)| format!("{cell:width$}")).join("  ").trim_end().to_owned()
+        cells
+            .map(|(cell, width)| format!("{cell:width$}"))
+            .join("  ")
+            .trim_end()
+            .to_owned()
     };
     rows.iter().map(line).collect()
 }
@@ -105,7 +120,10 @@ mod tests {
     #[test]
     fn nearest_prefers_swapped_letters_and_suggests_nothing_far() {
         assert_eq!(nearest("gfx1110", ["gfx1100", "gfx1101"]), Some("gfx1101"));
-        assert_eq!(nearest("coerce-types", ["early-ifcvt", "mode-register"]), None);
+        assert_eq!(
+            nearest("coerce-types", ["early-ifcvt", "mode-register"]),
+            None
+        );
     }
 
     #[test]

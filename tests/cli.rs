@@ -12,7 +12,13 @@ fn ask(arguments: &str) -> Value {
 #[test]
 fn list_gives_each_option_its_fixed_fields() {
     let all = ask("list");
-    let find = |id: &str| all.as_array().unwrap().iter().find(|option| option["id"] == id).unwrap();
+    let find = |id: &str| {
+        all.as_array()
+            .unwrap()
+            .iter()
+            .find(|option| option["id"] == id)
+            .unwrap()
+    };
     let fields = |id| json!(["set", "name", "type", "default"].map(|field| &find(id)[field]));
     assert_eq!(
         fields("amdgpu/amdgpu-long-branch-factor"),
@@ -22,8 +28,14 @@ fn list_gives_each_option_its_fixed_fields() {
         fields("amdgpu/amdgpu-enable-vopd"),
         json!(["amdgpu", "amdgpu-enable-vopd", "switch", null])
     );
-    assert_eq!(fields("igc-api/cl-std"), json!(["igc-api", "cl-std", "string", null]));
-    assert_eq!(find("amdgpu/amdgpu-enable-aa")["aliases"], json!(["enable-amdgpu-aa"]));
+    assert_eq!(
+        fields("igc-api/cl-std"),
+        json!(["igc-api", "cl-std", "string", null])
+    );
+    assert_eq!(
+        find("amdgpu/amdgpu-enable-aa")["aliases"],
+        json!(["enable-amdgpu-aa"])
+    );
     assert_eq!(find("visa/spillCleanup")["variable"]["given"], false);
 }
 
@@ -35,13 +47,20 @@ fn list_narrows_by_set_compiler_and_gpu() {
     assert!(
         has("--gpu gfx1100", "amdgpu-enable-vopd") && !has("--gpu gfx942", "amdgpu-enable-vopd")
     );
-    assert_eq!(ask("show amdgpu-nsa-threshold --compiler llvm-19")["default"], 3);
+    assert_eq!(
+        ask("show amdgpu-nsa-threshold --compiler llvm-19")["default"],
+        3
+    );
 }
 
 #[test]
 fn show_takes_an_option_gpu_or_feature_by_any_name() {
     for (typed, kind, name) in [
-        ("-disable-promote-alloca-to-lds", "option", "amdgpu-promote-alloca-to-lds"),
+        (
+            "-disable-promote-alloca-to-lds",
+            "option",
+            "amdgpu-promote-alloca-to-lds",
+        ),
         ("vISA_LocalRA", "option", "nolocalra"),
         ("IGC_ShaderDumpEnable", "option", "ShaderDumpEnable"),
         ("RX 7900 XTX", "gpu", "gfx1100"),
@@ -50,28 +69,48 @@ fn show_takes_an_option_gpu_or_feature_by_any_name() {
         ("mai-insts", "feature", "mai-insts"),
     ] {
         let shown = ask(&format!("show {typed}"));
-        assert_eq!((&shown["kind"], &shown["name"]), (&json!(kind), &json!(name)));
+        assert_eq!(
+            (&shown["kind"], &shown["name"]),
+            (&json!(kind), &json!(name))
+        );
     }
     assert_eq!(ask("show TotalGRFNum")["id"], "visa/TotalGRFNum");
     assert_eq!(ask("show gfx940")["successor"], "gfx942");
-    User::new().run("show amdgpu-enable-vopdd").refused(&["did you mean amdgpu-enable-vopd"]);
-    User::new().run("show ABORTONSPILL").refused(&["abortOnSpill", "abortonspill"]);
+    User::new()
+        .run("show amdgpu-enable-vopdd")
+        .refused(&["did you mean amdgpu-enable-vopd"]);
+    User::new()
+        .run("show ABORTONSPILL")
+        .refused(&["abortOnSpill", "abortonspill"]);
     insta::assert_snapshot!(
-        User::new().run("show amdgpu-promote-alloca-to-vector --compiler llvm-22").ok()
+        User::new()
+            .run("show amdgpu-promote-alloca-to-vector --compiler llvm-22")
+            .ok()
     );
 }
 
 #[test]
 fn gpus_filters_by_feature_and_says_where_that_is_unknown() {
-    assert_eq!(column(&ask("gpus --feature xf32"), "name"), ["gfx940", "gfx941", "gfx942"]);
-    assert_eq!(column(&ask("gpus --feature mai-insts --feature xf32"), "name"), ["gfx942"]);
+    assert_eq!(
+        column(&ask("gpus --feature xf32"), "name"),
+        ["gfx940", "gfx941", "gfx942"]
+    );
+    assert_eq!(
+        column(&ask("gpus --feature mai-insts --feature xf32"), "name"),
+        ["gfx942"]
+    );
     let with_xmx = ask("gpus --feature xmx --feature fp64");
     let with_xmx = column(&with_xmx, "name");
     assert!(
         with_xmx.contains(&"pvc") && !with_xmx.contains(&"acm-g10") && !with_xmx.contains(&"mtl-h")
     );
-    User::new().run("gpus --feature mai-insts").says(&["unknown for", "gfx1310"]).ok();
-    User::new().run("gpus --feature wmmma").refused(&["did you mean wmma"]);
+    User::new()
+        .run("gpus --feature mai-insts")
+        .says(&["unknown for", "gfx1310"])
+        .ok();
+    User::new()
+        .run("gpus --feature wmmma")
+        .refused(&["did you mean wmma"]);
     assert_eq!(ask("show gfx1310")["capabilities"]["wmma"], Value::Null);
 }
 
@@ -94,12 +133,20 @@ fn a_malformed_or_impossible_target_id_gets_its_fault_and_fix() {
         ("gfx90a:xnak+", ["no target setting", "gfx90a:xnack+"]),
         ("gfx90a+xnack", ["no target ID", "gfx90a:xnack+"]),
         ("gfx90a:xnack+:xnack-", ["twice", "keep one"]),
-        ("gfx1100:xnack+", ["gfx1100 has no xnack", "leave xnack out"]),
+        (
+            "gfx1100:xnack+",
+            ["gfx1100 has no xnack", "leave xnack out"],
+        ),
         ("gfx1250:xnack-", ["always on", "leave xnack out"]),
-        ("gfx1250:sramecc-", ["llvm-22 cannot switch sramecc", "leave sramecc out"]),
+        (
+            "gfx1250:sramecc-",
+            ["llvm-22 cannot switch sramecc", "leave sramecc out"],
+        ),
         ("pvc:xnack+", ["takes no settings", "write pvc"]),
     ] {
-        User::new().run(&format!("export --compiler llvm-22 --gpu {id}")).refused(&reasons);
+        User::new()
+            .run(&format!("export --compiler llvm-22 --gpu {id}"))
+            .refused(&reasons);
     }
     let line = User::new().run("export --flags-only --gpu GFX90A:xnack-:sramecc+");
     assert_eq!(line.ok(), "--offload-arch=gfx90a:sramecc+:xnack-");
@@ -110,18 +157,27 @@ fn the_local_gpu_is_found_in_sysfs() {
     let node = |n: u32| format!("devices/virtual/kfd/kfd/topology/nodes/{n}/properties");
     let user = User::new();
     assert_eq!(user.run("export").code, Some(2));
-    for (card, vendor, device) in
-        [("renderD128", "0x8086", "0xe20b"), ("renderD129", "0x10de", "0x56a0")]
-    {
-        user.write(&format!("class/drm/{card}/device/vendor"), format!("{vendor}\n"));
-        user.write(&format!("class/drm/{card}/device/device"), format!("{device}\n"));
+    for (card, vendor, device) in [
+        ("renderD128", "0x8086", "0xe20b"),
+        ("renderD129", "0x10de", "0x56a0"),
+    ] {
+        user.write(
+            &format!("class/drm/{card}/device/vendor"),
+            format!("{vendor}\n"),
+        );
+        user.write(
+            &format!("class/drm/{card}/device/device"),
+            format!("{device}\n"),
+        );
     }
     assert_eq!(user.run("export --flags-only").ok(), "-device bmg-g21");
     user.write(&node(0), "simd_count 0\ngfx_target_version 0\n");
     user.write(&node(1), "simd_count 4\ngfx_target_version 100306\n");
     user.write(&node(2), "simd_count 416\ngfx_target_version 90010\n");
     assert_eq!(
-        user.run("export --flags-only").says(&["found on this machine"]).ok(),
+        user.run("export --flags-only")
+            .says(&["found on this machine"])
+            .ok(),
         "--offload-arch=gfx90a"
     );
 }
@@ -130,12 +186,16 @@ fn the_local_gpu_is_found_in_sysfs() {
 fn search_takes_a_pasted_flag_and_runs_no_compiler() {
     let user = User::new();
     user.install("llc", "touch \"$HOME/ran\"");
-    let hits = user.run("search -mllvm --amdgpu-unroll-threshold-local=600 --json").json();
+    let hits = user
+        .run("search -mllvm --amdgpu-unroll-threshold-local=600 --json")
+        .json();
     assert_eq!(
         (&hits[0]["kind"], &hits[0]["name"]),
         (&json!("option"), &json!("amdgpu-unroll-threshold-local"))
     );
-    ["list", "gpus"].iter().for_each(|listing| assert!(!user.run(listing).ok().is_empty()));
+    ["list", "gpus"]
+        .iter()
+        .for_each(|listing| assert!(!user.run(listing).ok().is_empty()));
     assert!(!user.home().join("ran").exists());
 }
 
@@ -149,7 +209,11 @@ fn exit_codes_tell_no_match_from_wrong_usage() {
         ("nope", 2),
     ] {
         let output = User::new().run(arguments);
-        assert_eq!((output.code, output.stdout.as_str()), (Some(code), ""), "{arguments}");
+        assert_eq!(
+            (output.code, output.stdout.as_str()),
+            (Some(code), ""),
+            "{arguments}"
+        );
     }
 }
 
@@ -169,9 +233,14 @@ fn bash_completes_option_and_gpu_names() {
             r#"eval "$(gpuflags completions bash)"; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
             "$(complete -p gpuflags | /usr/bin/grep -o '_clap[a-z_]*')" gpuflags "${{COMP_WORDS[-1]}}" 2>/dev/null; echo "${{COMPREPLY[@]}}""#
         );
-        support::finish(user.command("/bin/bash").args(["-c", &script]), b"").ok().to_owned()
+        support::finish(user.command("/bin/bash").args(["-c", &script]), b"")
+            .ok()
+            .to_owned()
     };
-    assert_eq!(complete("gpuflags set amdgpu-enable-vo"), "amdgpu-enable-vopd");
+    assert_eq!(
+        complete("gpuflags set amdgpu-enable-vo"),
+        "amdgpu-enable-vopd"
+    );
     assert_eq!(complete("gpuflags export --gpu gfx95"), "gfx950");
 }
 

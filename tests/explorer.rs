@@ -18,8 +18,15 @@ fn wrote(terminal: &Terminal, text: &str) -> bool {
 fn search_toggle_copy_and_quit() {
     let user = User::new();
     let mut terminal = user.script_in_terminal(r#"line=$("$0"); echo "$line" >captured"#);
-    terminal.see("no GPU").press("alloca to vector\r").see("Choose an AMD GPU");
-    terminal.press("MI300X\r").see(LINE).press("\x19").see("sent to the terminal");
+    terminal
+        .see("no GPU")
+        .press("alloca to vector\r")
+        .see("Choose an AMD GPU");
+    terminal
+        .press("MI300X\r")
+        .see(LINE)
+        .press("\x19")
+        .see("sent to the terminal");
     assert!(wrote(&terminal, &format!("\x1b]52;c;{IN_BASE64}")));
     terminal.press(ESCAPE).see("search, or paste").press(ESCAPE);
 
@@ -50,7 +57,11 @@ fn it_suspends_and_resumes() {
         user.script_in_terminal(r#"set -m; "$0" --gpu pvc; echo stopped; read -r _; fg"#);
     shell.see("ocloc").press("\x1a").see("stopped");
     assert!(shell.is_restored());
-    shell.press("\n").see("ocloc compile").press("nocompaction\r").see("VISAOptions=-nocompaction");
+    shell
+        .press("\n")
+        .see("ocloc compile")
+        .press("nocompaction\r")
+        .see("VISAOptions=-nocompaction");
     assert_eq!(shell.press("\x03").finish(), 130);
 }
 
@@ -58,7 +69,12 @@ fn it_suspends_and_resumes() {
 fn it_survives_any_size_and_a_resize() {
     let user = User::new();
     let mut terminal = user.explore("--gpu gfx942");
-    terminal.see("hipcc").resize(1, 1).press("spill\t\t?").resize(140, 40).see("Actions");
+    terminal
+        .see("hipcc")
+        .resize(1, 1)
+        .press("spill\t\t?")
+        .resize(140, 40)
+        .see("Actions");
     assert_eq!(terminal.press("\x03").finish(), 130);
 }
 
@@ -67,7 +83,10 @@ fn it_leaves_when_the_terminal_closes_even_with_no_hangup_signal() {
     let user = User::new();
     // `script` owns the inner terminal. The explorer is not its session's leader, so when `script`
     // dies only the `sh` in between, which ignores it, is sent SIGHUP.
-    let inner = format!("trap '' HUP; echo \\$PPID >owner; '{}'; echo \\$? >code", support::BINARY);
+    let inner = format!(
+        "trap '' HUP; echo \\$PPID >owner; '{}'; echo \\$? >code",
+        support::BINARY
+    );
     let watch = "until [ -s code ]; do sleep 0.1; done; echo \"ended with $(cat code)\"";
     let mut terminal = user.script_in_terminal(&format!(
         "PATH=/usr/bin:/bin; SHELL=/bin/sh script -qc \"{inner}\" /dev/null; {watch}"
@@ -80,8 +99,11 @@ fn it_leaves_when_the_terminal_closes_even_with_no_hangup_signal() {
 #[test]
 fn without_a_terminal_it_says_so() {
     let user = User::new();
-    user.shell(&format!("PATH=/usr/bin:/bin; setsid -w '{}'", support::BINARY))
-        .refused(&["needs a terminal"]);
+    user.shell(&format!(
+        "PATH=/usr/bin:/bin; setsid -w '{}'",
+        support::BINARY
+    ))
+    .refused(&["needs a terminal"]);
 }
 
 #[test]
@@ -89,7 +111,10 @@ fn a_hanging_compiler_delays_neither_the_first_frame_nor_typing() {
     let user = User::new();
     user.install("llc", "echo $$ >\"$HOME/probe\"; exec sleep 600");
     let mut terminal = user.explore("--gpu gfx1100 --compiler llc");
-    terminal.see("llvm-23…").press("dual issue\r").see("-amdgpu-enable-vopd=false");
+    terminal
+        .see("llvm-23…")
+        .press("dual issue\r")
+        .see("-amdgpu-enable-vopd=false");
     assert_eq!(terminal.press("\x03").finish(), 130);
 }
 
@@ -106,7 +131,10 @@ fn a_pasted_line_becomes_the_selection_and_shows_its_findings() {
         .see("--offload-arch=gfx90a -mllvm -amdgpu-early-ifcvt");
     assert!(!wrote(&terminal, "\x1b]0;") && !wrote(&terminal, "\x07"));
     terminal.press("\x18").see("undid");
-    assert_eq!(user.run("export --flags-only").ok(), "--offload-arch=gfx90a");
+    assert_eq!(
+        user.run("export --flags-only").ok(),
+        "--offload-arch=gfx90a"
+    );
 }
 
 #[test]
@@ -114,7 +142,10 @@ fn two_explorers_keep_each_others_changes() {
     let user = User::new();
     let [mut one, mut other] = [(); 2].map(|()| user.explore("--gpu gfx942"));
     one.see("hipcc");
-    other.see("hipcc").press("amdgpu-early-ifcvt\r").see("1 set");
+    other
+        .see("hipcc")
+        .press("amdgpu-early-ifcvt\r")
+        .see("1 set");
     one.press("amdgpu-early-inline-all\r")
         .see("-amdgpu-early-ifcvt -mllvm -amdgpu-early-inline-all");
 }
@@ -123,9 +154,10 @@ fn two_explorers_keep_each_others_changes() {
 fn with_no_home_or_a_damaged_profile_one_can_still_browse_and_copy() {
     let user = User::new();
     user.write("damaged.toml", "format = 1\n[gpus\n");
-    for (setup, complaint) in
-        [("HOME=/dev/null/none \"$0\"", "not saved"), ("\"$0\" --profile damaged.toml", "line 2")]
-    {
+    for (setup, complaint) in [
+        ("HOME=/dev/null/none \"$0\"", "not saved"),
+        ("\"$0\" --profile damaged.toml", "line 2"),
+    ] {
         let mut terminal =
             user.script_in_terminal(&format!("{setup} --gpu gfx942 --query 'alloca to vector'"));
         terminal
@@ -145,16 +177,28 @@ fn no_color_leaves_out_colour_but_not_emphasis() {
     for (setting, is_coloured) in [("", true), ("1", false)] {
         let mut terminal = user.script_in_terminal(&format!("NO_COLOR={setting} exec \"$0\""));
         let name = terminal.see("esc quit").screen().cell(0, 1).unwrap();
-        assert_eq!((name.bold(), name.fgcolor() != vt100::Color::Default), (true, is_coloured));
+        assert_eq!(
+            (name.bold(), name.fgcolor() != vt100::Color::Default),
+            (true, is_coloured)
+        );
     }
 }
 
 #[test]
 fn in_tmux_the_text_goes_to_its_buffer() {
     let user = User::new();
-    user.install("tmux", "echo \"$@\" >\"$HOME/called\"; cat >>\"$HOME/called\"");
-    user.shell(&format!("TMUX=on '{}' export --gpu gfx90a --copy", support::BINARY))
-        .says(&["tmux"])
-        .ok();
-    assert_eq!(user.read("called"), "load-buffer -w -\nhipcc --offload-arch=gfx90a");
+    user.install(
+        "tmux",
+        "echo \"$@\" >\"$HOME/called\"; cat >>\"$HOME/called\"",
+    );
+    user.shell(&format!(
+        "TMUX=on '{}' export --gpu gfx90a --copy",
+        support::BINARY
+    ))
+    .says(&["tmux"])
+    .ok();
+    assert_eq!(
+        user.read("called"),
+        "load-buffer -w -\nhipcc --offload-arch=gfx90a"
+    );
 }

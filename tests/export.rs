@@ -29,7 +29,8 @@ fn two_gpus(
     let user = User::new();
     let both = format!("--compiler {compiler} --gpu {first} --gpu {second}");
     user.run(&format!("set {both} {shared}")).ok();
-    user.run(&format!("set --compiler {compiler} --gpu {first} {own}")).ok();
+    user.run(&format!("set --compiler {compiler} --gpu {first} {own}"))
+        .ok();
     move |more| user.run(&format!("export {both} {more}"))
 }
 
@@ -114,14 +115,20 @@ fn intel_values_take_the_channel_that_works() {
     assert_lines(
         &format!("{INTEL} --format opencl"),
         &[
-            ("vc-codegen nocompaction", "-vc-codegen -Xfinalizer '-nocompaction'"),
+            (
+                "vc-codegen nocompaction",
+                "-vc-codegen -Xfinalizer '-nocompaction'",
+            ),
             ("cmc nocompaction", "-cmc -visaopts='-nocompaction'"),
             ("fno-jump-tables", "-vc-codegen -fno-jump-tables"),
             (
                 "igc_opts=ForceOCLSIMDWidth=16 nocompaction",
                 "-igc_opts 'VISAOptions=-nocompaction,ForceOCLSIMDWidth=16'",
             ),
-            ("EnablePassInlineData=-1", "-igc_opts 'EnablePassInlineData=4294967295'"),
+            (
+                "EnablePassInlineData=-1",
+                "-igc_opts 'EnablePassInlineData=4294967295'",
+            ),
         ],
     );
     let late = r#"-device pvc -options "-igc_opts 'ExtraOCLInternalOptions=-cl-intel-load-cache-default 2'""#;
@@ -184,7 +191,9 @@ fn options_reach_whichever_command_links() {
             ),
         ],
     );
-    export(&format!("{AMD} fgpu-rdc amdgpu-early-ifcvt")).says(&["export --link"]).ok();
+    export(&format!("{AMD} fgpu-rdc amdgpu-early-ifcvt"))
+        .says(&["export --link"])
+        .ok();
 }
 
 #[test]
@@ -214,7 +223,13 @@ fn shared_values_are_stated_once() {
     assert_eq!(amd("llvm-22").ok(), line);
     assert_eq!(amd("llvm-23").ok(), format!("{line} -fno-offload-lto"));
     assert_eq!(
-        two_gpus("igc-2.40", ["pvc", "dg2"], "cl-mad-enable", "large-register-file")("").ok(),
+        two_gpus(
+            "igc-2.40",
+            ["pvc", "dg2"],
+            "cl-mad-enable",
+            "large-register-file"
+        )("")
+        .ok(),
         "ocloc compile -device pvc,dg2 -options -cl-mad-enable -device_options pvc -ze-opt-large-register-file"
     );
 }
@@ -223,20 +238,111 @@ fn shared_values_are_stated_once() {
 fn differences_that_one_command_cannot_hold_are_refused() {
     let (amd, intel) = (["gfx90a", "gfx1100"], ["pvc", "dg2"]);
     for (compiler, gpus, shared, own, more, reason) in [
-        ("llvm-16", amd, "O=2", "amdgpu-early-ifcvt", "", "cannot give -mllvm to one GPU"),
-        ("llvm-22", amd, "fgpu-rdc", "amdgpu-early-ifcvt", "", "link step"),
-        ("llvm-22", amd, "O=2", "amdgpu-early-ifcvt", "--format openmp", "link step"),
-        ("llvm-22", amd, "O=2", "amdgpu-early-ifcvt", "--link", "a link takes one set"),
+        (
+            "llvm-16",
+            amd,
+            "O=2",
+            "amdgpu-early-ifcvt",
+            "",
+            "cannot give -mllvm to one GPU",
+        ),
+        (
+            "llvm-22",
+            amd,
+            "fgpu-rdc",
+            "amdgpu-early-ifcvt",
+            "",
+            "link step",
+        ),
+        (
+            "llvm-22",
+            amd,
+            "O=2",
+            "amdgpu-early-ifcvt",
+            "--format openmp",
+            "link step",
+        ),
+        (
+            "llvm-22",
+            amd,
+            "O=2",
+            "amdgpu-early-ifcvt",
+            "--link",
+            "a link takes one set",
+        ),
         ("llvm-22", amd, "O=2", "O=3", "", "a whole command"),
-        ("llvm-22", amd, "O=2", "O=2", "--format llc", "one GPU at a time"),
-        ("igc-1.0.12504", intel, "g", "large-register-file", "", "no -device_options"),
-        ("igc-2.40", intel, "igc-api/g", "nocompaction", "", "first device"),
-        ("igc-2.40", intel, "igc-api/g", "igc_opts=ForceOCLSIMDWidth=16", "", "first device"),
-        ("igc-2.40", intel, "igc-api/g", "igc-internal/no-spill", "", "one set of internal"),
-        ("igc-2.40", intel, "igc-api/g", "vc-codegen", "", "one back end"),
-        ("igc-2.40", intel, "igc-api/g", "cl-mad-enable", "--format opencl", "every device"),
-        ("igc-2.40", intel, "igc-api/g", "cl-mad-enable", "--format env", "every device"),
-        ("igc-2.40", ["xe-hpg", "pvc"], "igc-api/g", "cl-mad-enable", "", "takes no family"),
+        (
+            "llvm-22",
+            amd,
+            "O=2",
+            "O=2",
+            "--format llc",
+            "one GPU at a time",
+        ),
+        (
+            "igc-1.0.12504",
+            intel,
+            "g",
+            "large-register-file",
+            "",
+            "no -device_options",
+        ),
+        (
+            "igc-2.40",
+            intel,
+            "igc-api/g",
+            "nocompaction",
+            "",
+            "first device",
+        ),
+        (
+            "igc-2.40",
+            intel,
+            "igc-api/g",
+            "igc_opts=ForceOCLSIMDWidth=16",
+            "",
+            "first device",
+        ),
+        (
+            "igc-2.40",
+            intel,
+            "igc-api/g",
+            "igc-internal/no-spill",
+            "",
+            "one set of internal",
+        ),
+        (
+            "igc-2.40",
+            intel,
+            "igc-api/g",
+            "vc-codegen",
+            "",
+            "one back end",
+        ),
+        (
+            "igc-2.40",
+            intel,
+            "igc-api/g",
+            "cl-mad-enable",
+            "--format opencl",
+            "every device",
+        ),
+        (
+            "igc-2.40",
+            intel,
+            "igc-api/g",
+            "cl-mad-enable",
+            "--format env",
+            "every device",
+        ),
+        (
+            "igc-2.40",
+            ["xe-hpg", "pvc"],
+            "igc-api/g",
+            "cl-mad-enable",
+            "",
+            "takes no family",
+        ),
     ] {
         two_gpus(compiler, gpus, shared, own)(more).refused(&[reason]);
     }
@@ -252,18 +358,46 @@ fn what_a_format_cannot_express_is_refused() {
         (AMD, "--format llc --link", "no link step"),
         (AMD, "--format clang fgpu-rdc", "it is for HIP"),
         (AMD, "--format rustc 'filter-print-funcs=a b'", "at spaces"),
-        (AMD, "--format cmake 'filter-print-funcs=a;b'", "CMake would interpret"),
-        ("--compiler llvm-14", "--gpu gfx90a --format openmp", "for OpenMP"),
-        ("--compiler llvm-22", "--gpu cypress --format hip", "cannot target cypress"),
+        (
+            AMD,
+            "--format cmake 'filter-print-funcs=a;b'",
+            "CMake would interpret",
+        ),
+        (
+            "--compiler llvm-14",
+            "--gpu gfx90a --format openmp",
+            "for OpenMP",
+        ),
+        (
+            "--compiler llvm-22",
+            "--gpu cypress --format hip",
+            "cannot target cypress",
+        ),
         (INTEL, "--format hip", "cannot target pvc"),
         (INTEL, "PrintAfter=a,b", "use the env format"),
         (INTEL, "stopafter=a,b", "cannot carry the `,`"),
         (INTEL, "\"igc-api/D=A='b'\"", "cannot carry the `'`"),
-        (INTEL, "'Xfinalizer=-nolvn -noschedule'", "cannot carry the ` `"),
+        (
+            INTEL,
+            "'Xfinalizer=-nolvn -noschedule'",
+            "cannot carry the ` `",
+        ),
         (INTEL, "--format env 'igc_opts=a b=1'", "KEY=VALUE"),
-        (INTEL, "igc_opts=ForceOCLSIMDWidth=16 ForceOCLSIMDWidth=32", "a second time"),
-        (INTEL, &format!("PrintAfter={}", "x".repeat(1024)), "cuts it at 1023"),
-        (INTEL, &format!("vc-codegen 'Xfinalizer={}'", "-nolvn ".repeat(120)), "120 words"),
+        (
+            INTEL,
+            "igc_opts=ForceOCLSIMDWidth=16 ForceOCLSIMDWidth=32",
+            "a second time",
+        ),
+        (
+            INTEL,
+            &format!("PrintAfter={}", "x".repeat(1024)),
+            "cuts it at 1023",
+        ),
+        (
+            INTEL,
+            &format!("vc-codegen 'Xfinalizer={}'", "-nolvn ".repeat(120)),
+            "120 words",
+        ),
     ] {
         export(&format!("{start} {arguments}")).refused(&[reason]);
     }
@@ -301,10 +435,18 @@ fn json_keeps_arguments_link_arguments_and_environment_apart() {
     assert_eq!(hip["program"], json!(["hipcc"]));
     assert_eq!(
         hip["arguments"],
-        json!(["--offload-arch=gfx90a", "-fgpu-rdc", "-mllvm", "-filter-print-funcs=a b"])
+        json!([
+            "--offload-arch=gfx90a",
+            "-fgpu-rdc",
+            "-mllvm",
+            "-filter-print-funcs=a b"
+        ])
     );
     assert_eq!(hip["link_arguments"][4], "-mllvm=-filter-print-funcs=a b");
-    assert_eq!((&hip["link_required"], &hip["environment"]), (&json!(true), &json!({})));
+    assert_eq!(
+        (&hip["link_required"], &hip["environment"]),
+        (&json!(true), &json!({}))
+    );
     let env = export(&format!("{INTEL} --json --format env nocompaction")).json();
     assert_eq!(
         (&env["arguments"], &env["environment"]),
@@ -315,11 +457,18 @@ fn json_keeps_arguments_link_arguments_and_environment_apart() {
 #[test]
 fn a_project_profile_gives_its_gpus_and_values() {
     let user = User::new();
-    user.run("export --profile flags.toml").refused(&["does not exist"]);
-    user.run(&format!("set {AMD} --profile flags.toml amdgpu-early-ifcvt")).ok();
+    user.run("export --profile flags.toml")
+        .refused(&["does not exist"]);
+    user.run(&format!(
+        "set {AMD} --profile flags.toml amdgpu-early-ifcvt"
+    ))
+    .ok();
     assert_eq!(
         user.run("export --profile flags.toml").ok(),
         "hipcc --offload-arch=gfx90a -mllvm -amdgpu-early-ifcvt"
     );
-    assert_eq!(user.run(&format!("export {AMD}")).ok(), "hipcc --offload-arch=gfx90a");
+    assert_eq!(
+        user.run(&format!("export {AMD}")).ok(),
+        "hipcc --offload-arch=gfx90a"
+    );
 }

@@ -7,7 +7,9 @@ use regex::Regex;
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     match fs::read_dir(path) {
-        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Ok(entries) => entries
+            .flat_map(|entry| sources(&entry.unwrap().path()))
+            .collect(),
         Err(_)
             if path.extension().is_some_and(|extension| extension != "rs")
                 || path.ends_with("tests.rs") =>
@@ -24,15 +26,24 @@ fn imports_run_one_way_and_the_core_does_no_io() {
         .split("\n\n")
         .find(|part| part.starts_with("| Module"))
         .unwrap();
-    let cells = table.lines().skip(2).map(|row| row.split('|').nth(1).unwrap());
-    let modules: Vec<&str> =
-        cells.flat_map(|cell| cell.split(',')).map(|name| name.trim().trim_matches('`')).collect();
+    let cells = table
+        .lines()
+        .skip(2)
+        .map(|row| row.split('|').nth(1).unwrap());
+    let modules: Vec<&str> = cells
+        .flat_map(|cell| cell.split(','))
+        .map(|name| name.trim().trim_matches('`'))
+        .collect();
     let line = modules.iter().position(|name| *name == "──").unwrap();
     let import = Regex::new(r"crate::(\w+)").unwrap();
     let io = Regex::new(r"std::(fs|io|env|process|thread)\b").unwrap();
 
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    assert_eq!(fs::read_dir(&root).unwrap().count(), modules.len(), "src/ holds these and main.rs");
+    assert_eq!(
+        fs::read_dir(&root).unwrap().count(),
+        modules.len(),
+        "src/ holds these and main.rs"
+    );
     for (rank, module) in modules.iter().enumerate().filter(|(rank, _)| *rank != line) {
         for file in sources(&root.join(module)) {
             let text = fs::read_to_string(&file).unwrap();
@@ -44,7 +55,11 @@ fn imports_run_one_way_and_the_core_does_no_io() {
                     &imported[1]
                 );
             }
-            assert!(rank > line || !io.is_match(&text), "{} does I/O", file.display());
+            assert!(
+                rank > line || !io.is_match(&text),
+                "{} does I/O",
+                file.display()
+            );
         }
     }
 }

@@ -16,14 +16,22 @@ const CELL: (f32, f32) = (8.43, 17.0);
 const MARGIN: f32 = 14.0;
 const BACKGROUND: &str = "#1b1e26";
 const FOREGROUND: &str = "#d8dee9";
-const PALETTE: [&str; 8] =
-    [BACKGROUND, "#f07178", "#a3d78a", "#ebcb8b", "#81a1c1", "#d8a0df", "#7fd1e0", FOREGROUND];
+const PALETTE: [&str; 8] = [
+    BACKGROUND, "#f07178", "#a3d78a", "#ebcb8b", "#81a1c1", "#d8a0df", "#7fd1e0", FOREGROUND,
+];
 
 fn main() {
     let root = env!("CARGO_MANIFEST_DIR");
     let kernel = format!("{root}/assets/kernels/stencil.cl");
     let user = User::with_compilers();
-    let arguments = ["--gpu", "MI300X", "--compiler", "llvm-22", "--kernel", &kernel];
+    let arguments = [
+        "--gpu",
+        "MI300X",
+        "--compiler",
+        "llvm-22",
+        "--kernel",
+        &kernel,
+    ];
     let mut terminal = user.in_terminal(BINARY, &arguments, (COLUMNS, ROWS));
     terminal
         .see("identical")
@@ -40,13 +48,21 @@ fn main() {
         .see("search, or")
         .press("alloca")
         .see("scratch bytes 0 →");
-    terminal.until("the compile", |terminal| !terminal.screen().contents().contains("compiling"));
-    std::fs::write(format!("{root}/assets/explorer.svg"), svg(terminal.screen())).unwrap();
+    terminal.until("the compile", |terminal| {
+        !terminal.screen().contents().contains("compiling")
+    });
+    std::fs::write(
+        format!("{root}/assets/explorer.svg"),
+        svg(terminal.screen()),
+    )
+    .unwrap();
 }
 
 fn svg(screen: &vt100::Screen) -> String {
-    let (width, height) =
-        (f32::from(COLUMNS) * CELL.0 + 2.0 * MARGIN, f32::from(ROWS) * CELL.1 + 2.0 * MARGIN);
+    let (width, height) = (
+        f32::from(COLUMNS) * CELL.0 + 2.0 * MARGIN,
+        f32::from(ROWS) * CELL.1 + 2.0 * MARGIN,
+    );
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width:.0} {height:.0}' font-size='14' \
          font-family='DejaVu Sans Mono, Menlo, Consolas, monospace'>\n\
@@ -54,9 +70,13 @@ fn svg(screen: &vt100::Screen) -> String {
     );
     for row in 0..ROWS {
         let cells = (0..COLUMNS).map(|column| (column, screen.cell(row, column).unwrap()));
-        for (_, run) in &cells
-            .chunk_by(|(_, cell)| (style(cell), cell.inverse(), cell.contents().trim().is_empty()))
-        {
+        for (_, run) in &cells.chunk_by(|(_, cell)| {
+            (
+                style(cell),
+                cell.inverse(),
+                cell.contents().trim().is_empty(),
+            )
+        }) {
             draw_run(&mut svg, row, &run.collect_vec());
         }
     }
@@ -65,9 +85,14 @@ fn svg(screen: &vt100::Screen) -> String {
 
 fn draw_run(svg: &mut String, row: u16, run: &[(u16, &vt100::Cell)]) {
     let (column, first) = run[0];
-    let (x, y) = (MARGIN + f32::from(column) * CELL.0, MARGIN + f32::from(row) * CELL.1);
-    let (width, text) =
-        (run.len() as f32 * CELL.0, run.iter().map(|(_, cell)| cell.contents()).join(""));
+    let (x, y) = (
+        MARGIN + f32::from(column) * CELL.0,
+        MARGIN + f32::from(row) * CELL.1,
+    );
+    let (width, text) = (
+        run.len() as f32 * CELL.0,
+        run.iter().map(|(_, cell)| cell.contents()).join(""),
+    );
     if first.inverse() {
         writeln!(
             svg,
@@ -103,10 +128,16 @@ fn style(cell: &vt100::Cell) -> String {
         (cell.dim(), " opacity='.55'"),
         (cell.underline(), " text-decoration='underline'"),
     ];
-    let traits = traits.into_iter().filter_map(|(holds, attribute)| holds.then_some(attribute));
+    let traits = traits
+        .into_iter()
+        .filter_map(|(holds, attribute)| holds.then_some(attribute));
     format!(
         "fill='{}'{}",
-        if cell.inverse() { BACKGROUND } else { colour(cell) },
+        if cell.inverse() {
+            BACKGROUND
+        } else {
+            colour(cell)
+        },
         traits.format("")
     )
 }

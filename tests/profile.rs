@@ -14,39 +14,52 @@ fn with_profile(contents: impl AsRef<[u8]>) -> User {
 }
 
 fn flags(user: &User, gpu: &str) -> String {
-    user.run(&format!("export --profile p.toml --flags-only --gpu {gpu}")).ok().to_owned()
+    user.run(&format!("export --profile p.toml --flags-only --gpu {gpu}"))
+        .ok()
+        .to_owned()
 }
 
 #[test]
 fn format_1_opens_whole_however_it_was_saved() {
-    for saved in
-        [FORMAT_1.to_owned(), FORMAT_1.replace('\n', "\r\n"), format!("\u{feff}\n{FORMAT_1}")]
-    {
+    for saved in [
+        FORMAT_1.to_owned(),
+        FORMAT_1.replace('\n', "\r\n"),
+        format!("\u{feff}\n{FORMAT_1}"),
+    ] {
         let user = with_profile(saved);
         assert_eq!(
             flags(&user, "gfx942"),
             "--offload-arch=gfx942:xnack- -mllvm -amdgpu-early-inline-all -mllvm -amdgpu-max-memory-clause=8 \
              -mllvm -disable-promote-alloca-to-lds -mllvm -amdgpu-sched-strategy=max-ilp"
         );
-        assert_eq!(flags(&user, "b580"), "-device bmg-g21 -options -ze-opt-large-register-file");
-        user.run("export --profile p.toml --gpu gfx942").says(&["llvm-22 (pinned by the profile)"]);
+        assert_eq!(
+            flags(&user, "b580"),
+            "-device bmg-g21 -options -ze-opt-large-register-file"
+        );
+        user.run("export --profile p.toml --gpu gfx942")
+            .says(&["llvm-22 (pinned by the profile)"]);
     }
 }
 
 #[test]
 fn a_save_keeps_comments_and_entries_that_it_does_not_know() {
     let user = with_profile(FORMAT_1);
-    user.run("set --profile p.toml --gpu gfx942 amdgpu-max-memory-clause=4").ok();
+    user.run("set --profile p.toml --gpu gfx942 amdgpu-max-memory-clause=4")
+        .ok();
     assert_eq!(user.read("p.toml"), FORMAT_1.replace("= 8 #", "= 4 #"));
 
-    user.run("set --profile p.toml --gpu gfx942 amdgpu-promote-alloca-to-lds=on").ok();
+    user.run("set --profile p.toml --gpu gfx942 amdgpu-promote-alloca-to-lds=on")
+        .ok();
     user.run("unset --profile p.toml --gpu gfx942 xnack").ok();
     assert!(
         flags(&user, "gfx942").contains("gfx942 -mllvm")
             && flags(&user, "gfx942").contains("lds=false")
     );
     let saved = user.read("p.toml");
-    for line in FORMAT_1.lines().filter(|line| line.starts_with('#') || line.contains("future")) {
+    for line in FORMAT_1
+        .lines()
+        .filter(|line| line.starts_with('#') || line.contains("future"))
+    {
         assert!(saved.contains(line), "{line} is not in:\n{saved}");
     }
 }
@@ -61,27 +74,40 @@ fn a_comment_outlives_the_last_entry_of_its_table() {
 #[test]
 fn an_unknown_option_is_refused_by_export_and_can_be_unset() {
     let user = with_profile(FORMAT_1);
-    user.run("export --profile p.toml --gpu gfx1100").refused(&["amdgpu-from-the-future"]);
-    user.run("unset --profile p.toml --gpu gfx1100 amdgpu-from-the-future").ok();
+    user.run("export --profile p.toml --gpu gfx1100")
+        .refused(&["amdgpu-from-the-future"]);
+    user.run("unset --profile p.toml --gpu gfx1100 amdgpu-from-the-future")
+        .ok();
     assert_eq!(flags(&user, "gfx1100"), "--offload-arch=gfx1100");
 }
 
 #[test]
 fn a_damaged_newer_or_foreign_file_is_named_and_left_alone() {
     for (contents, reasons) in [
-        (&b"format = 1\n\n[gpus.gfx942\n"[..], ["p.toml, line 3", "mend"]),
+        (
+            &b"format = 1\n\n[gpus.gfx942\n"[..],
+            ["p.toml, line 3", "mend"],
+        ),
         (b"# mine\nformat = 2\n", ["p.toml, line 2", "newer"]),
         (
             b"format = 1\n[gpus.gfx942]\nO = [3]\n",
             ["p.toml, line 3", "a boolean, a number or a string"],
         ),
         (b"format = 1\n# caf\xe9\n", ["p.toml, line 2", "UTF-8"]),
-        (b"[package]\nname = 'x'\n", ["p.toml", "not a gpuflags profile"]),
-        (b"format = 1\n[releases]\namd = './evil'\n", ["p.toml, line 3", "never a program"]),
+        (
+            b"[package]\nname = 'x'\n",
+            ["p.toml", "not a gpuflags profile"],
+        ),
+        (
+            b"format = 1\n[releases]\namd = './evil'\n",
+            ["p.toml, line 3", "never a program"],
+        ),
     ] {
         let user = with_profile(contents);
-        user.run("set --profile p.toml --gpu gfx942 --compiler llvm-22 O=3").refused(&reasons);
-        user.run("export --profile p.toml --gpu gfx942").refused(&reasons);
+        user.run("set --profile p.toml --gpu gfx942 --compiler llvm-22 O=3")
+            .refused(&reasons);
+        user.run("export --profile p.toml --gpu gfx942")
+            .refused(&reasons);
         assert_eq!(std::fs::read(user.home().join("p.toml")).unwrap(), contents);
     }
 }
@@ -91,22 +117,28 @@ fn a_refused_value_saves_nothing() {
     let user = User::new();
     user.run("set --profile p.toml --gpu gfx942 O=3 amdgpu-max-memory-clause=-1")
         .refused(&["whole number"]);
-    user.run("export --profile p.toml --gpu gfx942").refused(&["does not exist"]);
+    user.run("export --profile p.toml --gpu gfx942")
+        .refused(&["does not exist"]);
 }
 
 #[test]
 fn eight_parallel_saves_lose_nothing() {
     let user = User::new();
-    let gpus = ["gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100"];
+    let gpus = [
+        "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100",
+    ];
     std::thread::scope(|scope| {
         for gpu in gpus {
             let user = &user;
             scope.spawn(move || {
-                user.run(&format!("set --profile p.toml --gpu {gpu} O=2")).ok().len()
+                user.run(&format!("set --profile p.toml --gpu {gpu} O=2"))
+                    .ok()
+                    .len()
             });
         }
     });
-    gpus.iter().for_each(|gpu| assert_eq!(flags(&user, gpu), format!("--offload-arch={gpu} -O2")));
+    gpus.iter()
+        .for_each(|gpu| assert_eq!(flags(&user, gpu), format!("--offload-arch={gpu} -O2")));
 }
 
 /// A limit on file size stops a write part-way: by killing the process or, with the signal
@@ -117,7 +149,11 @@ fn a_kill_or_a_full_disk_during_a_save_leaves_the_old_profile_whole() {
     for (trap, expected) in [("", 153), ("trap '' XFSZ;", 1)] {
         let user = with_profile(&long);
         let set = format!("'{BINARY}' set --profile p.toml --gpu gfx90a O=1");
-        assert_eq!(user.shell(&format!("{trap} ulimit -f 2; {set}; exit $?")).code, Some(expected));
+        assert_eq!(
+            user.shell(&format!("{trap} ulimit -f 2; {set}; exit $?"))
+                .code,
+            Some(expected)
+        );
         assert_eq!(user.read("p.toml"), long);
         user.shell(&set).ok();
     }

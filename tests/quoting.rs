@@ -13,10 +13,15 @@ fn awkward_value(random: &mut fastrand::Rng) -> String {
     let alphabet = [harmless, &format!("{harmless}'\"\\ ,='\"\\ \t\n")][random.usize(..2)]
         .chars()
         .collect::<Vec<_>>();
-    let middle: String =
-        (0..random.usize(1..8)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
+    let middle: String = (0..random.usize(1..8))
+        .map(|_| alphabet[random.usize(..alphabet.len())])
+        .collect();
     // A value is trimmed when it is typed.
-    if middle.trim() == middle { middle } else { format!("x{middle}x") }
+    if middle.trim() == middle {
+        middle
+    } else {
+        format!("x{middle}x")
+    }
 }
 
 /// The line is run with programs that print their arguments and environment, and those must be what `--json` says.
@@ -36,8 +41,12 @@ fn any_value_survives_a_real_shell_or_is_refused() {
         let mut survivors = 0;
         for _ in 0..20 {
             let value = awkward_value(&mut random);
-            let setting = shlex::try_quote(&format!("{option}={value}")).unwrap().into_owned();
-            let export = user.run(&format!("export {start} --json --format {format} {setting}"));
+            let setting = shlex::try_quote(&format!("{option}={value}"))
+                .unwrap()
+                .into_owned();
+            let export = user.run(&format!(
+                "export {start} --json --format {format} {setting}"
+            ));
             if export.code != Some(0) {
                 export.refused(&[option.rsplit('/').next().unwrap()]);
                 continue;
@@ -57,17 +66,29 @@ fn any_value_survives_a_real_shell_or_is_refused() {
                 .map(|(name, text)| format!("{name}={}", text.as_str().unwrap()));
             let expected: Vec<String> = arguments.chain(environment).collect();
             assert!(
-                expected.iter().all(|word| received.contains(&word.as_str())),
+                expected
+                    .iter()
+                    .all(|word| received.contains(&word.as_str())),
                 "{expected:?} became {received:?}"
             );
             // hipcc and icpx split their one string once more.
-            let split_again = expected.iter().filter_map(|word| shlex::split(word)).flatten();
+            let split_again = expected
+                .iter()
+                .filter_map(|word| shlex::split(word))
+                .flatten();
             assert!(
-                expected.iter().cloned().chain(split_again).any(|word| word.contains(&value)),
+                expected
+                    .iter()
+                    .cloned()
+                    .chain(split_again)
+                    .any(|word| word.contains(&value)),
                 "{value:?} is not in {expected:?}"
             );
             survivors += 1;
         }
-        assert!(survivors >= 5, "{format} refused nearly every value of {option}");
+        assert!(
+            survivors >= 5,
+            "{format} refused nearly every value of {option}"
+        );
     }
 }

@@ -49,9 +49,12 @@ struct Adder(User);
 impl Adder {
     fn new(files: &[(&str, &str)], place: &str) -> Self {
         let user = User::new();
-        files.iter().for_each(|(name, text)| _ = user.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| _ = user.write(name, text));
         assert_eq!(
-            user.run(&format!("compilers add {place} --name mine --json")).json()["problems"],
+            user.run(&format!("compilers add {place} --name mine --json"))
+                .json()["problems"],
             json!([])
         );
         Self(user)
@@ -64,16 +67,25 @@ impl Adder {
     /// The options that the catalog lacks, as `[id, type, default, aliases]`.
     fn new_options(&self) -> Value {
         let options = self.0.run("list --json --compiler mine").json();
-        let new =
-            options.as_array().unwrap().iter().filter(|option| option["releases"] == json!([]));
+        let new = options
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|option| option["releases"] == json!([]));
         new.map(|option| {
-            json!([option["id"], option["type"], option["default"], option["aliases"]])
+            json!([
+                option["id"],
+                option["type"],
+                option["default"],
+                option["aliases"]
+            ])
         })
         .collect()
     }
 
     fn export(&self, arguments: &str) -> support::Output {
-        self.0.run(&format!("export --compiler mine --flags-only {arguments}"))
+        self.0
+            .run(&format!("export --compiler mine --flags-only {arguments}"))
     }
 }
 
@@ -86,7 +98,12 @@ fn each_kind_of_file_is_read_with_any_line_ends() {
             json!([
                 ["amdgpu/amdgpu-widget-count", "integer", 12, []],
                 ["amdgpu/amdgpu-widget-shape", "enum", "flat", []],
-                ["amdgpu/amdgpu-widgets", "switch", true, ["amdgpu-no-widgets"]],
+                [
+                    "amdgpu/amdgpu-widgets",
+                    "switch",
+                    true,
+                    ["amdgpu-no-widgets"]
+                ],
             ]),
         ),
         (
@@ -100,19 +117,34 @@ fn each_kind_of_file_is_read_with_any_line_ends() {
         (
             "VISAOptionsDefs.h",
             VISA,
-            json!([["visa/coats", "integer", 3, []], ["visa/nopolish", "flag", false, []]]),
+            json!([
+                ["visa/coats", "integer", 3, []],
+                ["visa/nopolish", "flag", false, []]
+            ]),
         ),
-        ("igc_flags.h", KEYS, json!([["igc-keys/SprocketCount", "integer", 4, []]])),
+        (
+            "igc_flags.h",
+            KEYS,
+            json!([["igc-keys/SprocketCount", "integer", 4, []]]),
+        ),
         (
             "ApiOptions.td",
             IGC_API,
             json!([
-                ["igc-api/sparkle", "flag", false, ["cl-sparkle", "ze-sparkle"]],
+                [
+                    "igc-api/sparkle",
+                    "flag",
+                    false,
+                    ["cl-sparkle", "ze-sparkle"]
+                ],
                 ["igc-api/ze-gloss", "string", null, ["ze-matt"]],
             ]),
         ),
     ] {
-        for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+        for text in [
+            text.to_owned(),
+            format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        ] {
             assert_eq!(Adder::file(name, &text).new_options(), options, "{name}");
         }
     }
@@ -121,11 +153,31 @@ fn each_kind_of_file_is_read_with_any_line_ends() {
 #[test]
 fn an_unreadable_entry_is_reported_with_its_line_and_the_rest_is_kept() {
     for (name, text, broken) in [
-        ("AMDGPUOptions.td", AMD_OPTIONS, r#"def : ValueField<"amdgpu-odd", "Odd", "1", "">;"#),
-        ("AMDGPUTargetParser.def", AMD_TARGETS, r#"AMDGCN_GPU("gfx9902")"#),
-        ("Gadgets.cpp", CL_OPTS, r#"static cl::opt<Odd> X("amdgpu-odd");"#),
-        ("VISAOptionsDefs.h", VISA, r#"DEF_VISA_OPTION(vISA_Odd, ET_ODD, "-odd", UNUSED, 0)"#),
-        ("igc_flags.h", KEYS, r#"DECLARE_IGC_REGKEY(odd, Odd, 0, "", true)"#),
+        (
+            "AMDGPUOptions.td",
+            AMD_OPTIONS,
+            r#"def : ValueField<"amdgpu-odd", "Odd", "1", "">;"#,
+        ),
+        (
+            "AMDGPUTargetParser.def",
+            AMD_TARGETS,
+            r#"AMDGCN_GPU("gfx9902")"#,
+        ),
+        (
+            "Gadgets.cpp",
+            CL_OPTS,
+            r#"static cl::opt<Odd> X("amdgpu-odd");"#,
+        ),
+        (
+            "VISAOptionsDefs.h",
+            VISA,
+            r#"DEF_VISA_OPTION(vISA_Odd, ET_ODD, "-odd", UNUSED, 0)"#,
+        ),
+        (
+            "igc_flags.h",
+            KEYS,
+            r#"DECLARE_IGC_REGKEY(odd, Odd, 0, "", true)"#,
+        ),
         (
             "ApiOptions.td",
             IGC_API,
@@ -135,8 +187,13 @@ fn an_unreadable_entry_is_reported_with_its_line_and_the_rest_is_kept() {
         let user = User::new();
         user.write(name, format!("{text}{broken}\n"));
         let place = format!("{name}:{}: ", text.lines().count() + 1);
-        user.run(&format!("compilers add {name} --name mine")).says(&["warning", &place]).ok();
-        assert_eq!(Adder(user).new_options(), Adder::file(name, text).new_options());
+        user.run(&format!("compilers add {name} --name mine"))
+            .says(&["warning", &place])
+            .ok();
+        assert_eq!(
+            Adder(user).new_options(),
+            Adder::file(name, text).new_options()
+        );
     }
 }
 
@@ -145,14 +202,22 @@ fn an_llvm_tree_gives_its_options_and_gpus_until_it_changes() {
     let source = "llvm-project/llvm/lib/Target/AMDGPU/Utils/Gadgets.cpp";
     let adder = Adder::new(
         &[
-            ("llvm-project/llvm/lib/Target/AMDGPU/AMDGPUOptions.td", AMD_OPTIONS),
-            ("llvm-project/llvm/include/llvm/TargetParser/AMDGPUTargetParser.def", AMD_TARGETS),
+            (
+                "llvm-project/llvm/lib/Target/AMDGPU/AMDGPUOptions.td",
+                AMD_OPTIONS,
+            ),
+            (
+                "llvm-project/llvm/include/llvm/TargetParser/AMDGPUTargetParser.def",
+                AMD_TARGETS,
+            ),
             (source, CL_OPTS),
         ],
         "llvm-project",
     );
     assert_eq!(
-        adder.export("--gpu kumquat --format llc amdgpu-no-widgets amdgpu-gadget-mode=quick").ok(),
+        adder
+            .export("--gpu kumquat --format llc amdgpu-no-widgets amdgpu-gadget-mode=quick")
+            .ok(),
         "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx9901 -amdgpu-gadget-mode=quick -amdgpu-widgets=false"
     );
     let gpus = adder.0.run("gpus --json --compiler mine").json();
@@ -160,8 +225,12 @@ fn an_llvm_tree_gives_its_options_and_gpus_until_it_changes() {
         (column(&gpus, "name"), column(&gpus, "version")),
         (vec!["gfx9901"], vec!["99.0.1"])
     );
-    adder.export("--gpu gfx9901 amdgpu-early-ifcvt").refused(&["mine does not have"]);
-    adder.0.write(source, r#"cl::opt<bool> E("amdgpu-early-ifcvt");"#);
+    adder
+        .export("--gpu gfx9901 amdgpu-early-ifcvt")
+        .refused(&["mine does not have"]);
+    adder
+        .0
+        .write(source, r#"cl::opt<bool> E("amdgpu-early-ifcvt");"#);
     adder.export("--gpu gfx9901 amdgpu-early-ifcvt").ok();
 }
 
@@ -180,10 +249,15 @@ fn an_igc_tree_exports_what_its_front_end_admits() {
         "igc",
     );
     assert_eq!(
-        adder.export("--gpu pvc --format opencl cl-sparkle coats=2 SprocketCount=9").ok(),
+        adder
+            .export("--gpu pvc --format opencl cl-sparkle coats=2 SprocketCount=9")
+            .ok(),
         "-ze-sparkle -igc_opts 'VISAOptions=-coats 2,SprocketCount=9'"
     );
-    adder.export("--gpu pvc ze-matt").says(&["SPIR-V input only"]).ok();
+    adder
+        .export("--gpu pvc ze-matt")
+        .says(&["SPIR-V input only"])
+        .ok();
 }
 
 #[test]
@@ -193,8 +267,10 @@ fn a_compiler_is_listed_until_it_is_removed() {
     assert!(is_listed());
     user.run("compilers remove mine").ok();
     assert!(!is_listed());
-    user.run("compilers remove mine").refused(&["no compiler was added"]);
-    user.run("compilers add igc_flags.h --name llvm-22").refused(&["shipped release"]);
+    user.run("compilers remove mine")
+        .refused(&["no compiler was added"]);
+    user.run("compilers add igc_flags.h --name llvm-22")
+        .refused(&["shipped release"]);
 }
 
 #[test]
@@ -207,10 +283,14 @@ fn what_is_no_compiler_is_refused() {
         ("other", "no llc, clang, hipcc or ocloc"),
         ("llc", "without the AMDGPU back end"),
         ("notes", "no compiler, source tree or definition file"),
-        ("notes/notes.txt", "no compiler, source tree or definition file"),
+        (
+            "notes/notes.txt",
+            "no compiler, source tree or definition file",
+        ),
         ("missing", "no release, program or file"),
     ] {
-        user.run(&format!("compilers add {place}")).refused(&[reason]);
+        user.run(&format!("compilers add {place}"))
+            .refused(&[reason]);
     }
 }
 
@@ -256,7 +336,10 @@ fn hipcc_is_probed_through_the_clang_of_its_own_version() {
         r#"printf 'HIP version: 5.2\nclang version 19.1.0\nInstalledDir: %s/bin\n' "$HOME""#,
     );
     let line = user.run("export --compiler hipcc --gpu gfx90a amdgpu-its-own=7");
-    assert_eq!(line.ok(), "hipcc --offload-arch=gfx90a -mllvm -amdgpu-its-own=7");
+    assert_eq!(
+        line.ok(),
+        "hipcc --offload-arch=gfx90a -mllvm -amdgpu-its-own=7"
+    );
 }
 
 #[test]
@@ -265,20 +348,30 @@ fn releases_are_compared() {
     for (releases, change) in [
         ("llvm-16 llvm-19", "removed amdgpu/amdgpu-sroa"),
         ("llvm-19 llvm-22", "added amdgpu/amdgpu-sched-strategy"),
-        ("llvm-19 llvm-22", "default amdgpu/amdgpu-nsa-threshold: 3 -> 2"),
+        (
+            "llvm-19 llvm-22",
+            "default amdgpu/amdgpu-nsa-threshold: 3 -> 2",
+        ),
         ("llvm-19 llvm-22", "GPU added gfx950"),
         (
             "llvm-23 llvm-main",
             "renamed amdgpu/amdgpu-enable-aa: enable-amdgpu-aa -> amdgpu-enable-aa",
         ),
-        ("llvm-22 llvm-22", "llvm-22 and llvm-22 have the same options and GPUs"),
+        (
+            "llvm-22 llvm-22",
+            "llvm-22 and llvm-22 have the same options and GPUs",
+        ),
     ] {
         let table = user.run(&format!("compare {releases}"));
         assert!(
-            table.ok().lines().any(|row| row.split_whitespace().eq(change.split(' '))),
+            table
+                .ok()
+                .lines()
+                .any(|row| row.split_whitespace().eq(change.split(' '))),
             "no `{change}` in {}",
             table.ok()
         );
     }
-    user.run("compare llvm-22 igc-2.40").refused(&["different vendors"]);
+    user.run("compare llvm-22 igc-2.40")
+        .refused(&["different vendors"]);
 }

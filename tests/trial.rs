@@ -35,7 +35,11 @@ fn user_with_ocloc(quirks: &str) -> User {
 
 /// Waits until the process that `HANG` started is dead, and checks that its folder is gone.
 fn assert_nothing_is_left(user: &User) {
-    for (process, folder) in user.read("hung").lines().map(|line| line.split_once(' ').unwrap()) {
+    for (process, folder) in user
+        .read("hung")
+        .lines()
+        .map(|line| line.split_once(' ').unwrap())
+    {
         assert!(!std::path::Path::new(folder).exists(), "{folder} is left");
         let status = || std::fs::read_to_string(format!("/proc/{process}/stat"));
         wait_until(|| status().map_or(true, |status| status.contains(") Z ")));
@@ -52,9 +56,12 @@ fn wait_until(is_done: impl Fn() -> bool) {
 fn with_no_compiler_it_says_what_to_install() {
     let user = User::new();
     user.write("k.cl", "");
-    user.run("try k.cl --gpu gfx942").refused(&["no compiler of OpenCL C", "install clang"]);
-    user.run("sweep k.cl --gpu acm-g10").refused(&["install ocloc"]);
-    user.run("try k.cl --gpu gfx942 --compiler llvm-19").refused(&["no program of llvm-19"]);
+    user.run("try k.cl --gpu gfx942")
+        .refused(&["no compiler of OpenCL C", "install clang"]);
+    user.run("sweep k.cl --gpu acm-g10")
+        .refused(&["install ocloc"]);
+    user.run("try k.cl --gpu gfx942 --compiler llvm-19")
+        .refused(&["no program of llvm-19"]);
 }
 
 #[test]
@@ -63,25 +70,34 @@ fn bad_kernel_files_are_refused() {
     for name in ["notes.txt", "folder.cl/inside", "k.hip", "k.ll", "k.spv"] {
         user.write(name, "");
     }
-    user.run("try absent.cl --gpu acm-g10").refused(&["cannot read absent.cl"]);
-    user.run("try folder.cl --gpu acm-g10").refused(&["folder.cl is not a file"]);
-    user.run("try notes.txt --gpu acm-g10").refused(&["cannot tell the language", ".cl"]);
-    user.run("try k.hip --gpu acm-g10").refused(&["no compiler takes HIP"]);
+    user.run("try absent.cl --gpu acm-g10")
+        .refused(&["cannot read absent.cl"]);
+    user.run("try folder.cl --gpu acm-g10")
+        .refused(&["folder.cl is not a file"]);
+    user.run("try notes.txt --gpu acm-g10")
+        .refused(&["cannot tell the language", ".cl"]);
+    user.run("try k.hip --gpu acm-g10")
+        .refused(&["no compiler takes HIP"]);
     user.run("try k.ll --gpu acm-g10").refused(&["llvm-as"]);
-    user.run("sweep k.spv --gpu gfx942").refused(&["no compiler takes SPIR-V"]);
+    user.run("sweep k.spv --gpu gfx942")
+        .refused(&["no compiler takes SPIR-V"]);
 }
 
 #[test]
 fn wrong_usage_exits_with_2() {
     let user = user_with_ocloc("");
     assert_eq!(user.run("try k.cl --gpu acm-g10,pvc").code, Some(2));
-    assert_eq!(user.run("sweep k.cl --gpu acm-g10 --by vgprs").code, Some(2));
+    assert_eq!(
+        user.run("sweep k.cl --gpu acm-g10 --by vgprs").code,
+        Some(2)
+    );
 }
 
 #[test]
 fn a_refused_selection_is_not_compiled() {
     let user = user_with_ocloc(r#"*) touch "$HOME/compiled";;"#);
-    user.run("try k.cl --gpu acm-g10 exp-register-file-size=160").refused(&["160 registers"]);
+    user.run("try k.cl --gpu acm-g10 exp-register-file-size=160")
+        .refused(&["160 registers"]);
     assert!(!user.home().join("compiled").exists());
 }
 
@@ -92,7 +108,10 @@ fn with_no_settings_the_saved_ones_are_tried() {
     let kernel = &user.run("try k.cl --gpu acm-g10 --json").json()["kernels"][0];
     let figures =
         |grfs, spill| json!({"grfs": grfs, "simd": 16, "spill_bytes": spill, "instructions": 2});
-    assert_eq!((&kernel["baseline"], &kernel["selected"]), (&figures(128, 64), &figures(256, 0)));
+    assert_eq!(
+        (&kernel["baseline"], &kernel["selected"]),
+        (&figures(128, 64), &figures(256, 0))
+    );
 
     let shown = user.run("try k.cl --gpu acm-g10 --diff");
     assert!(
@@ -122,8 +141,11 @@ fn of_several_dumps_the_one_in_the_binary_counts() {
 #[test]
 fn a_compilers_complaint_is_shown_without_control_characters() {
     let user = user_with_ocloc(r"*) printf 'k.cl:1: error: \033[2Jno\n'; exit 3;;");
-    user.run("try k.cl --gpu acm-g10").refused(&["ocloc failed", "k.cl:1: error: \u{fffd}[2Jno"]);
-    user_with_ocloc("*) exit;;").run("sweep k.cl --gpu acm-g10").refused(&["made no kernel"]);
+    user.run("try k.cl --gpu acm-g10")
+        .refused(&["ocloc failed", "k.cl:1: error: \u{fffd}[2Jno"]);
+    user_with_ocloc("*) exit;;")
+        .run("sweep k.cl --gpu acm-g10")
+        .refused(&["made no kernel"]);
 }
 
 #[test]
@@ -132,12 +154,23 @@ fn a_crash_or_a_hang_is_reported_against_its_option_and_the_sweep_goes_on() {
         "*-nocompaction*) kill -SEGV $$;; *-noschedule*) {HANG};; *'TotalGRFNum 256'*) grfs=256;;"
     ));
     let only = "visa/nocompaction,visa/noschedule,visa/TotalGRFNum,visa/nolocalra";
-    let found = user.run(&format!("sweep k.cl --gpu acm-g10 --timeout 3 --json --only {only}"));
-    assert!(!found.stderr.contains("left"), "a progress bar off a terminal: {found:?}");
+    let found = user.run(&format!(
+        "sweep k.cl --gpu acm-g10 --timeout 3 --json --only {only}"
+    ));
+    assert!(
+        !found.stderr.contains("left"),
+        "a progress bar off a terminal: {found:?}"
+    );
     let found = found.json();
-    assert_eq!(column(&found["failed"], "name"), ["nocompaction", "noschedule"]);
+    assert_eq!(
+        column(&found["failed"], "name"),
+        ["nocompaction", "noschedule"]
+    );
     let errors = column(&found["failed"], "error");
-    assert!(errors[0].contains("crashed") && errors[1].contains("within 3 s"), "{errors:?}");
+    assert!(
+        errors[0].contains("crashed") && errors[1].contains("within 3 s"),
+        "{errors:?}"
+    );
     assert_eq!(column(&found["changed"], "id"), ["visa/TotalGRFNum"]);
     assert!(column(&found["unchanged"], "name").contains(&"nolocalra"));
     assert_nothing_is_left(&user);
@@ -169,7 +202,9 @@ fn ctrl_c_leaves_no_process_or_file() {
     let temporary = user.write("hung", "").with_file_name("tmp");
     std::fs::create_dir(&temporary).unwrap();
     let mut command = user.command(BINARY);
-    command.args("sweep k.cl --gpu acm-g10 --set visa".split(' ')).env("TMPDIR", &temporary);
+    command
+        .args("sweep k.cl --gpu acm-g10 --set visa".split(' '))
+        .env("TMPDIR", &temporary);
     let mut sweep = command.stderr(Stdio::null()).spawn().unwrap();
     wait_until(|| !user.read("hung").is_empty());
 

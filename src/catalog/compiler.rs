@@ -44,24 +44,42 @@ pub enum Tool {
 
 impl Tool {
     pub fn vendor(self) -> Vendor {
-        if self == Tool::Ocloc { Vendor::Intel } else { Vendor::Amd }
+        if self == Tool::Ocloc {
+            Vendor::Intel
+        } else {
+            Vendor::Amd
+        }
     }
 }
 
 impl Compiler {
     pub(super) fn shipped(release: Release) -> Self {
         let (own_options, own_gpus, own_names) = Default::default();
-        Self { release, origin: Origin::Shipped, own_options, own_gpus, own_names }
+        Self {
+            release,
+            origin: Origin::Shipped,
+            own_options,
+            own_gpus,
+            own_names,
+        }
     }
 
     /// A user's compiler. Like the shipped ones, it lives until the program ends.
     pub fn adopt(mut release: Release, origin: Origin) -> &'static Self {
-        if let Some(base) = release.base.as_deref().and_then(|name| catalog().release(name)) {
+        if let Some(base) = release
+            .base
+            .as_deref()
+            .and_then(|name| catalog().release(name))
+        {
             release.complete_from(&base.release);
         }
         let is_new = |facts: &&Facts| catalog().option(&facts.id).is_none();
         let own_options: Vec<Opt> = (release.options.iter().filter(is_new))
-            .map(|facts| Opt { facts: facts.clone(), words: None, releases: ReleaseSet::default() })
+            .map(|facts| Opt {
+                facts: facts.clone(),
+                words: None,
+                releases: ReleaseSet::default(),
+            })
             .collect();
         let own_gpus = (release.processors.iter())
             .filter(|processor| catalog().gpu(&processor.name).is_none())
@@ -75,7 +93,13 @@ impl Compiler {
             })
             .collect();
         let own_names = OnceLock::new();
-        Box::leak(Box::new(Self { release, origin, own_options, own_gpus, own_names }))
+        Box::leak(Box::new(Self {
+            release,
+            origin,
+            own_options,
+            own_gpus,
+            own_names,
+        }))
     }
 
     pub fn name(&self) -> &str {
@@ -107,7 +131,8 @@ impl Compiler {
 
     /// `gpu` under its canonical name, or else under an alias that this compiler takes.
     pub fn processor(&self, gpu: &Gpu) -> Option<&Processor> {
-        gpu.spellings().find_map(|name| self.release.processor(name))
+        gpu.spellings()
+            .find_map(|name| self.release.processor(name))
     }
 
     /// The catalog's option with this id, or else this compiler's own.
@@ -117,10 +142,14 @@ impl Compiler {
 
     pub fn own_option(&self, name: &str) -> Option<&Opt> {
         let index = self.own_names.get_or_init(|| {
-            let names = self.own_options.iter().enumerate().flat_map(|(index, option)| {
-                let names = option.aliases().into_iter().chain([option.name()]);
-                names.map(move |name| (name.to_owned(), index))
-            });
+            let names = self
+                .own_options
+                .iter()
+                .enumerate()
+                .flat_map(|(index, option)| {
+                    let names = option.aliases().into_iter().chain([option.name()]);
+                    names.map(move |name| (name.to_owned(), index))
+                });
             names.collect()
         });
         self.own_options.get(*index.get(name)?)

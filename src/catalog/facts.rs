@@ -100,7 +100,16 @@ impl Width {
 }
 
 /// The value of an option that nobody set.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Encode, Decode)]
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    Encode,
+    Decode
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Initial {
     /// There is none: the compiler decides.
@@ -134,7 +143,12 @@ pub struct Spelling {
 
 impl Spelling {
     pub fn new(text: impl Into<String>, form: Form, meaning: Meaning) -> Self {
-        Self { text: text.into(), form, meaning, opencl_c: Admission::Taken }
+        Self {
+            text: text.into(),
+            form,
+            meaning,
+            opencl_c: Admission::Taken,
+        }
     }
 
     /// The spelling without its punctuation.
@@ -144,7 +158,17 @@ impl Spelling {
 }
 
 /// Where a spelling takes its value.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Encode, Decode, Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    Encode,
+    Decode,
+    Display
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Form {
@@ -157,7 +181,16 @@ pub enum Form {
     JoinedOrSeparate,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Encode, Decode)]
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    Encode,
+    Decode
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Meaning {
     #[default]
@@ -167,7 +200,16 @@ pub enum Meaning {
 }
 
 /// What IGC's OpenCL C front end, which has an allowlist of its own, makes of a spelling.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Encode, Decode)]
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    Encode,
+    Decode
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Admission {
     #[default]

@@ -52,7 +52,9 @@ impl Feature {
     }
 
     pub fn title(&self) -> &str {
-        self.about.as_ref().map_or("LLVM subtarget feature", |about| &about.title)
+        self.about
+            .as_ref()
+            .map_or("LLVM subtarget feature", |about| &about.title)
     }
 }
 
@@ -77,9 +79,13 @@ impl fmt::Display for Cell<'_> {
             Cell::Unknown => f.pad("unknown"),
             Cell::Has(true) => f.pad("yes"),
             Cell::Has(false) => f.pad("no"),
-            Cell::Figures(figures) => {
-                f.pad(&figures.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
-            }
+            Cell::Figures(figures) => f.pad(
+                &figures
+                    .iter()
+                    .map(u32::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
         }
     }
 }

@@ -70,13 +70,23 @@ impl Gpu {
 
     /// The canonical name, then the aliases.
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+        std::iter::once(&self.name)
+            .chain(&self.aliases)
+            .map(String::as_str)
     }
 
     /// Its architecture, then its products or the GPUs that it covers, then its code names.
     pub fn summary(&self) -> String {
-        let members = if self.is_generic() { &self.covers } else { &self.products };
-        let names = self.architecture.iter().chain(members).chain(&self.code_names);
+        let members = if self.is_generic() {
+            &self.covers
+        } else {
+            &self.products
+        };
+        let names = self
+            .architecture
+            .iter()
+            .chain(members)
+            .chain(&self.code_names);
         names.map(String::as_str).collect::<Vec<_>>().join(", ")
     }
 

@@ -30,7 +30,11 @@ impl Catalog {
         typed: &str,
         compilers: &[&'static Compiler],
     ) -> Result<&'static Gpu, Fault> {
-        let all = || self.gpus.iter().chain(compilers.iter().flat_map(|&c| &c.own_gpus));
+        let all = || {
+            self.gpus
+                .iter()
+                .chain(compilers.iter().flat_map(|&c| &c.own_gpus))
+        };
         let wanted = words(typed).concat();
         let fitting = all().filter_map(|gpu| Some((gpu, fit(gpu, typed.trim(), &wanted)?)));
         match fitting.min_set_by_key(|&(gpu, fit)| (fit, gpu.is_generic()))[..] {
@@ -57,8 +61,15 @@ fn fit(gpu: &Gpu, typed: &str, wanted: &str) -> Option<Fit> {
     if gpu.version.as_deref() == Some(typed) {
         return Some(Fit::Version);
     }
-    let names = gpu.products.iter().chain(&gpu.code_names).chain(&gpu.architecture);
-    names.filter(|_| !wanted.is_empty()).filter_map(|name| fit_of_name(&words(name), wanted)).min()
+    let names = gpu
+        .products
+        .iter()
+        .chain(&gpu.code_names)
+        .chain(&gpu.architecture);
+    names
+        .filter(|_| !wanted.is_empty())
+        .filter_map(|name| fit_of_name(&words(name), wanted))
+        .min()
 }
 
 fn fit_of_name(name: &[String], wanted: &str) -> Option<Fit> {
@@ -75,22 +86,36 @@ fn fit_of_name(name: &[String], wanted: &str) -> Option<Fit> {
 }
 
 fn words(name: &str) -> Vec<String> {
-    let words = name.split(|c: char| c.is_whitespace() || "()_-".contains(c)).map(squash);
-    words.filter(|word| !word.is_empty() && !FILLER.contains(&word.as_str())).collect()
+    let words = name
+        .split(|c: char| c.is_whitespace() || "()_-".contains(c))
+        .map(squash);
+    words
+        .filter(|word| !word.is_empty() && !FILLER.contains(&word.as_str()))
+        .collect()
 }
 
 fn nearest_gpu<'a>(wanted: &str, gpus: impl Iterator<Item = &'a Gpu>) -> Option<&'a Gpu> {
     let mut names = Vec::new();
     for gpu in gpus {
         names.extend(gpu.spellings().map(|spelling| (spelling.to_owned(), gpu)));
-        for name in gpu.products.iter().chain(&gpu.code_names).map(|name| words(name)) {
+        for name in gpu
+            .products
+            .iter()
+            .chain(&gpu.code_names)
+            .map(|name| words(name))
+        {
             names.extend((0..name.len()).map(|start| (name[start..].concat(), gpu)));
         }
     }
     let near = nearest(wanted, names.iter().map(|(name, _)| name.as_str()))?;
-    names.iter().find(|(name, _)| name == near).map(|(_, gpu)| *gpu)
+    names
+        .iter()
+        .find(|(name, _)| name == near)
+        .map(|(_, gpu)| *gpu)
 }
 
 fn with_nickname(gpu: &Gpu) -> String {
-    gpu.nickname().map_or(gpu.name.clone(), |nickname| format!("{} ({nickname})", gpu.name))
+    gpu.nickname().map_or(gpu.name.clone(), |nickname| {
+        format!("{} ({nickname})", gpu.name)
+    })
 }

@@ -40,14 +40,30 @@ pub struct Catalog {
 
 pub fn catalog() -> &'static Catalog {
     static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
-        let Tables { options, gpus, features, releases, synonyms } = decode(TABLES);
+        let Tables {
+            options,
+            gpus,
+            features,
+            releases,
+            synonyms,
+        } = decode(TABLES);
         let compilers = releases.iter().map(|_| OnceLock::new()).collect();
-        Catalog { options, gpus, features, releases, synonyms, compilers }
+        Catalog {
+            options,
+            gpus,
+            features,
+            releases,
+            synonyms,
+            compilers,
+        }
     });
     &CATALOG
 }
 
-#[expect(clippy::expect_used, reason = "the build script encoded these very types")]
+#[expect(
+    clippy::expect_used,
+    reason = "the build script encoded these very types"
+)]
 fn decode<T: bitcode::DecodeOwned>(bytes: &[u8]) -> T {
     bitcode::decode(bytes).expect("embedded data decodes")
 }
@@ -59,17 +75,24 @@ impl Catalog {
     }
 
     pub fn option(&self, id: &OptionId) -> Option<&Opt> {
-        let index = self.options.binary_search_by(|option| option.id().cmp(id)).ok()?;
+        let index = self
+            .options
+            .binary_search_by(|option| option.id().cmp(id))
+            .ok()?;
         self.options.get(index)
     }
 
     /// The GPU with this canonical name or alias, exactly as a compiler takes it.
     pub fn gpu(&self, spelling: &str) -> Option<&Gpu> {
-        self.gpus.iter().find(|gpu| gpu.spellings().any(|name| name == spelling))
+        self.gpus
+            .iter()
+            .find(|gpu| gpu.spellings().any(|name| name == spelling))
     }
 
     pub fn feature(&self, vendor: Vendor, name: &str) -> Option<&Feature> {
-        self.features.iter().find(|feature| feature.vendor == vendor && feature.name == name)
+        self.features
+            .iter()
+            .find(|feature| feature.vendor == vendor && feature.name == name)
     }
 
     /// The features that `typed` names in any letter case: one, or one for each vendor.
@@ -78,18 +101,32 @@ impl Catalog {
         typed: &str,
         vendor: Option<Vendor>,
     ) -> Result<Vec<&Feature>, Fault> {
-        let among =
-            || self.features.iter().filter(|f| vendor.is_none_or(|vendor| vendor == f.vendor));
+        let among = || {
+            self.features
+                .iter()
+                .filter(|f| vendor.is_none_or(|vendor| vendor == f.vendor))
+        };
         let wanted = squash(typed);
-        let found = among().filter(|feature| squash(&feature.name) == wanted).collect_vec();
+        let found = among()
+            .filter(|feature| squash(&feature.name) == wanted)
+            .collect_vec();
         if !found.is_empty() {
             return Ok(found);
         }
-        let has_keyword =
-            |f: &&Feature| f.about.iter().flat_map(|a| &a.keywords).any(|k| squash(k) == wanted);
-        let related = among().filter(has_keyword).map(|feature| feature.name.as_str());
+        let has_keyword = |f: &&Feature| {
+            f.about
+                .iter()
+                .flat_map(|a| &a.keywords)
+                .any(|k| squash(k) == wanted)
+        };
+        let related = among()
+            .filter(has_keyword)
+            .map(|feature| feature.name.as_str());
         let guesses = alternatives(
-            nearest(typed, among().map(|f| f.name.as_str())).into_iter().chain(related).unique(),
+            nearest(typed, among().map(|f| f.name.as_str()))
+                .into_iter()
+                .chain(related)
+                .unique(),
         );
         let fix = if guesses.is_empty() {
             "try `gpuflags search`".into()
@@ -101,21 +138,29 @@ impl Catalog {
 
     /// What is known of the named feature on `gpu`.
     pub fn cell(&self, gpu: &Gpu, feature: &str) -> Cell<'_> {
-        self.feature(gpu.vendor(), feature).map_or(Cell::Unknown, |feature| feature.on(gpu))
+        self.feature(gpu.vendor(), feature)
+            .map_or(Cell::Unknown, |feature| feature.on(gpu))
     }
 
     /// The features that we describe in plain words.
     pub fn capabilities(&self, vendor: Vendor) -> impl Iterator<Item = &Feature> {
-        self.features.iter().filter(move |f| f.vendor == vendor && f.about.is_some())
+        self.features
+            .iter()
+            .filter(move |f| f.vendor == vendor && f.about.is_some())
     }
 
     /// The generic targets or family names that stand for `gpu`.
     pub fn covering<'a>(&'a self, gpu: &'a Gpu) -> impl Iterator<Item = &'a Gpu> {
-        self.gpus.iter().filter(|generic| generic.covers.contains(&gpu.name))
+        self.gpus
+            .iter()
+            .filter(|generic| generic.covers.contains(&gpu.name))
     }
 
     pub fn release(&self, name: &str) -> Option<&Compiler> {
-        let index = self.releases.iter().position(|r| r.name.eq_ignore_ascii_case(name))?;
+        let index = self
+            .releases
+            .iter()
+            .position(|r| r.name.eq_ignore_ascii_case(name))?;
         Some(self.compiler_at(index))
     }
 
@@ -126,11 +171,18 @@ impl Catalog {
 
     /// The last release that is not newer than `version`, or else the oldest.
     pub fn nearest_release(&self, vendor: Vendor, version: &[u32]) -> &Compiler {
-        self.last_release(vendor, |release| version_key(&release.name).as_slice() <= version)
+        self.last_release(vendor, |release| {
+            version_key(&release.name).as_slice() <= version
+        })
     }
 
     pub fn last_release(&self, vendor: Vendor, fits: impl Fn(&Shipped) -> bool) -> &Compiler {
-        let own = || self.releases.iter().enumerate().filter(|(_, r)| r.vendor == vendor);
+        let own = || {
+            self.releases
+                .iter()
+                .enumerate()
+                .filter(|(_, r)| r.vendor == vendor)
+        };
         let found = own().rfind(|(_, release)| fits(release)).or(own().next());
         self.compiler_at(found.map_or(0, |(index, _)| index))
     }
@@ -151,19 +203,28 @@ impl Catalog {
     }
 
     pub fn release_names(&self, set: ReleaseSet) -> Vec<&str> {
-        let members = self.releases.iter().enumerate().filter(|(index, _)| set.contains(*index));
+        let members = self
+            .releases
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| set.contains(*index));
         members.map(|(_, release)| release.name.as_str()).collect()
     }
 
     /// Such as `llvm-14 to llvm-17, llvm-main`.
     pub fn release_ranges(&self, set: ReleaseSet) -> String {
-        let runs = self.releases.iter().enumerate().chunk_by(|(index, _)| set.contains(*index));
+        let runs = self
+            .releases
+            .iter()
+            .enumerate()
+            .chunk_by(|(index, _)| set.contains(*index));
         let members = runs.into_iter().filter(|(is_member, _)| *is_member);
-        let mut ranges =
-            members.map(|(_, run)| match run.map(|(_, r)| &*r.name).collect_vec()[..] {
+        let mut ranges = members.map(
+            |(_, run)| match run.map(|(_, r)| &*r.name).collect_vec()[..] {
                 [first, _, .., last] => format!("{first} to {last}"),
                 ref few => few.join(", "),
-            });
+            },
+        );
         ranges.join(", ")
     }
 }

@@ -74,7 +74,8 @@ impl Opt {
 
     /// Its risk, if a user must not overlook it.
     pub fn danger(&self) -> Option<Risk> {
-        self.risk().filter(|risk| matches!(risk, Risk::WrongCode | Risk::Numerics))
+        self.risk()
+            .filter(|risk| matches!(risk, Risk::WrongCode | Risk::Numerics))
     }
 
     pub fn is_common(&self) -> bool {
@@ -83,7 +84,10 @@ impl Opt {
 
     pub fn rules(&self) -> &Rules {
         static NONE: LazyLock<Rules> = LazyLock::new(Rules::default);
-        self.words.as_ref().and_then(|words| words.rules.as_deref()).unwrap_or(&NONE)
+        self.words
+            .as_ref()
+            .and_then(|words| words.rules.as_deref())
+            .unwrap_or(&NONE)
     }
 
     /// The name of `kind`, which for IGC's untyped values our rules refine.

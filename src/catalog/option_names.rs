@@ -24,8 +24,14 @@ impl Named {
         meaning: &'static Meaning,
         compiler: Option<&'static Compiler>,
     ) -> Self {
-        let facts = compiler.and_then(|compiler| compiler.facts(option)).unwrap_or(&option.facts);
-        Self { option, meaning, kind: &facts.kind }
+        let facts = compiler
+            .and_then(|compiler| compiler.facts(option))
+            .unwrap_or(&option.facts);
+        Self {
+            option,
+            meaning,
+            kind: &facts.kind,
+        }
     }
 }
 
@@ -39,18 +45,33 @@ pub struct OptionNames<'a> {
 
 static SHIPPED: LazyLock<HashMap<&str, Vec<&Opt>>> = LazyLock::new(|| {
     let names = |option: &'static Opt| option.aliases().into_iter().chain([option.name()]);
-    catalog().options.iter().flat_map(|o| names(o).map(move |name| (name, o))).into_group_map()
+    catalog()
+        .options
+        .iter()
+        .flat_map(|o| names(o).map(move |name| (name, o)))
+        .into_group_map()
 });
 
 impl OptionNames<'_> {
     /// Every option with exactly this name or alias, best first.
     pub fn exact(self, name: &str) -> impl Iterator<Item = Named> {
         let shipped = SHIPPED.get(name).into_iter().flatten().copied();
-        let own = self.compilers.iter().filter_map(|&compiler| compiler.own_option(name));
+        let own = self
+            .compilers
+            .iter()
+            .filter_map(|&compiler| compiler.own_option(name));
         let named = move |option: &'static Opt| {
             let spelling = option.facts.spellings.iter().find(|s| s.name() == name);
-            let compiler = self.compilers.iter().copied().find(|c| c.vendor() == option.vendor());
-            Named::new(option, spelling.map_or(&Meaning::Same, |s| &s.meaning), compiler)
+            let compiler = self
+                .compilers
+                .iter()
+                .copied()
+                .find(|c| c.vendor() == option.vendor());
+            Named::new(
+                option,
+                spelling.map_or(&Meaning::Same, |s| &s.meaning),
+                compiler,
+            )
         };
         let is_foreign = |option: &&Opt| self.vendor.is_some_and(|v| v != option.vendor());
         shipped.chain(own).sorted_by_key(is_foreign).map(named)
@@ -73,7 +94,9 @@ impl OptionNames<'_> {
             return Ok(found);
         }
         let unknown = Fault::new(format!("no option is named `{typed}`"));
-        let recased = self.spellings(in_set).filter(|known| known.eq_ignore_ascii_case(name));
+        let recased = self
+            .spellings(in_set)
+            .filter(|known| known.eq_ignore_ascii_case(name));
         match recased.unique().collect_vec()[..] {
             [] => Err(unknown.fix(match self.nearest(name, in_set) {
                 Some(near) => format!("did you mean {near}?"),
@@ -88,7 +111,9 @@ impl OptionNames<'_> {
 
     /// The option and value in a word with nothing between them, such as `O3` or `DN=4`.
     pub fn joined(self, word: &str) -> Option<(Named, &str)> {
-        let (name, value) = word.split_at_checked(1).filter(|(_, value)| !value.is_empty())?;
+        let (name, value) = word
+            .split_at_checked(1)
+            .filter(|(_, value)| !value.is_empty())?;
         let joins = |s: &Spelling| matches!(s.form, Form::Joined | Form::JoinedOrSeparate);
         let takes = |facts: &Facts| {
             facts.kind.choices().is_empty() || facts.kind.choices().iter().any(|c| c == value)
@@ -107,12 +132,19 @@ impl OptionNames<'_> {
     }
 
     pub fn all(self) -> impl Iterator<Item = &'static Opt> {
-        catalog().options.iter().chain(self.compilers.iter().flat_map(|&c| &c.own_options))
+        catalog()
+            .options
+            .iter()
+            .chain(self.compilers.iter().flat_map(|&c| &c.own_options))
     }
 
     fn spellings(self, among: impl Fn(&Opt) -> bool) -> impl Iterator<Item = &'static str> {
-        self.all().filter(move |option| among(option)).flat_map(|option| {
-            [option.name()].into_iter().chain(option.facts.spellings.iter().map(|s| s.name()))
-        })
+        self.all()
+            .filter(move |option| among(option))
+            .flat_map(|option| {
+                [option.name()]
+                    .into_iter()
+                    .chain(option.facts.spellings.iter().map(|s| s.name()))
+            })
     }
 }

@@ -57,7 +57,16 @@ pub enum Behaviour {
 }
 
 /// A GPU as one compiler knows it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Encode, Decode)]
+#[derive(
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    Encode,
+    Decode
+)]
 #[serde(deny_unknown_fields)]
 pub struct Processor {
     pub name: String,
@@ -77,7 +86,10 @@ pub struct Processor {
 
 impl Processor {
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -97,37 +109,62 @@ impl Release {
     }
 
     pub fn facts(&self, id: &OptionId) -> Option<&Facts> {
-        let index = self.options.binary_search_by(|facts| facts.id.cmp(id)).ok()?;
+        let index = self
+            .options
+            .binary_search_by(|facts| facts.id.cmp(id))
+            .ok()?;
         self.options.get(index)
     }
 
     pub fn processor(&self, name: &str) -> Option<&Processor> {
-        self.processors.iter().find(|processor| processor.name == name)
+        self.processors
+            .iter()
+            .find(|processor| processor.name == name)
     }
 
     pub fn has(&self, behaviour: Behaviour) -> bool {
-        self.behaviours.as_ref().is_some_and(|all| all.contains(&behaviour))
+        self.behaviours
+            .as_ref()
+            .is_some_and(|all| all.contains(&behaviour))
     }
 
     /// Adds options, keeping the order that `facts` relies on and the first of each id.
     pub fn add(&mut self, options: impl IntoIterator<Item = Facts>) {
         self.options.extend(options);
         self.options.sort_by(|a, b| a.id.cmp(&b.id));
-        self.options.dedup_by(|later, earlier| later.id == earlier.id);
+        self.options
+            .dedup_by(|later, earlier| later.id == earlier.id);
     }
 
     /// Fills in from `base` whatever was not read, marked as assumed.
     pub fn complete_from(&mut self, base: &Release) {
-        let unread = base.options.iter().filter(|facts| !self.exhaustive.contains(&facts.id.set));
-        self.add(unread.map(|facts| Facts { assumed: true, ..facts.clone() }).collect::<Vec<_>>());
+        let unread = base
+            .options
+            .iter()
+            .filter(|facts| !self.exhaustive.contains(&facts.id.set));
+        self.add(
+            unread
+                .map(|facts| Facts {
+                    assumed: true,
+                    ..facts.clone()
+                })
+                .collect::<Vec<_>>(),
+        );
 
         let all_processors_read =
             !self.processors.is_empty() && self.exhaustive.contains(&Set::Amdgpu);
         for known in &base.processors {
-            match self.processors.iter_mut().find(|own| own.name == known.name) {
+            match self
+                .processors
+                .iter_mut()
+                .find(|own| own.name == known.name)
+            {
                 Some(own) => own.switchable = own.switchable.take().or(known.switchable.clone()),
                 None if all_processors_read || self.driver.is_some() => {}
-                None => self.processors.push(Processor { assumed: true, ..known.clone() }),
+                None => self.processors.push(Processor {
+                    assumed: true,
+                    ..known.clone()
+                }),
             }
         }
         let inherited = base.behaviours.iter().flatten().copied();
@@ -144,7 +181,13 @@ impl Release {
 
 /// The numbers in a release's name or a version, for ordering. `llvm-main` sorts last.
 pub fn version_key(text: &str) -> Vec<u32> {
-    let numbers: Vec<u32> =
-        text.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect();
-    if numbers.is_empty() { vec![u32::MAX] } else { numbers }
+    let numbers: Vec<u32> = text
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|part| part.parse().ok())
+        .collect();
+    if numbers.is_empty() {
+        vec![u32::MAX]
+    } else {
+        numbers
+    }
 }

@@ -10,10 +10,21 @@ pub const ITEM_SEPARATOR: char = '\t';
 impl Opt {
     pub fn search_text(&self) -> String {
         let mut names = [vec![self.name()], self.aliases()].concat();
-        names.extend(self.facts.variable.iter().map(|variable| variable.name.as_str()));
+        names.extend(
+            self.facts
+                .variable
+                .iter()
+                .map(|variable| variable.name.as_str()),
+        );
         let mut keywords = strs(&[self.facts.kind.choices(), &self.rules().values]);
         if let Some(words) = &self.words {
-            keywords.extend(words.keywords.iter().map(String::as_str).chain([words.topic.into()]));
+            keywords.extend(
+                words
+                    .keywords
+                    .iter()
+                    .map(String::as_str)
+                    .chain([words.topic.into()]),
+            );
         }
         fold(&names, &keywords, self.description())
     }
@@ -21,15 +32,32 @@ impl Opt {
 
 impl Gpu {
     pub fn search_text(&self) -> String {
-        let mut names =
-            [vec![&*self.name], strs(&[&self.aliases, &self.products, &self.code_names])].concat();
+        let mut names = [
+            vec![&*self.name],
+            strs(&[&self.aliases, &self.products, &self.code_names]),
+        ]
+        .concat();
         names.extend(self.version.as_deref().filter(|_| !self.is_generic()));
         names.extend(self.architecture.iter().flat_map(|both| both.split(" / ")));
-        fold(&names, &[if self.vendor() == Vendor::Amd { "amd" } else { "intel" }, "gpu"], "")
+        fold(
+            &names,
+            &[
+                if self.vendor() == Vendor::Amd {
+                    "amd"
+                } else {
+                    "intel"
+                },
+                "gpu",
+            ],
+            "",
+        )
     }
 }
 
-#[allow(dead_code, reason = "every feature is shipped, so only the build script folds one")]
+#[allow(
+    dead_code,
+    reason = "every feature is shipped, so only the build script folds one"
+)]
 impl Feature {
     pub fn search_text(&self) -> String {
         match &self.about {
@@ -44,20 +72,33 @@ impl Feature {
 }
 
 fn strs<'a>(lists: &[&'a [String]]) -> Vec<&'a str> {
-    lists.iter().copied().flatten().map(String::as_str).collect()
+    lists
+        .iter()
+        .copied()
+        .flatten()
+        .map(String::as_str)
+        .collect()
 }
 
 fn fold(names: &[&str], keywords: &[&str], description: &str) -> String {
-    let length: usize = names.iter().chain(keywords).map(|phrase| 3 * phrase.len()).sum();
+    let length: usize = names
+        .iter()
+        .chain(keywords)
+        .map(|phrase| 3 * phrase.len())
+        .sum();
     let mut text = Vec::with_capacity(length + description.len() + 16);
     text.push(b'|');
     for name in names {
         text.extend(name.bytes().filter(u8::is_ascii_alphanumeric).chain([b'|']));
     }
     text.push(b'\n');
-    names.iter().for_each(|name| push_words(&mut text, split_camel_case(name.as_bytes())));
+    names
+        .iter()
+        .for_each(|name| push_words(&mut text, split_camel_case(name.as_bytes())));
     text.push(b'\n');
-    keywords.iter().for_each(|keyword| push_words(&mut text, keyword.bytes()));
+    keywords
+        .iter()
+        .for_each(|keyword| push_words(&mut text, keyword.bytes()));
     text.push(b'\n');
     push_words(&mut text, description.bytes());
     text.make_ascii_lowercase();
@@ -66,7 +107,13 @@ fn fold(names: &[&str], keywords: &[&str], description: &str) -> String {
 
 fn push_words(text: &mut Vec<u8>, phrase: impl Iterator<Item = u8>) {
     text.push(b' ');
-    text.extend(phrase.map(|byte| if byte.is_ascii_alphanumeric() { byte } else { b' ' }));
+    text.extend(phrase.map(|byte| {
+        if byte.is_ascii_alphanumeric() {
+            byte
+        } else {
+            b' '
+        }
+    }));
     text.extend(b" |");
 }
 

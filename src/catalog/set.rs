@@ -18,7 +18,16 @@ pub enum Vendor {
 
 /// The channel that an option travels through. Where sets share a name, the earlier one wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize, Encode, Decode, Display, EnumString, IntoStaticStr, VariantArray)]
+#[derive(
+    Serialize,
+    Deserialize,
+    Encode,
+    Decode,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Set {
@@ -46,7 +55,9 @@ impl Set {
 
     /// The set of a back-end option that the catalog has never heard of.
     pub fn of_llvm_option(name: &str) -> Set {
-        let is_amd = ["amdgpu", "amdgcn", "amdhsa", "r600"].iter().any(|p| name.starts_with(p));
+        let is_amd = ["amdgpu", "amdgcn", "amdhsa", "r600"]
+            .iter()
+            .any(|p| name.starts_with(p));
         if is_amd { Set::Amdgpu } else { Set::Llvm }
     }
 }
@@ -62,7 +73,10 @@ pub struct OptionId {
 
 impl OptionId {
     pub fn new(set: Set, name: impl Into<String>) -> Self {
-        Self { set, name: name.into() }
+        Self {
+            set,
+            name: name.into(),
+        }
     }
 }
 

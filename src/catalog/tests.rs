@@ -11,22 +11,41 @@ fn assert_none(problems: impl Iterator<Item = String>) {
 
 fn count(release: &str, set: Set) -> usize {
     let options = catalog().release(release).unwrap().release.options.iter();
-    options.filter(|facts| facts.id.set == set && !facts.assumed).count()
+    options
+        .filter(|facts| facts.id.set == set && !facts.assumed)
+        .count()
 }
 
 #[test]
 fn the_catalog_covers_the_upstream_tables() {
-    assert_eq!((count("llvm-main", Set::Amdgpu), count("igc-2.24", Set::Visa)), (157, 418));
-    let main = &catalog().release("llvm-main").unwrap().release;
-    let old_spellings =
-        main.options.iter().filter(|facts| !facts.assumed).flat_map(|facts| &facts.spellings[1..]);
     assert_eq!(
-        old_spellings.map(|s| s.meaning == Meaning::Inverted).counts(),
+        (
+            count("llvm-main", Set::Amdgpu),
+            count("igc-2.24", Set::Visa)
+        ),
+        (157, 418)
+    );
+    let main = &catalog().release("llvm-main").unwrap().release;
+    let old_spellings = main
+        .options
+        .iter()
+        .filter(|facts| !facts.assumed)
+        .flat_map(|facts| &facts.spellings[1..]);
+    assert_eq!(
+        old_spellings
+            .map(|s| s.meaning == Meaning::Inverted)
+            .counts(),
         [(true, 10), (false, 3)].into()
     );
-    let read = main.processors.iter().filter(|processor| !processor.assumed);
+    let read = main
+        .processors
+        .iter()
+        .filter(|processor| !processor.assumed);
     assert_eq!(
-        (read.clone().count(), read.flat_map(|processor| &processor.aliases).count()),
+        (
+            read.clone().count(),
+            read.flat_map(|processor| &processor.aliases).count()
+        ),
         (74, 28)
     );
 }
@@ -59,8 +78,10 @@ fn every_option_is_in_a_release_and_says_more_than_its_name() {
 
 #[test]
 fn no_shipped_release_holds_upstream_help() {
-    let releases =
-        catalog().releases.iter().map(|shipped| &catalog().release(&shipped.name).unwrap().release);
+    let releases = catalog()
+        .releases
+        .iter()
+        .map(|shipped| &catalog().release(&shipped.name).unwrap().release);
     assert_none(
         releases
             .flat_map(|r| &r.options)
@@ -78,14 +99,21 @@ fn rules_refer_to_things_that_exist() {
         }
         for setting in &rules.replaced_by.iter().collect_vec() {
             assert!(
-                OptionNames::default().find(setting.split('=').next().unwrap()).is_ok(),
+                OptionNames::default()
+                    .find(setting.split('=').next().unwrap())
+                    .is_ok(),
                 "{id}: {setting}"
             );
         }
-        for release in
-            rules.since.values().chain(rules.fails.iter().flat_map(|failure| &failure.releases))
+        for release in rules
+            .since
+            .values()
+            .chain(rules.fails.iter().flat_map(|failure| &failure.releases))
         {
-            assert!(catalog().release(release).is_some(), "{id} refers to {release}");
+            assert!(
+                catalog().release(release).is_some(),
+                "{id} refers to {release}"
+            );
         }
         for feature in rules.applies.iter().flat_map(|applies| &applies.feature) {
             assert!(
@@ -99,23 +127,40 @@ fn rules_refer_to_things_that_exist() {
 #[test]
 fn each_option_suits_some_gpu_and_takes_the_values_that_we_suggest() {
     assert_none(catalog().options.iter().filter_map(|option| {
-        let (rules, newest) = (option.rules(), catalog().release_names(option.releases).pop()?);
+        let (rules, newest) = (
+            option.rules(),
+            catalog().release_names(option.releases).pop()?,
+        );
         let compiler = catalog().release(newest)?;
-        let gpus = || catalog().gpus.iter().filter(|gpu| gpu.vendor() == option.vendor());
+        let gpus = || {
+            catalog()
+                .gpus
+                .iter()
+                .filter(|gpu| gpu.vendor() == option.vendor())
+        };
         if !gpus().any(|gpu| fit(option, None, gpu, compiler) == Fit::Suits) {
             return Some(format!("{} suits no GPU", option.id()));
         }
-        let mut suggested = rules.sweep.iter().chain(&rules.values).chain(&rules.example);
+        let mut suggested = rules
+            .sweep
+            .iter()
+            .chain(&rules.values)
+            .chain(&rules.example);
         let is_taken = |text: &&String| {
             let value = Setting::new(Named::new(option, &Meaning::Same, None), Some(text))
                 .ok()
                 .and_then(|s| s.value);
             let value = value.unwrap_or(Value::Switch(false));
             !rules.fails.is_empty()
-                || gpus()
-                    .any(|gpu| !vet(option, &value, gpu, compiler).iter().any(Finding::is_error))
+                || gpus().any(|gpu| {
+                    !vet(option, &value, gpu, compiler)
+                        .iter()
+                        .any(Finding::is_error)
+                })
         };
-        suggested.find(|text| !is_taken(text)).map(|text| format!("{} refuses {text}", option.id()))
+        suggested
+            .find(|text| !is_taken(text))
+            .map(|text| format!("{} refuses {text}", option.id()))
     }));
 }
 
@@ -123,19 +168,31 @@ fn each_option_suits_some_gpu_and_takes_the_values_that_we_suggest() {
 fn every_name_of_a_gpu_finds_it() {
     for gpu in &catalog().gpus {
         for name in gpu.spellings() {
-            assert_eq!(catalog().find_gpu(&name.to_uppercase(), &[]), Ok(gpu), "{name}");
+            assert_eq!(
+                catalog().find_gpu(&name.to_uppercase(), &[]),
+                Ok(gpu),
+                "{name}"
+            );
         }
         // A product name may be shared, and then the candidates are listed.
         for product in &gpu.products {
             match catalog().find_gpu(product, &[]) {
                 Ok(found) => {
-                    assert!(found.products.contains(product), "{product} gives {}", found.name)
+                    assert!(
+                        found.products.contains(product),
+                        "{product} gives {}",
+                        found.name
+                    )
                 }
                 Err(fault) => assert!(fault.to_string().contains(&gpu.name), "{product}: {fault}"),
             }
         }
         let mut related = gpu.covers.iter().chain(&gpu.successor);
-        assert!(related.all(|name| catalog().gpu(name).is_some()), "{}", gpu.name);
+        assert!(
+            related.all(|name| catalog().gpu(name).is_some()),
+            "{}",
+            gpu.name
+        );
         assert!(
             !catalog().release_names(gpu.releases).is_empty() && !gpu.sources.is_empty(),
             "{}",
@@ -170,7 +227,11 @@ fn gpus_are_found_by_the_name_on_the_box() {
         ("Lunar Lake", "lnl-m"),
         ("12.55.8", "acm-g10"),
     ] {
-        assert_eq!(catalog().find_gpu(typed, &[]).map(|gpu| &*gpu.name), Ok(name), "{typed}");
+        assert_eq!(
+            catalog().find_gpu(typed, &[]).map(|gpu| &*gpu.name),
+            Ok(name),
+            "{typed}"
+        );
     }
     for (typed, hint) in [
         ("Radeon 840M", "gfx1152 (Radeon 860M) or gfx1153"),
@@ -178,6 +239,13 @@ fn gpus_are_found_by_the_name_on_the_box() {
         ("MI3000X", "gfx942"),
         ("", "lists"),
     ] {
-        assert!(catalog().find_gpu(typed, &[]).unwrap_err().to_string().contains(hint), "{typed}");
+        assert!(
+            catalog()
+                .find_gpu(typed, &[])
+                .unwrap_err()
+                .to_string()
+                .contains(hint),
+            "{typed}"
+        );
     }
 }

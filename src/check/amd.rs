@@ -7,14 +7,21 @@ use crate::catalog::{Behaviour, Form, Kind, Opt, OptionNames, Origin, Set, catal
 use crate::fault::Fault;
 use crate::selection::{Finding, Setting, Value};
 
-const LLVM_BOOLEANS: [&str; 9] = ["", "true", "True", "TRUE", "1", "false", "False", "FALSE", "0"];
+const LLVM_BOOLEANS: [&str; 9] = [
+    "", "true", "True", "TRUE", "1", "false", "False", "FALSE", "0",
+];
 
 impl Reader<'_> {
     pub fn driver_flag(&self, flag: &Flag) -> Reading {
         let word = flag.argument.text.as_str();
         if flag.via == Via::Features {
             let switches = |option: &&Opt| {
-                option.rules().driver.as_deref().and_then(|d| d.feature.as_deref()) == word.get(1..)
+                option
+                    .rules()
+                    .driver
+                    .as_deref()
+                    .and_then(|d| d.feature.as_deref())
+                    == word.get(1..)
             };
             let value = Some(Value::Switch(word.starts_with('+')));
             return catalog()
@@ -31,12 +38,16 @@ impl Reader<'_> {
         else {
             let finding = match mistaken_for(name) {
                 Some(_) => Finding::error(format!("clang has no {name}")),
-                None => {
-                    Finding::warning(format!("{name} is not in our catalog, and looks like a slip"))
-                }
+                None => Finding::warning(format!(
+                    "{name} is not in our catalog, and looks like a slip"
+                )),
             };
             return driver_flag_near(name).map_or(Reading::default(), |near| {
-                let value = flag.split().1.filter(|_| near.ends_with('=')).unwrap_or_default();
+                let value = flag
+                    .split()
+                    .1
+                    .filter(|_| near.ends_with('='))
+                    .unwrap_or_default();
                 finding.fix(format!("did you mean {near}{value}?")).into()
             });
         };
@@ -55,8 +66,13 @@ impl Reader<'_> {
 
     pub fn back_end_flag(&self, flag: &Flag) -> Reading {
         let (word, (name, value)) = (flag.argument.text.as_str(), flag.split());
-        let names = OptionNames { compilers: &[self.compiler], vendor: None };
-        let Some(named) = names.exact(name).find(|named| named.option.id().set.is_llvm_back_end())
+        let names = OptionNames {
+            compilers: &[self.compiler],
+            vendor: None,
+        };
+        let Some(named) = names
+            .exact(name)
+            .find(|named| named.option.id().set.is_llvm_back_end())
         else {
             return self.unknown_back_end_flag(flag).into();
         };
@@ -68,14 +84,25 @@ impl Reader<'_> {
         let mut read = match value_of(named, value.filter(|value| !is_switch || !value.is_empty()))
         {
             Reading { setting: None, .. } if value.is_none() && is_table_key => Reading::default(),
-            Reading { setting: None, findings, .. } if value.is_none() => findings
+            Reading {
+                setting: None,
+                findings,
+                ..
+            } if value.is_none() => findings
                 .into_iter()
                 .map(|finding| finding.fix(format!("write {word}=VALUE, as one word")))
                 .collect(),
             read => read,
         };
-        let spelling = facts
-            .map(|facts| (facts, facts.spellings.iter().find(|spelling| spelling.name() == name)));
+        let spelling = facts.map(|facts| {
+            (
+                facts,
+                facts
+                    .spellings
+                    .iter()
+                    .find(|spelling| spelling.name() == name),
+            )
+        });
         match (spelling, value) {
             (Some((facts, None)), _) => {
                 read = misspelled(read, word, facts, self.compiler, Finding::error)
@@ -95,7 +122,8 @@ impl Reader<'_> {
                 let finding = Finding::error(format!(
                     "a switch takes true, false, 1 or 0 after `=`, not `{value}` like this"
                 ));
-                read.findings.push(finding.fix(format!("write -{name}={is_on}")));
+                read.findings
+                    .push(finding.fix(format!("write -{name}={is_on}")));
             }
             _ => {}
         }
@@ -170,10 +198,10 @@ impl Reader<'_> {
                 };
                 finding.fix(format!("write -mllvm {word}, which goes to every GPU"))
             }
-            _ if is_for_gpus && architecture == Some("host") => {
-                Finding::warning(format!("{word} goes to the host compile only, which ignores it"))
-                    .fix("use -Xarch_device")
-            }
+            _ if is_for_gpus && architecture == Some("host") => Finding::warning(format!(
+                "{word} goes to the host compile only, which ignores it"
+            ))
+            .fix("use -Xarch_device"),
             Via::Linker if is_for_gpus && is_hip_command => Finding::warning(format!(
                 "{word} goes to the host's linker, which ignores or rejects it"
             ))

@@ -12,10 +12,21 @@ use crate::selection::Finding;
 impl Scanner {
     pub fn unload(&mut self, frame: &mut Frame, cargo: Cargo, text: &str) -> Scanned {
         // `${NAME:-default}` stands for its default, inside quotes as outside.
-        let default = || Some(text.strip_prefix("${")?.strip_suffix('}')?.split_once(":-")?.1);
+        let default = || {
+            Some(
+                text.strip_prefix("${")?
+                    .strip_suffix('}')?
+                    .split_once(":-")?
+                    .1,
+            )
+        };
         let text = default().unwrap_or(text);
         let only_for = frame.only_for.clone();
-        let inner = |channel| Frame { channel, only_for: only_for.clone(), ..Frame::default() };
+        let inner = |channel| Frame {
+            channel,
+            only_for: only_for.clone(),
+            ..Frame::default()
+        };
         match cargo {
             Cargo::Nothing => {}
             Cargo::LlvmOption if text.contains(" -") => {
@@ -39,7 +50,9 @@ impl Scanner {
                 };
                 return self.deeper(|scanner| scanner.command_word(frame, &word));
             }
-            Cargo::Features => text.split(',').for_each(|feature| self.feature(frame, feature)),
+            Cargo::Features => text
+                .split(',')
+                .for_each(|feature| self.feature(frame, feature)),
             Cargo::Targets(role) => self.targets(text, role, ""),
             Cargo::SyclBackEnd => return self.sycl_back_end(text),
             // Other programs have an `-options` too.
@@ -52,8 +65,10 @@ impl Scanner {
                 return self.nested(&mut inner(Some((Set::IgcInternal, via))), text);
             }
             Cargo::DeviceOptions => {
-                (frame.only_for, frame.pending) =
-                    (Some(clipped(text).to_owned()), Some(Cargo::Api(Via::Options)))
+                (frame.only_for, frame.pending) = (
+                    Some(clipped(text).to_owned()),
+                    Some(Cargo::Api(Via::Options)),
+                )
             }
             Cargo::Keys => return self.keys(frame, text),
             Cargo::Finalizer(via) => {
@@ -78,13 +93,19 @@ impl Scanner {
             self.slip(text, finding.fix("put -mllvm before each option"));
         }
         let (channel, only_for) = (Some((Set::Amdgpu, Via::Mllvm)), frame.only_for.clone());
-        let mut inner = Frame { channel, only_for, ..Frame::default() };
+        let mut inner = Frame {
+            channel,
+            only_for,
+            ..Frame::default()
+        };
         self.nested(&mut inner, &text.replace("-mllvm ", ""))
     }
 
     /// `+cumode` stands for `-mcumode`, and `-xnack` for the target ID's `:xnack-`.
     fn feature(&mut self, frame: &mut Frame, feature: &str) {
-        let Some((sign @ ("+" | "-"), name)) = feature.split_at_checked(1) else { return };
+        let Some((sign @ ("+" | "-"), name)) = feature.split_at_checked(1) else {
+            return;
+        };
         if driver_flags().any(|driver| driver.feature.as_deref() == Some(name)) {
             self.flag(frame, &format!("{sign}{name}"), Set::Clang, Via::Features);
         }
@@ -103,7 +124,11 @@ impl Scanner {
 
         let carried = self.scope.flags.get_mut(flags_before..).unwrap_or_default();
         for flag in carried.iter_mut().filter(|flag| flag.via == Via::Nothing) {
-            flag.via = if is_for_ocloc { Via::OclocArgument } else { Via::Options };
+            flag.via = if is_for_ocloc {
+                Via::OclocArgument
+            } else {
+                Via::Options
+            };
         }
         if !carried.is_empty() && program.is_none() && self.scope.step == Step::Unknown {
             self.scope.step = Step::Link;
@@ -113,7 +138,11 @@ impl Scanner {
 
     fn keys(&mut self, frame: &mut Frame, list: &str) -> Scanned {
         self.carriage.igc_opts += 1;
-        for item in list.split(',').flat_map(split_at_spaces).filter(|item| !item.is_empty()) {
+        for item in list
+            .split(',')
+            .flat_map(split_at_spaces)
+            .filter(|item| !item.is_empty())
+        {
             match item.split_once('=') {
                 _ if item.starts_with('-') => {
                     let finding = Finding::warning(format!(
@@ -142,11 +171,15 @@ impl Scanner {
     }
 
     fn check_finalizer_limits(&mut self, text: &str, via: Via) {
-        let (first, words) =
-            (text.split(' ').next().unwrap_or(text), text.split_whitespace().count());
+        let (first, words) = (
+            text.split(' ').next().unwrap_or(text),
+            text.split_whitespace().count(),
+        );
         if text.len() > KEY_BYTES && via != Via::Xfinalizer {
-            let message =
-                format!("VISAOptions is {} bytes, and IGC cuts it at {KEY_BYTES}", text.len());
+            let message = format!(
+                "VISAOptions is {} bytes, and IGC cuts it at {KEY_BYTES}",
+                text.len()
+            );
             self.slip(first, Finding::error(message).fix("remove some options"));
         } else if words > FINALIZER_WORDS {
             let message = format!(
@@ -165,10 +198,14 @@ impl Scanner {
 
 /// A space ends a number as a comma does, while text runs on to the comma.
 fn split_at_spaces(item: &str) -> Vec<&str> {
-    let is_numeric_key =
-        |word: &str| word.split_once('=').is_some_and(|(_, value)| value.parse::<u64>().is_ok());
+    let is_numeric_key = |word: &str| {
+        word.split_once('=')
+            .is_some_and(|(_, value)| value.parse::<u64>().is_ok())
+    };
     let (mut items, mut rest) = (Vec::new(), item.trim());
-    while let Some((first, more)) = rest.split_once(' ').filter(|(first, _)| is_numeric_key(first))
+    while let Some((first, more)) = rest
+        .split_once(' ')
+        .filter(|(first, _)| is_numeric_key(first))
     {
         items.push(first);
         rest = more.trim_start();

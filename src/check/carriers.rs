@@ -59,7 +59,10 @@ pub fn of_flag(name: &str) -> Option<Cargo> {
 
 /// Flags whose `=TRIPLE` only says which target the next word is for.
 pub fn takes_triple(name: &str) -> bool {
-    matches!(name, "-Xsycl-target-backend" | "-Xopenmp-target" | "-Xopenmp-target-backend")
+    matches!(
+        name,
+        "-Xsycl-target-backend" | "-Xopenmp-target" | "-Xopenmp-target-backend"
+    )
 }
 
 /// For a key, `name` is without `IGC_`, and `via` says how it was set.
@@ -73,8 +76,13 @@ pub fn of_key(name: &str, via: Via) -> Option<Cargo> {
 }
 
 pub fn of_variable(name: &str) -> Option<Cargo> {
-    const TARGET_LISTS: [&str; 5] =
-        ["GPU_TARGETS", "ROCM_ARCH", "HIP_ARCHITECTURES", "GPU_ARCHS", "AMDGPU_TARGET"];
+    const TARGET_LISTS: [&str; 5] = [
+        "GPU_TARGETS",
+        "ROCM_ARCH",
+        "HIP_ARCHITECTURES",
+        "GPU_ARCHS",
+        "AMDGPU_TARGET",
+    ];
     match name {
         _ if name.starts_with("HSA_OVERRIDE_GFX_VERSION") => Some(Cargo::Targets(Role::Override)),
         _ if name.starts_with("SYCL_PROGRAM_") && name.ends_with("_OPTIONS") => {
@@ -90,7 +98,9 @@ pub fn of_variable(name: &str) -> Option<Cargo> {
 /// Whether a project's own variable or flag of this name probably lists GPUs.
 pub fn suggests_targets(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
-    ["ARCH", "TARGET", "GFX", "GPU", "DEVICE", "AOT"].iter().any(|hint| name.contains(hint))
+    ["ARCH", "TARGET", "GFX", "GPU", "DEVICE", "AOT"]
+        .iter()
+        .any(|hint| name.contains(hint))
 }
 
 /// The build step that a variable or CMake command of this name feeds.
@@ -116,14 +126,18 @@ pub fn program(word: &str) -> Option<Program> {
         .iter()
         .find_map(|suffix| file.strip_suffix(suffix))
         .unwrap_or(file);
-    Some(match file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-') {
-        "hipcc" | "clang" | "clang++" | "amdclang" | "amdclang++" | "clang-cl" => Program::Driver,
-        "llc" | "opt" | "rustc" => Program::BackEnd,
-        "ocloc" | "ocloc-current" => Program::Ocloc,
-        "icpx" | "icx" | "icx-cl" | "dpcpp" => Program::Sycl,
-        "gcc" | "g++" | "nvcc" | "cl" | "gfortran" => Program::Other,
-        _ => return None,
-    })
+    Some(
+        match file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-') {
+            "hipcc" | "clang" | "clang++" | "amdclang" | "amdclang++" | "clang-cl" => {
+                Program::Driver
+            }
+            "llc" | "opt" | "rustc" => Program::BackEnd,
+            "ocloc" | "ocloc-current" => Program::Ocloc,
+            "icpx" | "icx" | "icx-cl" | "dpcpp" => Program::Sycl,
+            "gcc" | "g++" | "nvcc" | "cl" | "gfortran" => Program::Other,
+            _ => return None,
+        },
+    )
 }
 
 pub fn language(word: &str) -> Option<Language> {

@@ -25,8 +25,9 @@ impl Scanner {
         if frame.items.is_some() {
             self.check_cmake_item(frame, word);
         }
-        let (name, value) =
-            text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        let (name, value) = text
+            .split_once('=')
+            .map_or((text, None), |(name, value)| (name, Some(value)));
         let cargo = carriers::of_flag(name);
         // `-Xclang -mllvm -Xclang -option`: the carriers in between change nothing.
         let passes_through = matches!(cargo, Some(Cargo::Word | Cargo::LinkerWord(_)))
@@ -67,12 +68,18 @@ impl Scanner {
             let finding = Finding::error(
                 "-Xarch_ carries one word, so -mllvm cannot be followed by its option",
             );
-            self.slip(carrier, finding.fix(format!("write -Xarch_{architecture} -mllvm=OPTION")));
+            self.slip(
+                carrier,
+                finding.fix(format!("write -Xarch_{architecture} -mllvm=OPTION")),
+            );
         }
         if cargo == Cargo::Targets(Role::OffloadArch) && self.scope.program == Some(Program::Driver)
         {
             let finding = Finding::error(format!("clang rejects {carrier} with no `=` after it"));
-            self.slip(carrier, finding.fix(format!("write {carrier}=GPU, as one word")));
+            self.slip(
+                carrier,
+                finding.fix(format!("write {carrier}=GPU, as one word")),
+            );
         }
         frame.pending = Some(cargo);
     }
@@ -90,7 +97,12 @@ impl Scanner {
         {
             return self.spliced(frame, option);
         }
-        self.flag(frame, option, Set::Amdgpu, frame.linker.unwrap_or(Via::JoinedMllvm));
+        self.flag(
+            frame,
+            option,
+            Set::Amdgpu,
+            frame.linker.unwrap_or(Via::JoinedMllvm),
+        );
         (frame.only_for, frame.linker) = (None, None);
         Ok(())
     }
@@ -99,7 +111,14 @@ impl Scanner {
         list.split(',').try_for_each(|text| {
             frame.linker = Some(Via::Linker);
             self.deeper(|scanner| {
-                scanner.command_word(frame, &Word { text: text.into(), span: 0..0, quote: None })
+                scanner.command_word(
+                    frame,
+                    &Word {
+                        text: text.into(),
+                        span: 0..0,
+                        quote: None,
+                    },
+                )
             })
         })
     }
@@ -161,7 +180,9 @@ impl Scanner {
 
     /// In a log, `clang` may only be the subject of a sentence.
     fn confirm_program(&mut self, frame: &mut Frame, next: &str) {
-        let Some(program) = frame.program.take() else { return };
+        let Some(program) = frame.program.take() else {
+            return;
+        };
         if next.starts_with(['-', '$', '@'])
             || next.contains(['.', '/'])
             || program == Program::Ocloc
@@ -174,19 +195,26 @@ impl Scanner {
     }
 
     fn check_cmake_item(&mut self, frame: &mut Frame, word: &Word) {
-        let (text, Some(items)) = (&*word.text, &mut frame.items) else { return };
+        let (text, Some(items)) = (&*word.text, &mut frame.items) else {
+            return;
+        };
         let first = text.split(' ').next().unwrap_or(text);
         if first != "-mllvm" && !first.starts_with("-X") {
             return;
         }
         if first != text {
-            let finding =
-                Finding::error(format!("CMake passes \"{text}\" to the compiler as one argument"));
+            let finding = Finding::error(format!(
+                "CMake passes \"{text}\" to the compiler as one argument"
+            ));
             self.slip(text, finding.fix(format!("write \"SHELL:{text}\"")));
         } else if items.iter().any(|item| item == text) {
-            let finding =
-                Finding::error(format!("CMake de-duplicates options, so this {text} is dropped"));
-            self.slip(text, finding.fix(format!("write each pair as \"SHELL:{text} OPTION\"")));
+            let finding = Finding::error(format!(
+                "CMake de-duplicates options, so this {text} is dropped"
+            ));
+            self.slip(
+                text,
+                finding.fix(format!("write each pair as \"SHELL:{text} OPTION\"")),
+            );
         } else if items.len() < 64 {
             items.push(text.to_owned());
         }
@@ -207,7 +235,10 @@ fn is_routine(text: &str) -> bool {
 
 /// `SHELL:`, `LINKER:`, or the name of a generator expression.
 fn strip_cmake_prefix(text: &str) -> Option<&str> {
-    let length = text.bytes().take_while(|byte| byte.is_ascii_uppercase() || *byte == b'_').count();
+    let length = text
+        .bytes()
+        .take_while(|byte| byte.is_ascii_uppercase() || *byte == b'_')
+        .count();
     let inner = text[length..].strip_prefix(':').filter(|_| length > 1)?;
     (inner.starts_with('-') || text.starts_with("SHELL:") || inner.starts_with("SHELL:"))
         .then_some(inner)
@@ -220,7 +251,9 @@ fn is_several_words(word: &Word, name: &str) -> bool {
         // A quotation that starts inside the word, as in `flags:"-a -b"`.
         return !text.starts_with('-') && name.contains(" -");
     }
-    let Some(gap) = text.find([' ', '\t', '\n', ';', '<', '[', '(']) else { return false };
+    let Some(gap) = text.find([' ', '\t', '\n', ';', '<', '[', '(']) else {
+        return false;
+    };
     let is_one_flag = text.starts_with('-') && text[..gap].contains('=') && !text.starts_with("-D");
     !is_one_flag || [" -", ";-", " $"].iter().any(|next| text.contains(next))
 }

@@ -14,8 +14,11 @@ impl Reader<'_> {
             let finding = Finding::error(format!(
                 "the finalizer has no option `{word}`, and an unknown one crashes the compile"
             ));
-            return Finding { fix: near.map(|near| format!("did you mean -{near}?")), ..finding }
-                .into();
+            return Finding {
+                fix: near.map(|near| format!("did you mean -{near}?")),
+                ..finding
+            }
+            .into();
         };
         let named = self.named(option, &Meaning::Same);
         let mut read = match (named.kind, flag.values.join(" ")) {
@@ -48,8 +51,11 @@ impl Reader<'_> {
     /// `true` or `false` after a flag sets its variable, whatever the flag's name says.
     fn explicit_boolean(&self, option: &'static Opt, word: &str, explicit: &str) -> Reading {
         let is_true = matches!(explicit, "true" | "TRUE" | "1");
-        let Some((variable, (_, given))) =
-            option.facts.variable.as_ref().and_then(|v| Some((&v.name, v.flips?)))
+        let Some((variable, (_, given))) = option
+            .facts
+            .variable
+            .as_ref()
+            .and_then(|v| Some((&v.name, v.flips?)))
         else {
             return Reading::default();
         };
@@ -57,7 +63,11 @@ impl Reader<'_> {
             option,
             value: Value::Switch(is_true == given).for_kind(&Kind::Flag),
         }));
-        let fix = if is_true { format!("write {word} alone") } else { "leave it out".into() };
+        let fix = if is_true {
+            format!("write {word} alone")
+        } else {
+            "leave it out".into()
+        };
         if !self.compiler.release.has(Behaviour::ExplicitBooleans) {
             read.findings.push(
                 Finding::error(format!("a value after {word} crashes {}", self.compiler)).fix(fix),

@@ -11,8 +11,17 @@ use crate::selection::Finding;
 use crate::text::squash;
 
 /// What build files say where a target could stand.
-const NOT_TARGETS: [&str; 9] =
-    ["native", "all", "default", "auto", "off", "on", "none", "amdgcnspirv", "generic"];
+const NOT_TARGETS: [&str; 9] = [
+    "native",
+    "all",
+    "default",
+    "auto",
+    "off",
+    "on",
+    "none",
+    "amdgcnspirv",
+    "generic",
+];
 
 impl Scanner {
     /// Notes the GPUs in `list`. `owner` is the variable or flag that it belongs to.
@@ -30,7 +39,9 @@ impl Scanner {
         let items = || list.split([',', ';', ' ', '\t', '\n']).map(trim_item);
         let is_intel_list = role == Role::Mentioned
             && list.contains(',')
-            && items().filter_map(unmistakable_gpu).any(|gpu| gpu.vendor() == Vendor::Intel);
+            && items()
+                .filter_map(unmistakable_gpu)
+                .any(|gpu| gpu.vendor() == Vendor::Intel);
         for item in items().filter(|item| could_be_target(item)) {
             let role = match role {
                 Role::Mentioned
@@ -44,7 +55,10 @@ impl Scanner {
                 Role::Cpu if !is_gpu_for_mcpu(item) => continue,
                 role => role,
             };
-            self.scope.targets.push(TargetName { argument: self.argument(item), role });
+            self.scope.targets.push(TargetName {
+                argument: self.argument(item),
+                role,
+            });
         }
     }
 
@@ -52,7 +66,10 @@ impl Scanner {
         if list.len() > 3 && list.contains([';', ' ']) && !is_computed(list) {
             let items = list.split([';', ' ', ',']).filter(|item| !item.is_empty());
             let finding = Finding::error(format!("the compiler reads `{list}` as one target"));
-            self.slip(list, finding.fix(format!("write {}", Vec::from_iter(items).join(","))));
+            self.slip(
+                list,
+                finding.fix(format!("write {}", Vec::from_iter(items).join(","))),
+            );
         }
     }
 }
@@ -67,7 +84,11 @@ fn trim_item(item: &str) -> &str {
 }
 
 fn could_be_target(item: &str) -> bool {
-    let is_keyword = || NOT_TARGETS.iter().any(|word| word.eq_ignore_ascii_case(item));
+    let is_keyword = || {
+        NOT_TARGETS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(item))
+    };
     item.len() > 1 && !item.starts_with("sm_") && !is_keyword() && !is_computed(item)
 }
 
@@ -75,11 +96,19 @@ fn could_be_target(item: &str) -> bool {
 fn is_gpu_for_mcpu(item: &str) -> bool {
     static AMD_NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| {
         let names = |gpu: &'static Gpu| {
-            let models = gpu.products.iter().filter_map(|name| name.rsplit(' ').next());
+            let models = gpu
+                .products
+                .iter()
+                .filter_map(|name| name.rsplit(' ').next());
             let models = models.filter(|model| model.starts_with("MI"));
-            gpu.spellings().chain(gpu.code_names.iter().map(String::as_str)).chain(models)
+            gpu.spellings()
+                .chain(gpu.code_names.iter().map(String::as_str))
+                .chain(models)
         };
-        let gpus = catalog().gpus.iter().filter(|gpu| gpu.vendor() == Vendor::Amd);
+        let gpus = catalog()
+            .gpus
+            .iter()
+            .filter(|gpu| gpu.vendor() == Vendor::Amd);
         gpus.flat_map(names).map(squash).collect()
     });
     item.starts_with("gfx") || resembles_gpu(item) || AMD_NAMES.contains(&squash(item))
@@ -87,36 +116,60 @@ fn is_gpu_for_mcpu(item: &str) -> bool {
 
 /// The GPU that a switch such as `ARCH_AMD_GFX942=ON` chooses.
 pub fn switched_on_by(name: &str, value: &str) -> Option<&'static Gpu> {
-    let is_on = ["on", "1", "true", "yes"].iter().any(|on| on.eq_ignore_ascii_case(value));
-    let (_, gpu) = name.split_once("ARCH_AMD_").or(name.split_once("ARCH_INTEL_"))?;
+    let is_on = ["on", "1", "true", "yes"]
+        .iter()
+        .any(|on| on.eq_ignore_ascii_case(value));
+    let (_, gpu) = name
+        .split_once("ARCH_AMD_")
+        .or(name.split_once("ARCH_INTEL_"))?;
     unmistakable_gpu(gpu).filter(|_| is_on)
 }
 
 /// The GPU that a word names wherever it stands. AMD's code names are too often something else.
 pub fn unmistakable_gpu(word: &str) -> Option<&'static Gpu> {
     static NAMES: LazyLock<HashMap<String, &Gpu>> = LazyLock::new(|| {
-        let spellings =
-            catalog().gpus.iter().flat_map(|gpu| gpu.spellings().map(move |name| (name, gpu)));
+        let spellings = catalog()
+            .gpus
+            .iter()
+            .flat_map(|gpu| gpu.spellings().map(move |name| (name, gpu)));
         let telling =
             spellings.filter(|(name, gpu)| gpu.family == Family::Intel || name.starts_with("gfx"));
-        telling.map(|(name, gpu)| (name.replace('_', "-"), gpu)).collect()
+        telling
+            .map(|(name, gpu)| (name.replace('_', "-"), gpu))
+            .collect()
     });
     let name = bare_gpu_name(word.split(':').next()?);
-    (name.len() <= 16).then(|| NAMES.get(&name.to_ascii_lowercase().replace('_', "-")).copied())?
+    (name.len() <= 16).then(|| {
+        NAMES
+            .get(&name.to_ascii_lowercase().replace('_', "-"))
+            .copied()
+    })?
 }
 
 /// Without the prefix that SYCL's target names have.
 pub fn bare_gpu_name(word: &str) -> &str {
-    word.strip_prefix("intel_gpu_").or(word.strip_prefix("amd_gpu_")).unwrap_or(word)
+    word.strip_prefix("intel_gpu_")
+        .or(word.strip_prefix("amd_gpu_"))
+        .unwrap_or(word)
 }
 
 /// Whether `word` is meant as a GPU's name, rightly or not. `gfx94X` and `gfx11` are patterns.
 pub fn resembles_gpu(word: &str) -> bool {
     let name = word.split([':', '+']).next().unwrap_or(word);
-    let letters = name.bytes().take(3).filter(|letter| b"gfxGFX".contains(letter)).count();
-    let digits = name.bytes().skip(2).take(5).filter(u8::is_ascii_digit).count();
-    let is_pattern =
-        name.get(3..).is_none_or(|rest| rest.contains(['X', 'x', '.', '/', '_']) || rest.len() < 3);
+    let letters = name
+        .bytes()
+        .take(3)
+        .filter(|letter| b"gfxGFX".contains(letter))
+        .count();
+    let digits = name
+        .bytes()
+        .skip(2)
+        .take(5)
+        .filter(u8::is_ascii_digit)
+        .count();
+    let is_pattern = name
+        .get(3..)
+        .is_none_or(|rest| rest.contains(['X', 'x', '.', '/', '_']) || rest.len() < 3);
     (letters >= 2 && digits >= 2 && !is_pattern && !is_family(name)) || bare_gpu_name(word) != word
 }
 

@@ -8,8 +8,10 @@ use crate::catalog::{Set, Vendor};
 
 /// Whose line it is, by what is unmistakable in it, or else by what the user works with.
 pub fn settle(scopes: &mut [(Scope, usize)], expected: Option<Vendor>) {
-    let shown: BTreeSet<Vendor> =
-        scopes.iter().flat_map(|(scope, _)| scope.vendors(is_certain)).collect();
+    let shown: BTreeSet<Vendor> = scopes
+        .iter()
+        .flat_map(|(scope, _)| scope.vendors(is_certain))
+        .collect();
     let assumed = expected.filter(|_| shown.is_empty());
     let is_amd = shown.contains(&Vendor::Amd) || assumed == Some(Vendor::Amd);
     let is_amd_alone = is_amd && !shown.contains(&Vendor::Intel);

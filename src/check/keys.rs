@@ -17,12 +17,21 @@ impl Reader<'_> {
             let finding = Finding::warning(format!(
                 "a release build of {compiler} has no key {name}, and ignores it"
             ));
-            return Finding { fix: near, ..finding }.into();
+            return Finding {
+                fix: near,
+                ..finding
+            }
+            .into();
         };
         let text = value.unwrap_or_default().trim();
         let number = integer(text, Set::IgcKeys);
         let is_strict = flag.via == Via::IgcOpts && compiler.release.has(Behaviour::ChecksIgcOpts);
-        let of = |value| Reading::from(Some(Setting { option, value: Some(value) }));
+        let of = |value| {
+            Reading::from(Some(Setting {
+                option,
+                value: Some(value),
+            }))
+        };
         let warning = |message: String, fix: &str| {
             Finding::warning(message).fix(format!("write {name}={fix}"))
         };
@@ -42,13 +51,16 @@ impl Reader<'_> {
                 if is_off { "0" } else { "1" },
             )
             .into(),
-            (Kind::Switch, None) if is_off => of(Value::Switch(true))
-                .with(warning(format!("{name}={text} turns the key on: any word does"), "0")),
+            (Kind::Switch, None) if is_off => of(Value::Switch(true)).with(warning(
+                format!("{name}={text} turns the key on: any word does"),
+                "0",
+            )),
             (Kind::Switch, None) => of(Value::Switch(true)),
-            (_, None) => {
-                warning(format!("{name} takes a number, and IGC misreads `{text}`"), "NUMBER")
-                    .into()
-            }
+            (_, None) => warning(
+                format!("{name} takes a number, and IGC misreads `{text}`"),
+                "NUMBER",
+            )
+            .into(),
             (_, Some(number)) if is_strict && text.starts_with("0x") => warning(
                 format!("-igc_opts reads decimal only, so {name}={text} is 0"),
                 &number.to_string(),

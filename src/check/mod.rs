@@ -68,7 +68,10 @@ impl Line {
 
     /// The vendors whose compilers are needed to judge it.
     pub fn vendors(&self) -> BTreeSet<Vendor> {
-        self.scopes.iter().flat_map(|(scope, _)| scope.vendors(|_| true)).collect()
+        self.scopes
+            .iter()
+            .flat_map(|(scope, _)| scope.vendors(|_| true))
+            .collect()
     }
 
     /// `targets` are those that the user named, which count as built.

@@ -64,9 +64,14 @@ impl Reader<'_> {
         if !self.suggestions.allow_one() {
             return None;
         }
-        let names = OptionNames { compilers: &[self.compiler], vendor: None };
+        let names = OptionNames {
+            compilers: &[self.compiler],
+            vendor: None,
+        };
         names
-            .nearest(name, |option| among(option) && self.compiler.facts(option).is_some())
+            .nearest(name, |option| {
+                among(option) && self.compiler.facts(option).is_some()
+            })
             .or_else(|| names.nearest(name, among))
     }
 }
@@ -78,7 +83,10 @@ impl Reading {
     }
 
     pub fn rejected(self, finding: Finding) -> Self {
-        Self { standing: Standing::Rejected, ..self.with(finding) }
+        Self {
+            standing: Standing::Rejected,
+            ..self.with(finding)
+        }
     }
 
     pub fn is_known(&self) -> bool {
@@ -88,7 +96,10 @@ impl Reading {
 
 impl From<Option<Setting>> for Reading {
     fn from(setting: Option<Setting>) -> Self {
-        Self { setting, ..Self::default() }
+        Self {
+            setting,
+            ..Self::default()
+        }
     }
 }
 
@@ -100,7 +111,10 @@ impl From<Finding> for Reading {
 
 impl FromIterator<Finding> for Reading {
     fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
-        Self { findings: findings.into_iter().collect(), ..Self::default() }
+        Self {
+            findings: findings.into_iter().collect(),
+            ..Self::default()
+        }
     }
 }
 
@@ -111,8 +125,15 @@ pub fn value_of(named: Named, value: Option<&str>) -> Reading {
     // In Python, `"-option=" + value` leaves the word with none.
     match value.filter(|value| value.is_empty() || (is_computed(value) && !takes_anything)) {
         Some(text) => {
-            let setting = Some(Setting { option, value: Some(Value::Text(text.to_owned())) });
-            Reading { setting, standing: Standing::Computed, findings: Vec::new() }
+            let setting = Some(Setting {
+                option,
+                value: Some(Value::Text(text.to_owned())),
+            });
+            Reading {
+                setting,
+                standing: Standing::Computed,
+                findings: Vec::new(),
+            }
         }
         None => Setting::new(named, value)
             .map_or_else(|fault| Finding::from(fault).into(), |s| Some(s).into()),
@@ -127,10 +148,19 @@ pub fn misspelled(
     compiler: &Compiler,
     finding: impl Fn(String) -> Finding,
 ) -> Reading {
-    let value = read.setting.as_ref().and_then(|setting| setting.value.as_ref());
-    let respelled = value.and_then(|value| spell(facts, value)).map(|(_, words)| words.join(" "));
+    let value = read
+        .setting
+        .as_ref()
+        .and_then(|setting| setting.value.as_ref());
+    let respelled = value
+        .and_then(|value| spell(facts, value))
+        .map(|(_, words)| words.join(" "));
     let respelled = respelled.or_else(|| Some(facts.spellings.first()?.text.clone()));
-    let finding =
-        finding(format!("{compiler} does not take {word}: it spells this option differently"));
-    read.with(Finding { fix: respelled.map(|words| format!("write {words}")), ..finding })
+    let finding = finding(format!(
+        "{compiler} does not take {word}: it spells this option differently"
+    ));
+    read.with(Finding {
+        fix: respelled.map(|words| format!("write {words}")),
+        ..finding
+    })
 }

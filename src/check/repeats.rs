@@ -11,9 +11,16 @@ pub fn repeats<'g>(given: &[Given<'g>], compiler: &Compiler) -> Vec<(&'g Flag, F
     let mut winners: HashMap<_, &Given> = HashMap::new();
     let mut findings = Vec::new();
     for this in given.iter().rev().filter(|given| !accumulates(given)) {
-        let place = (this.setting.option.id(), &this.flag.only_for, this.flag.is_for_linker());
+        let place = (
+            this.setting.option.id(),
+            &this.flag.only_for,
+            this.flag.is_for_linker(),
+        );
         if let Some(winner) = winners.get(&place) {
-            findings.push((this.flag, overruled(this, winner, compiler).fix("keep one of them")));
+            findings.push((
+                this.flag,
+                overruled(this, winner, compiler).fix("keep one of them"),
+            ));
         } else {
             winners.insert(place, this);
         }

@@ -65,20 +65,35 @@ impl Report {
     }
 
     pub fn worst(&self) -> Option<Severity> {
-        self.findings.iter().map(|located| located.finding.severity).max()
+        self.findings
+            .iter()
+            .map(|located| located.finding.severity)
+            .max()
     }
 
     /// What the line sets for `gpu`, leaving out values that only its build knows.
     pub fn selection(&self, gpu: &'static Gpu) -> Selection {
-        let named = self.targets.iter().find(|target| target.gpu == gpu).cloned();
-        let target = named.unwrap_or(Target { gpu, selection: Selection::new() });
+        let named = self
+            .targets
+            .iter()
+            .find(|target| target.gpu == gpu)
+            .cloned();
+        let target = named.unwrap_or(Target {
+            gpu,
+            selection: Selection::new(),
+        });
         let reaches = |explained: &&Explained| {
-            let is_for_it =
-                explained.only_for.as_ref().is_none_or(|wanted| applies_to(wanted, &target));
+            let is_for_it = explained
+                .only_for
+                .as_ref()
+                .is_none_or(|wanted| applies_to(wanted, &target));
             is_for_it && !explained.is_computed && explained.option.vendor() == gpu.vendor()
         };
-        let values =
-            self.options.iter().filter(reaches).map(|e| (e.option.id().clone(), e.value.clone()));
+        let values = self
+            .options
+            .iter()
+            .filter(reaches)
+            .map(|e| (e.option.id().clone(), e.value.clone()));
         target.selection.clone().into_iter().chain(values).collect()
     }
 }
@@ -87,8 +102,13 @@ impl Located {
     /// The argument itself within `input`, or else the word that holds it.
     pub fn span_in(&self, input: &str) -> Range<usize> {
         let Range { start, end } = self.span;
-        let word = input.as_bytes().get(start..end.min(start + LONGEST_SEARCH)).unwrap_or_default();
+        let word = input
+            .as_bytes()
+            .get(start..end.min(start + LONGEST_SEARCH))
+            .unwrap_or_default();
         let offset = memmem::find(word, self.argument.as_bytes());
-        offset.map_or(start..end, |offset| start + offset..start + offset + self.argument.len())
+        offset.map_or(start..end, |offset| {
+            start + offset..start + offset + self.argument.len()
+        })
     }
 }

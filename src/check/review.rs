@@ -35,8 +35,10 @@ pub fn review(
         suggestions: Suggestions::default(),
         explained: HashSet::new(),
     };
-    let own_targets =
-        scopes.iter().map(|(scope, count)| review.targets(scope, *count)).collect_vec();
+    let own_targets = scopes
+        .iter()
+        .map(|(scope, count)| review.targets(scope, *count))
+        .collect_vec();
     let everywhere = own_targets
         .iter()
         .flatten()
@@ -51,24 +53,36 @@ pub fn review(
             .slips
             .iter()
             .for_each(|(argument, slip)| review.report.add(argument, slip.clone(), *count));
-        for name in scope.targets.iter().filter(|name| name.role == Role::Override) {
+        for name in scope
+            .targets
+            .iter()
+            .filter(|name| name.role == Role::Override)
+        {
             let finding = targets::check_override(&name.argument.text, &built);
             finding
                 .into_iter()
                 .for_each(|finding| review.report.add(&name.argument, finding, *count));
         }
-        for &vendor in
-            Vendor::VARIANTS.iter().filter(|&&v| scope.flags.iter().any(|flag| flag.vendor() == v))
+        for &vendor in Vendor::VARIANTS
+            .iter()
+            .filter(|&&v| scope.flags.iter().any(|flag| flag.vendor() == v))
         {
             let of_vendor = |all: &[Target]| {
-                all.iter().filter(|t| t.gpu.vendor() == vendor).cloned().collect_vec()
+                all.iter()
+                    .filter(|t| t.gpu.vendor() == vendor)
+                    .cloned()
+                    .collect_vec()
             };
             let own = of_vendor(own);
             review.flags(
                 scope,
                 *count,
                 vendor,
-                &if own.is_empty() { of_vendor(&everywhere) } else { own },
+                &if own.is_empty() {
+                    of_vendor(&everywhere)
+                } else {
+                    own
+                },
             );
         }
     }
@@ -78,9 +92,16 @@ pub fn review(
 impl Review<'_> {
     fn targets(&mut self, scope: &Scope, count: usize) -> Vec<Target> {
         let mut found: Vec<Target> = Vec::new();
-        let chooses_code_object =
-            scope.flags.iter().any(|flag| flag.argument.text.contains("code-object-version"));
-        for name in scope.targets.iter().filter(|name| name.role != Role::Override).unique() {
+        let chooses_code_object = scope
+            .flags
+            .iter()
+            .any(|flag| flag.argument.text.contains("code-object-version"));
+        for name in scope
+            .targets
+            .iter()
+            .filter(|name| name.role != Role::Override)
+            .unique()
+        {
             let compiler = (self.compiler)(name.vendor());
             let (target, slip) = targets::read(name, scope, compiler, &self.suggestions);
             let mut findings = Vec::from_iter(slip);
@@ -89,7 +110,10 @@ impl Review<'_> {
                 findings.extend(judge(&target.selection, Some(target.gpu), compiler).findings);
                 if !matches!(name.role, Role::Mentioned | Role::Suspected) {
                     findings.extend(
-                        found.iter().find_map(|other| clash(other, &target)).map(Finding::from),
+                        found
+                            .iter()
+                            .find_map(|other| clash(other, &target))
+                            .map(Finding::from),
                     );
                 }
                 if findings.is_empty() && !chooses_code_object {
@@ -108,7 +132,9 @@ impl Review<'_> {
         let compiler = (self.compiler)(vendor);
         let flags = || scope.flags.iter().filter(|flag| flag.vendor() == vendor);
         let selectors = flags().filter_map(|flag| {
-            compiler.release.facts(&OptionId::new(flag.channel, flag.split().0))
+            compiler
+                .release
+                .facts(&OptionId::new(flag.channel, flag.split().0))
         });
         let back_end: BackEnd = back_end_of(selectors);
         let has_carried_options =
@@ -137,34 +163,48 @@ impl Review<'_> {
                     only_for: only_for.clone(),
                 });
                 winners.insert((only_for, option.id()), explained);
-                literal.extend(
-                    (read.standing == Standing::Literal)
-                        .then(|| Given { flag, setting: setting.clone() }),
-                );
+                literal.extend((read.standing == Standing::Literal).then(|| Given {
+                    flag,
+                    setting: setting.clone(),
+                }));
                 given.push(Given { flag, setting });
             }
             read.findings
                 .into_iter()
                 .for_each(|finding| self.report.add(&flag.argument, finding, count));
         }
-        let routes = Routes { scope, compiler, back_end, targets, elsewhere: &self.elsewhere };
-        for (flag, finding) in
-            routes.check(&given).into_iter().chain(judged(&literal, targets, compiler, scope))
+        let routes = Routes {
+            scope,
+            compiler,
+            back_end,
+            targets,
+            elsewhere: &self.elsewhere,
+        };
+        for (flag, finding) in routes
+            .check(&given)
+            .into_iter()
+            .chain(judged(&literal, targets, compiler, scope))
         {
             self.report.add(&flag.argument, finding, count);
         }
         let is_new = |e: &Explained| {
-            self.explained.insert((e.option.id().clone(), e.value.clone(), e.only_for.clone()))
+            self.explained
+                .insert((e.option.id().clone(), e.value.clone(), e.only_for.clone()))
         };
-        self.report.options.extend(winners.into_values().flatten().filter(is_new));
+        self.report
+            .options
+            .extend(winners.into_values().flatten().filter(is_new));
     }
 }
 
 /// Only a whole command shows that nothing else supplies what is missing.
 fn unmet_requirement(target: &Target, scope: &Scope, compiler: &Compiler) -> Option<Finding> {
     let (setting, reason) = requirement(target, compiler)?;
-    let finding =
-        if scope.program.is_some() { Finding::error(reason) } else { Finding::warning(reason) };
+    let finding = if scope.program.is_some() {
+        Finding::error(reason)
+    } else {
+        Finding::warning(reason)
+    };
     Some(finding.fix(format!("add -{}={}", setting.option.name(), setting.value?)))
 }
 
@@ -181,12 +221,22 @@ fn judged<'g>(
     let mut anywhere = HashSet::new();
     for target in [None].into_iter().chain(targets.iter().map(Some)) {
         let reaches = |g: &&Given| {
-            g.flag.only_for.as_ref().zip(target).is_none_or(|(wanted, t)| applies_to(wanted, t))
+            g.flag
+                .only_for
+                .as_ref()
+                .zip(target)
+                .is_none_or(|(wanted, t)| applies_to(wanted, t))
         };
-        let flags: HashMap<&OptionId, &Flag> =
-            given.iter().filter(reaches).map(|g| (g.setting.option.id(), g.flag)).collect();
+        let flags: HashMap<&OptionId, &Flag> = given
+            .iter()
+            .filter(reaches)
+            .map(|g| (g.setting.option.id(), g.flag))
+            .collect();
         let mut selection = Selection::new();
-        given.iter().filter(reaches).for_each(|g| g.setting.apply(&mut selection));
+        given
+            .iter()
+            .filter(reaches)
+            .for_each(|g| g.setting.apply(&mut selection));
 
         let mut objected = HashSet::new();
         for finding in judge(&selection, target.map(|target| target.gpu), compiler).findings {
@@ -201,7 +251,11 @@ fn judged<'g>(
                 found.push((flag, finding));
             }
         }
-        content.extend(flags.values().filter(|flag| target.is_some() && !objected.contains(*flag)));
+        content.extend(
+            flags
+                .values()
+                .filter(|flag| target.is_some() && !objected.contains(*flag)),
+        );
     }
     let soften = |(flag, finding): (&'g Flag, Finding)| {
         // clang ignores `-mno-wavefrontsize64` and its like where the GPU has no choice.
@@ -214,9 +268,17 @@ fn judged<'g>(
             usize::from(content.contains(flag)) + usize::from(is_ignored)
         };
         let severities = [Severity::Error, Severity::Warning, Severity::Note];
-        let milder =
-            severities.into_iter().filter(|severity| *severity <= finding.severity).nth(steps);
-        (flag, Finding { severity: milder.unwrap_or(Severity::Note), ..finding })
+        let milder = severities
+            .into_iter()
+            .filter(|severity| *severity <= finding.severity)
+            .nth(steps);
+        (
+            flag,
+            Finding {
+                severity: milder.unwrap_or(Severity::Note),
+                ..finding
+            },
+        )
     };
     found.into_iter().map(soften).collect()
 }

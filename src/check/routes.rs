@@ -39,7 +39,9 @@ impl<'a> Elsewhere<'a> {
             for flag in &scope.flags {
                 let name = flag.split().0;
                 elsewhere.linked.extend(scope.links().then_some(name));
-                elsewhere.for_linker.extend(flag.is_for_linker().then_some(name));
+                elsewhere
+                    .for_linker
+                    .extend(flag.is_for_linker().then_some(name));
                 elsewhere.has_visa_in_igc_opts |=
                     (flag.channel, flag.via) == (Set::Visa, Via::IgcOpts);
             }
@@ -60,13 +62,18 @@ impl Routes<'_> {
     pub fn check<'g>(&self, given: &[Given<'g>]) -> Vec<(&'g Flag, Finding)> {
         let (generator, repeated) = (self.generator(given), Repeated::among(&self.scope.flags));
         let lost = given.iter().filter_map(|given| {
-            let finding = self.unmatched(given.flag).or_else(|| match given.flag.vendor() {
-                Vendor::Amd => self.lost_to_llvm(given.flag, generator),
-                Vendor::Intel => self.lost_to_igc(given, &repeated),
-            });
+            let finding = self
+                .unmatched(given.flag)
+                .or_else(|| match given.flag.vendor() {
+                    Vendor::Amd => self.lost_to_llvm(given.flag, generator),
+                    Vendor::Intel => self.lost_to_igc(given, &repeated),
+                });
             Some((given.flag, finding?))
         });
-        repeats(given, self.compiler).into_iter().chain(lost).collect()
+        repeats(given, self.compiler)
+            .into_iter()
+            .chain(lost)
+            .collect()
     }
 
     pub fn has(&self, behaviour: Behaviour) -> bool {
@@ -82,11 +89,14 @@ impl Routes<'_> {
         if self.targets.is_empty() || self.targets.iter().any(|target| applies_to(wanted, target)) {
             return None;
         }
-        let namesake =
-            self.targets.iter().find(|target| wanted.split(':').next() == Some(&target.gpu.name));
-        let fix = namesake.map_or(format!("add {wanted} to the targets, or remove this"), |t| {
-            format!("write -Xarch_{}", t.id())
-        });
+        let namesake = self
+            .targets
+            .iter()
+            .find(|target| wanted.split(':').next() == Some(&target.gpu.name));
+        let fix = namesake.map_or(
+            format!("add {wanted} to the targets, or remove this"),
+            |t| format!("write -Xarch_{}", t.id()),
+        );
         Some(
             Finding::warning(format!(
                 "{} is only for {wanted}, which this command does not build, so it is ignored",

@@ -20,7 +20,9 @@ pub enum Generator {
 impl Routes<'_> {
     pub fn generator(&self, given: &[Given]) -> Generator {
         let is = |name: &str, on| {
-            let last = given.iter().rfind(|given| given.setting.option.name() == name);
+            let last = given
+                .iter()
+                .rfind(|given| given.setting.option.name() == name);
             last.is_some_and(|given| given.setting.value == Some(Value::Switch(on)))
         };
         let (scope, offloads) = (self.scope, self.scope.offloads());
@@ -77,7 +79,10 @@ impl Routes<'_> {
 
     fn lost_by_compiler(&self, flag: &Flag, generator: Generator) -> Option<Finding> {
         let (word, compiler) = (&flag.argument.text, self.compiler);
-        let is_per_gpu = flag.only_for.as_ref().is_some_and(|id| id.starts_with("gfx"));
+        let is_per_gpu = flag
+            .only_for
+            .as_ref()
+            .is_some_and(|id| id.starts_with("gfx"));
         let misses_link = match generator {
             Generator::HipLink => !self.has(Behaviour::HipLinkGetsMllvm),
             _ => generator == Generator::DirectLink,

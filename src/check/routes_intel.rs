@@ -23,7 +23,10 @@ impl Repeated {
         for flag in flags {
             repeated.last_options = repeated.last_options.max(flag.carriage.options);
             if flag.via == Via::Xfinalizer {
-                *repeated.finalizers.entry(flag.carriage.xfinalizer).or_default() += 1;
+                *repeated
+                    .finalizers
+                    .entry(flag.carriage.xfinalizer)
+                    .or_default() += 1;
             }
         }
         repeated
@@ -59,9 +62,10 @@ impl Routes<'_> {
     fn lost_per_device(&self, flag: &Flag) -> Option<Finding> {
         let word = &flag.argument.text;
         let finding = match flag.only_for {
-            Some(_) if !self.has(Behaviour::DeviceOptions) => {
-                Finding::error(format!("the ocloc of {} has no -device_options", self.compiler))
-            }
+            Some(_) if !self.has(Behaviour::DeviceOptions) => Finding::error(format!(
+                "the ocloc of {} has no -device_options",
+                self.compiler
+            )),
             Some(_) if flag.via == Via::IgcOpts && self.targets.len() > 1 => {
                 Finding::warning(format!(
                     "IGC reads -igc_opts once, for the first device, so {word} reaches all devices or none"
@@ -81,13 +85,19 @@ impl Routes<'_> {
         let is_in_later_igc_opts = flag.via == Via::IgcOpts && flag.carriage.igc_opts > 1;
         let is_in_visa_variable = flag.via == Via::Environment && flag.channel == Set::Visa;
         let (reason, fix) = if is_in_earlier_options && !self.has(Behaviour::DeviceOptions) {
-            (format!("{compiler} keeps only the last -options"), "join them into one -options")
+            (
+                format!("{compiler} keeps only the last -options"),
+                "join them into one -options",
+            )
         } else if is_in_later_igc_opts && !self.has(Behaviour::ChecksIgcOpts) {
             let fix = "join them into one, with commas between the keys";
             (format!("{compiler} reads only the first -igc_opts"), fix)
         } else if is_in_visa_variable && self.elsewhere.has_visa_in_igc_opts {
             let fix = "put all the finalizer's options in one place";
-            ("VISAOptions in -igc_opts replaces IGC_VISAOptions".into(), fix)
+            (
+                "VISAOptions in -igc_opts replaces IGC_VISAOptions".into(),
+                fix,
+            )
         } else {
             return None;
         };
@@ -98,8 +108,10 @@ impl Routes<'_> {
         let (flag, word) = (given.flag, &given.flag.argument.text);
         match (flag.via, self.back_end) {
             (Via::IgcOpts | Via::Environment, BackEnd::Vc | BackEnd::Igcmc) => Some(
-                Finding::warning(format!("the VC back end ignores VISAOptions, and so {word}"))
-                    .fix(format!("write -Xfinalizer '{word}'")),
+                Finding::warning(format!(
+                    "the VC back end ignores VISAOptions, and so {word}"
+                ))
+                .fix(format!("write -Xfinalizer '{word}'")),
             ),
             (Via::IgcOpts | Via::Environment, _)
                 if given.setting.option.facts.kind == Kind::Text =>
@@ -120,7 +132,9 @@ impl Routes<'_> {
 
     fn scalar_xfinalizer(&self, flag: &Flag, repeated: &Repeated) -> Option<Finding> {
         let (compiler, own) = (self.compiler, flag.carriage.xfinalizer);
-        let carrier = compiler.release.facts(&OptionId::new(Set::IgcApi, "Xfinalizer"));
+        let carrier = compiler
+            .release
+            .facts(&OptionId::new(Set::IgcApi, "Xfinalizer"));
         let is_read =
             carrier.is_some_and(|facts| facts.spellings.iter().any(|s| s.opencl_c.admits("")));
         let is_one_word = repeated.finalizers.get(&own) == Some(&1) && flag.values.is_empty();
@@ -131,7 +145,9 @@ impl Routes<'_> {
         let (&last, _) = repeated.finalizers.last_key_value()?;
         let word = &flag.argument.text;
         (own < last).then(|| {
-            Finding::warning(format!("only the last -Xfinalizer counts, so {word} is ignored"))
+            Finding::warning(format!(
+                "only the last -Xfinalizer counts, so {word} is ignored"
+            ))
         })
     }
 
@@ -143,12 +159,20 @@ impl Routes<'_> {
             BackEnd::Scalar => "add -vc-codegen, or remove it",
             _ => "remove it",
         };
-        let is_read = self.compiler.facts(setting.option)?.back_ends.contains(&back_end);
+        let is_read = self
+            .compiler
+            .facts(setting.option)?
+            .back_ends
+            .contains(&back_end);
         // An early VC back end knows only part of the API options, and rejects the rest.
         let may_fail = back_end != BackEnd::Scalar
             && flag.channel == Set::IgcApi
             && self.has(Behaviour::InternalInApiString);
-        let verb = if may_fail { "ignores or rejects" } else { "ignores" };
+        let verb = if may_fail {
+            "ignores or rejects"
+        } else {
+            "ignores"
+        };
         (!is_read)
             .then(|| Finding::warning(format!("the {back_end} back end {verb} {word}")).fix(fix))
     }

@@ -58,9 +58,16 @@ impl Scanner {
     /// The distinct scopes of `input` in order, each with its count.
     pub fn scan(input: &str, channel: Option<(Set, Via)>) -> Result<Vec<(Scope, usize)>, TooDeep> {
         let mut scanner = Self::default();
-        let start = Frame { channel, ..Frame::default() };
+        let start = Frame {
+            channel,
+            ..Frame::default()
+        };
         let mut frame = start.clone();
-        let syntax = if channel.is_some() { Syntax::Plain } else { Syntax::Script };
+        let syntax = if channel.is_some() {
+            Syntax::Plain
+        } else {
+            Syntax::Script
+        };
         for token in Words::new(input, syntax).chain([Token::End]) {
             match token {
                 Token::Word(word) => {
@@ -77,7 +84,10 @@ impl Scanner {
         }
         let mut scopes: Vec<_> = scanner.finished.into_iter().collect();
         scopes.sort_by_key(|(_, (rank, _))| *rank);
-        Ok(scopes.into_iter().map(|(scope, (_, count))| (scope, count)).collect())
+        Ok(scopes
+            .into_iter()
+            .map(|(scope, (_, count))| (scope, count))
+            .collect())
     }
 
     pub fn finish_scope(&mut self) {
@@ -100,7 +110,11 @@ impl Scanner {
 
     /// Reads `text` as more words, one level deeper.
     pub fn nested(&mut self, frame: &mut Frame, text: &str) -> Scanned {
-        let syntax = if frame.channel.is_some() { Syntax::Plain } else { Syntax::Script };
+        let syntax = if frame.channel.is_some() {
+            Syntax::Plain
+        } else {
+            Syntax::Script
+        };
         self.deeper(|scanner| {
             Words::new(text, syntax).try_for_each(|token| match token {
                 Token::Word(word) => scanner.word(frame, &word),
@@ -112,7 +126,11 @@ impl Scanner {
 
     pub fn deeper(&mut self, read: impl FnOnce(&mut Self) -> Scanned) -> Scanned {
         self.depth += 1;
-        let result = if self.depth > MAX_DEPTH { Err(TooDeep) } else { read(self) };
+        let result = if self.depth > MAX_DEPTH {
+            Err(TooDeep)
+        } else {
+            read(self)
+        };
         self.depth -= 1;
         result
     }
@@ -147,7 +165,10 @@ impl Scanner {
             return self.unload(frame, cargo, text);
         }
         let (name, value) = text.split_once('=').unzip();
-        match (carriers::of_flag(name.unwrap_or(text)).filter(|_| channel == Set::IgcApi), value) {
+        match (
+            carriers::of_flag(name.unwrap_or(text)).filter(|_| channel == Set::IgcApi),
+            value,
+        ) {
             (Some(cargo @ (Cargo::Keys | Cargo::Finalizer(_))), Some(value)) => {
                 return self.unload(frame, cargo, value);
             }
@@ -169,10 +190,15 @@ impl Scanner {
         let program = self.scope.program.or(frame.linker.map(|_| Program::Driver));
         let recognised = self.recognised.entry(program).or_default();
         let found = recognised.get(text).copied().unwrap_or_else(|| {
-            *recognised.entry(text.to_owned()).or_insert(loose_flag(text, program))
+            *recognised
+                .entry(text.to_owned())
+                .or_insert(loose_flag(text, program))
         });
         if let Some((channel, via)) = found {
-            let via = frame.linker.filter(|_| channel == Set::Amdgpu).unwrap_or(via);
+            let via = frame
+                .linker
+                .filter(|_| channel == Set::Amdgpu)
+                .unwrap_or(via);
             self.flag(frame, text, channel, via);
         } else if program == Some(Program::BackEnd)
             && let Some(flag) = driver_equivalent(text)
@@ -204,12 +230,21 @@ impl Scanner {
     }
 
     pub fn argument(&self, text: &str) -> Argument {
-        Argument { text: text.to_owned(), span: self.span.clone() }
+        Argument {
+            text: text.to_owned(),
+            span: self.span.clone(),
+        }
     }
 
     /// Reads a variable's value as a scope of its own, so that two variables never conflict.
     pub fn apart(&mut self, step: Step, read: impl FnOnce(&mut Self) -> Scanned) -> Scanned {
-        let outer = std::mem::replace(&mut self.scope, Scope { step, ..Scope::default() });
+        let outer = std::mem::replace(
+            &mut self.scope,
+            Scope {
+                step,
+                ..Scope::default()
+            },
+        );
         let carriage = self.carriage;
         let result = read(self);
         self.finish_scope();

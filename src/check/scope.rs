@@ -148,10 +148,19 @@ impl Scope {
 
     /// The vendors of its targets, of its language, and of those flags that `count`.
     pub fn vendors(&self, count: impl Fn(&Flag) -> bool) -> impl Iterator<Item = Vendor> {
-        let of_flags = self.flags.iter().filter(move |flag| count(flag)).map(Flag::vendor);
-        let built = self.targets.iter().filter(|name| name.role != Role::Override);
+        let of_flags = self
+            .flags
+            .iter()
+            .filter(move |flag| count(flag))
+            .map(Flag::vendor);
+        let built = self
+            .targets
+            .iter()
+            .filter(|name| name.role != Role::Override);
         let of_language = (self.language == Some(Language::Hip)).then_some(Vendor::Amd);
-        of_flags.chain(built.map(TargetName::vendor)).chain(of_language)
+        of_flags
+            .chain(built.map(TargetName::vendor))
+            .chain(of_language)
     }
 
     /// A whole command links unless it says otherwise.
@@ -186,9 +195,13 @@ impl Flag {
     /// The name without dashes, and what follows `=`.
     pub fn split(&self) -> (&str, Option<&str>) {
         let bare = self.argument.text.trim_start_matches('-');
-        let bare =
-            if self.channel == Set::IgcKeys { bare.trim_start_matches("IGC_") } else { bare };
-        bare.split_once('=').map_or((bare, None), |(name, value)| (name, Some(value)))
+        let bare = if self.channel == Set::IgcKeys {
+            bare.trim_start_matches("IGC_")
+        } else {
+            bare
+        };
+        bare.split_once('=')
+            .map_or((bare, None), |(name, value)| (name, Some(value)))
     }
 }
 

@@ -37,8 +37,10 @@ pub fn read(
     };
     read.unwrap_or_else(|| {
         let processor = text.split(':').next().unwrap_or(text);
-        let fix =
-            suggestions.allow_one().then(|| meant(processor, name.vendor(), compiler)).flatten();
+        let fix = suggestions
+            .allow_one()
+            .then(|| meant(processor, name.vendor(), compiler))
+            .flatten();
         let is_target = name.role != Role::Suspected || fix.is_some();
         let fault = Fault::new(format!("{compiler} has no target named `{processor}`"));
         let fix = fix.unwrap_or("`gpuflags gpus` lists them all".into());
@@ -60,17 +62,27 @@ fn read_intel(text: &str, role: Role, scope: &Scope, compiler: &Compiler) -> Opt
         _ if is_cpu => (None, None),
         Role::OffloadArch | Role::Cpu if scope.language == Some(Language::Hip) => {
             let message = format!("{} is an Intel GPU, and HIP compiles for AMD's", gpu.name);
-            (None, Some(Finding::error(message).fix("name an AMD GPU, such as gfx942")))
+            (
+                None,
+                Some(Finding::error(message).fix("name an AMD GPU, such as gfx942")),
+            )
         }
-        _ => (Some(Target { gpu, selection: Selection::new() }), None),
+        _ => (
+            Some(Target {
+                gpu,
+                selection: Selection::new(),
+            }),
+            None,
+        ),
     })
 }
 
 /// `None` if no GPU has this name.
 fn read_amd(text: &str, role: Role, scope: &Scope, compiler: &'static Compiler) -> Option<Read> {
     if role == Role::Device {
-        let finding =
-            Finding::error(format!("{text} is an AMD GPU, and ocloc compiles for Intel's"));
+        let finding = Finding::error(format!(
+            "{text} is an AMD GPU, and ocloc compiles for Intel's"
+        ));
         return Some((None, Some(finding.fix("name an Intel GPU, such as pvc"))));
     }
     let processor = text.split(':').next().unwrap_or(text);
@@ -101,20 +113,34 @@ fn miswritten(text: &str, target: &Target, scope: &Scope) -> Option<Finding> {
     }
     (scope.program == Some(Program::BackEnd) && text.contains(':')).then(|| {
         let name = &target.gpu.name;
-        Finding::warning(format!("llc and rustc take no target ID, and ignore `{text}` altogether"))
-            .fix(format!("write {name}, and give the settings as features, such as -mattr=+xnack"))
+        Finding::warning(format!(
+            "llc and rustc take no target ID, and ignore `{text}` altogether"
+        ))
+        .fix(format!(
+            "write {name}, and give the settings as features, such as -mattr=+xnack"
+        ))
     })
 }
 
 /// ocloc takes an acronym in any case, an IP version or a PCI id.
 fn intel_device(text: &str) -> Option<&'static Gpu> {
-    let pci_id = text.strip_prefix("0x").and_then(|hex| u16::from_str_radix(hex, 16).ok());
+    let pci_id = text
+        .strip_prefix("0x")
+        .and_then(|hex| u16::from_str_radix(hex, 16).ok());
     let version = text.replace('_', ".");
     let is_it = |gpu: &&Gpu| {
         gpu.version.as_ref() == Some(&version) || pci_id.is_some_and(|id| gpu.pci_ids.contains(&id))
     };
-    let by_number = || catalog().gpus.iter().filter(|gpu| gpu.family == Family::Intel).find(is_it);
-    unmistakable_gpu(text).filter(|_| !text.contains(':')).or_else(by_number)
+    let by_number = || {
+        catalog()
+            .gpus
+            .iter()
+            .filter(|gpu| gpu.family == Family::Intel)
+            .find(is_it)
+    };
+    unmistakable_gpu(text)
+        .filter(|_| !text.contains(':'))
+        .or_else(by_number)
 }
 
 /// A fix for a name that is no target, if it is a product's name or close to a target's.
@@ -133,12 +159,18 @@ fn meant(text: &str, vendor: Vendor, compiler: &'static Compiler) -> Option<Stri
 
 /// `HSA_OVERRIDE_GFX_VERSION` makes the runtime load the code of another target, which must be built.
 pub fn check_override(text: &str, built: &[&'static Gpu]) -> Option<Finding> {
-    let amd =
-        || catalog().gpus.iter().filter(|gpu| gpu.family == Family::Amdgcn && !gpu.is_generic());
+    let amd = || {
+        catalog()
+            .gpus
+            .iter()
+            .filter(|gpu| gpu.family == Family::Amdgcn && !gpu.is_generic())
+    };
     let Some(gpu) = amd().find(|gpu| gpu.version.as_deref() == Some(text)) else {
         let meant = amd().find(|gpu| {
-            let is_cut_short =
-                gpu.version.as_ref().is_some_and(|version| *version == format!("{text}.0"));
+            let is_cut_short = gpu
+                .version
+                .as_ref()
+                .is_some_and(|version| *version == format!("{text}.0"));
             is_cut_short
                 || gpu.name.trim_start_matches("gfx")
                     == text.trim_start_matches("gfx").replace('.', "")
@@ -150,8 +182,13 @@ pub fn check_override(text: &str, built: &[&'static Gpu]) -> Option<Finding> {
         ));
         return Some(Finding::new(Severity::Error, fault.maybe_fix(fix)));
     };
-    let built = built.iter().filter(|built| built.family == Family::Amdgcn).collect_vec();
-    let is_built = built.iter().any(|built| **built == gpu || built.covers.contains(&gpu.name));
+    let built = built
+        .iter()
+        .filter(|built| built.family == Family::Amdgcn)
+        .collect_vec();
+    let is_built = built
+        .iter()
+        .any(|built| **built == gpu || built.covers.contains(&gpu.name));
     let names = alternatives(built.iter().map(|gpu| &gpu.name));
     (!built.is_empty() && !is_built).then(|| {
         Finding::warning(format!(

@@ -8,7 +8,9 @@ use crate::catalog::Set;
 impl Scanner {
     /// Returns whether `text` belonged to the last flag and to nothing else.
     pub fn take_as_value(&mut self, frame: &mut Frame, text: &str) -> bool {
-        let Some(last) = self.scope.flags.last_mut() else { return false };
+        let Some(last) = self.scope.flags.last_mut() else {
+            return false;
+        };
         if text == "-mllvm" && last.channel == Set::Amdgpu {
             // LLVM takes a value from the next `-mllvm`, so it is still awaited.
             return false;
@@ -51,5 +53,8 @@ fn is_flag(text: &str) -> bool {
 }
 
 pub fn is_boolean(text: &str) -> bool {
-    matches!(text, "true" | "false" | "True" | "False" | "TRUE" | "FALSE" | "0" | "1")
+    matches!(
+        text,
+        "true" | "false" | "True" | "False" | "TRUE" | "FALSE" | "0" | "1"
+    )
 }

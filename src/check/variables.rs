@@ -18,9 +18,19 @@ impl Scanner {
             return self.unload(&mut Frame::default(), cargo, value);
         }
         if is_key_variable(name) {
-            self.flag(frame, &format!("{name}={value}"), Set::IgcKeys, Via::Environment);
+            self.flag(
+                frame,
+                &format!("{name}={value}"),
+                Set::IgcKeys,
+                Via::Environment,
+            );
         } else if is_key(name) {
-            self.flag(frame, &format!("{name}={value}"), Set::IgcKeys, Via::Nothing);
+            self.flag(
+                frame,
+                &format!("{name}={value}"),
+                Set::IgcKeys,
+                Via::Nothing,
+            );
             if is_exported {
                 let finding = Finding::warning(format!("IGC ignores a variable named {name}"));
                 self.slip(name, finding.fix(format!("write IGC_{name}")));
@@ -28,8 +38,13 @@ impl Scanner {
         } else if let Some(gpu) = switched_on_by(name, value) {
             self.targets(&gpu.name, Role::Mentioned, name);
         } else if value.contains(['-', ' ', '=']) || carriers::suggests_targets(name) {
-            let mut inner = Frame { owner: name.to_owned(), ..Frame::default() };
-            self.apart(carriers::step_of(name), |scanner| scanner.nested(&mut inner, value))?;
+            let mut inner = Frame {
+                owner: name.to_owned(),
+                ..Frame::default()
+            };
+            self.apart(carriers::step_of(name), |scanner| {
+                scanner.nested(&mut inner, value)
+            })?;
         } else {
             self.targets(value, Role::Mentioned, name);
         }
@@ -119,13 +134,20 @@ fn could_be_key_value(word: &Word) -> bool {
 }
 
 fn is_key(name: &str) -> bool {
-    name.len() > 6 && catalog().option(&OptionId::new(Set::IgcKeys, name)).is_some()
+    name.len() > 6
+        && catalog()
+            .option(&OptionId::new(Set::IgcKeys, name))
+            .is_some()
 }
 
 /// IGC's own build has variables too, all in capitals.
 fn is_key_variable(name: &str) -> bool {
-    let is_known =
-        |key: &str| catalog().options.iter().any(|option| option.name().eq_ignore_ascii_case(key));
+    let is_known = |key: &str| {
+        catalog()
+            .options
+            .iter()
+            .any(|option| option.name().eq_ignore_ascii_case(key))
+    };
     name.strip_prefix("IGC_")
         .is_some_and(|key| key.contains(|c: char| c.is_ascii_lowercase()) || is_known(key))
 }

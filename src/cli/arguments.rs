@@ -88,7 +88,11 @@ pub enum Subcommand {
 
 impl Shared {
     pub fn style(&self) -> Style {
-        if self.flags_only { Style::FlagsOnly } else { Style::WithProgram }
+        if self.flags_only {
+            Style::FlagsOnly
+        } else {
+            Style::WithProgram
+        }
     }
 }
 
@@ -115,10 +119,13 @@ fn pasted_flags_last(given: &[OsString]) -> Option<Vec<String>> {
     let (mut ours, mut names) = (vec![words.next()?], Vec::new());
     let mut scope = &command;
     while let Some(word) = words.next() {
-        let long = word.strip_prefix("--").and_then(|long| long.split('=').next());
+        let long = word
+            .strip_prefix("--")
+            .and_then(|long| long.split('=').next());
         let takes_any = ["search", "show"].contains(&scope.get_name());
-        if let Some(option) =
-            scope.get_arguments().find(|option| long.is_some() && option.get_long() == long)
+        if let Some(option) = scope
+            .get_arguments()
+            .find(|option| long.is_some() && option.get_long() == long)
         {
             let has_separate_value = option.get_action().takes_values() && !word.contains('=');
             ours.push(word);

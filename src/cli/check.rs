@@ -49,10 +49,17 @@ struct Input {
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let input = Input::read(&arguments)?;
     let line = Line::read(&input.text, context.shared.format, context.vendor()?)?;
-    let compilers: Compilers =
-        line.vendors().into_iter().map(|v| anyhow::Ok((v, context.compiler(v)?))).try_collect()?;
-    let compiler =
-        |vendor| compilers.get(&vendor).copied().unwrap_or_else(|| catalog().newest(vendor));
+    let compilers: Compilers = line
+        .vendors()
+        .into_iter()
+        .map(|v| anyhow::Ok((v, context.compiler(v)?)))
+        .try_collect()?;
+    let compiler = |vendor| {
+        compilers
+            .get(&vendor)
+            .copied()
+            .unwrap_or_else(|| catalog().newest(vendor))
+    };
     let report = line.check(&context.named_targets()?, compiler);
 
     if context.shared.json {
@@ -64,7 +71,11 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         }
         print(summary(&report))?;
     }
-    let failing = if arguments.deny_warnings { Severity::Warning } else { Severity::Error };
+    let failing = if arguments.deny_warnings {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
     Ok(Outcome::failure_if(report.worst() >= Some(failing)))
 }
 
@@ -93,13 +104,22 @@ impl Input {
             !text.contains('\0'),
             "{name} holds NUL bytes, so it is not text; save it as UTF-8"
         );
-        Ok(Self { newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect(), name, text })
+        Ok(Self {
+            newlines: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+            name,
+            text,
+        })
     }
 
     /// The line's number, and where it starts.
     fn line_at(&self, offset: usize) -> (usize, usize) {
         let before = self.newlines.partition_point(|newline| *newline < offset);
-        (before + 1, before.checked_sub(1).map_or(0, |index| self.newlines[index] + 1))
+        (
+            before + 1,
+            before
+                .checked_sub(1)
+                .map_or(0, |index| self.newlines[index] + 1),
+        )
     }
 
     /// The finding as rustc would show it.
@@ -107,9 +127,17 @@ impl Input {
         let Located { finding, count, .. } = located;
         let span = located.span_in(&self.text);
         let (line, line_start) = self.line_at(span.start);
-        let line_end = self.newlines.get(line - 1).copied().unwrap_or(self.text.len());
-        let end = self.text.floor_char_boundary(span.end.min(line_end).min(span.start + MARGIN));
-        let from = self.text.ceil_char_boundary(span.start.saturating_sub(MARGIN).max(line_start));
+        let line_end = self
+            .newlines
+            .get(line - 1)
+            .copied()
+            .unwrap_or(self.text.len());
+        let end = self
+            .text
+            .floor_char_boundary(span.end.min(line_end).min(span.start + MARGIN));
+        let from = self
+            .text
+            .ceil_char_boundary(span.start.saturating_sub(MARGIN).max(line_start));
         let to = self.text.floor_char_boundary((end + MARGIN).min(line_end));
 
         let shown =
@@ -117,37 +145,65 @@ impl Input {
         let (before, marked) = (shown(from..span.start), shown(span.start..end));
         let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
         let snippet = Snippet::source(format!("{before}{marked}{}", shown(end..to)));
-        let snippet = snippet.path(printable(&self.name)).line_start(line).annotation(mark);
+        let snippet = snippet
+            .path(printable(&self.name))
+            .line_start(line)
+            .annotation(mark);
         let level = match finding.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let help = finding.fix.iter().map(|fix| Level::HELP.message(printable(fix)));
+        let help = finding
+            .fix
+            .iter()
+            .map(|fix| Level::HELP.message(printable(fix)));
         let times = (*count > 1).then(|| Level::NOTE.message(format!("found {count} times")));
         let group = level
             .primary_title(printable(&finding.message))
             .element(snippet)
             .elements(help.chain(times));
-        Renderer::styled().term_width(terminal_width().unwrap_or(120)).render(&[group])
+        Renderer::styled()
+            .term_width(terminal_width().unwrap_or(120))
+            .render(&[group])
     }
 }
 
 fn explain(report: &Report, compiler: impl Fn(Vendor) -> &'static Compiler) -> Result<()> {
     let targets = report.targets.iter().map(|target| {
-        let about =
-            target.gpu.architecture.iter().chain(target.gpu.products.iter().take(3)).join(", ");
+        let about = target
+            .gpu
+            .architecture
+            .iter()
+            .chain(target.gpu.products.iter().take(3))
+            .join(", ");
         vec![target.id(), String::new(), about]
     });
-    let options = report.options.iter().map(|Explained { option, value, only_for, .. }| {
-        let facts = compiler(option.vendor()).facts(option).unwrap_or(&option.facts);
-        let default = Some(default_label(facts))
-            .filter(|label| !label.is_empty())
-            .map(|label| format!("default {label}"));
-        let only_for = only_for.as_ref().map(|wanted| format!(" for {wanted}")).unwrap_or_default();
-        let setting = format!("{} = {}{only_for}", option.name(), value.label());
-        vec![setting, default.unwrap_or_default(), option.description().to_owned()]
-    });
+    let options = report.options.iter().map(
+        |Explained {
+             option,
+             value,
+             only_for,
+             ..
+         }| {
+            let facts = compiler(option.vendor())
+                .facts(option)
+                .unwrap_or(&option.facts);
+            let default = Some(default_label(facts))
+                .filter(|label| !label.is_empty())
+                .map(|label| format!("default {label}"));
+            let only_for = only_for
+                .as_ref()
+                .map(|wanted| format!(" for {wanted}"))
+                .unwrap_or_default();
+            let setting = format!("{} = {}{only_for}", option.name(), value.label());
+            vec![
+                setting,
+                default.unwrap_or_default(),
+                option.description().to_owned(),
+            ]
+        },
+    );
     let rows = targets.chain(options).take(MOST_SHOWN).collect_vec();
     if !rows.is_empty() {
         print_table(&rows)?;
@@ -158,7 +214,11 @@ fn explain(report: &Report, compiler: impl Fn(Vendor) -> &'static Compiler) -> R
 
 fn summary(report: &Report) -> String {
     let count = |severity| {
-        report.findings.iter().filter(|located| located.finding.severity == severity).count()
+        report
+            .findings
+            .iter()
+            .filter(|located| located.finding.severity == severity)
+            .count()
     };
     let amounts = [
         (report.targets.len(), "target"),
@@ -167,7 +227,10 @@ fn summary(report: &Report) -> String {
         (count(Severity::Warning), "warning"),
     ];
     let hidden = (report.findings.len() > MOST_SHOWN).then_some("; --json shows every finding");
-    amounts.map(|(amount, noun)| counted(amount, noun)).join(", ") + hidden.unwrap_or_default()
+    amounts
+        .map(|(amount, noun)| counted(amount, noun))
+        .join(", ")
+        + hidden.unwrap_or_default()
 }
 
 fn to_json(report: &Report, input: &Input, compilers: &Compilers) -> serde_json::Value {

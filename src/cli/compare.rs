@@ -21,12 +21,18 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, Arguments { names }: Arguments) -> Result<Outcome> {
-    let gpus = names.iter().map(|name| parse_target(name, &context.compilers).map(|t| t.gpu));
+    let gpus = names
+        .iter()
+        .map(|name| parse_target(name, &context.compilers).map(|t| t.gpu));
     match gpus.try_collect::<_, Vec<_>, _>() {
         Ok(gpus) => of_gpus(context, &gpus)?,
         Err(no_gpu) => {
-            let Ok(old) = compilers::find(&names[0]) else { bail!(no_gpu) };
-            let [_, new] = &names[..] else { bail!(WrongUsage("compare takes two compilers")) };
+            let Ok(old) = compilers::find(&names[0]) else {
+                bail!(no_gpu)
+            };
+            let [_, new] = &names[..] else {
+                bail!(WrongUsage("compare takes two compilers"))
+            };
             of_compilers(context, old, compilers::find(new)?)?;
         }
     }
@@ -70,9 +76,9 @@ fn of_compilers(context: &Context, old: &Compiler, new: &Compiler) -> Result<()>
         Difference::GpuRemoved { name } => vec!["GPU removed".into(), name.to_string()],
     });
     match rows.sorted_by_key(|row| row[0].clone()).collect_vec() {
-        none if none.is_empty() => {
-            print(format_args!("{old} and {new} have the same options and GPUs"))
-        }
+        none if none.is_empty() => print(format_args!(
+            "{old} and {new} have the same options and GPUs"
+        )),
         rows => print_table(&rows),
     }
 }

@@ -59,8 +59,20 @@ pub fn run(context: &Context, Arguments { action }: Arguments) -> Result<Outcome
                 settings.compilers.retain(|_, picked| *picked != name);
             })?;
         }
-        Some(Action::Facts { name, paths, read_from, base, driver }) => {
-            let heading = Release { name, read_from, base, driver, ..Release::empty(Vendor::Amd) };
+        Some(Action::Facts {
+            name,
+            paths,
+            read_from,
+            base,
+            driver,
+        }) => {
+            let heading = Release {
+                name,
+                read_from,
+                base,
+                driver,
+                ..Release::empty(Vendor::Amd)
+            };
             print(compilers::facts_file(heading, &paths)?)?;
         }
     }
@@ -72,10 +84,18 @@ fn list(context: &Context) -> Result<()> {
     if context.shared.json {
         return print_json(&choices);
     }
-    let row = |Choice { name, kind, vendor, path }: &Choice| {
+    let row = |Choice {
+                   name,
+                   kind,
+                   vendor,
+                   path,
+               }: &Choice| {
         let vendor = vendor.map(|vendor| vendor.to_string()).unwrap_or_default();
-        let read_from =
-            || catalog().release(name).map(|shipped| shipped.release.read_from.join("; "));
+        let read_from = || {
+            catalog()
+                .release(name)
+                .map(|shipped| shipped.release.read_from.join("; "))
+        };
         vec![
             name.clone(),
             kind.to_string(),
@@ -90,7 +110,9 @@ fn add(context: &Context, place: &str, name: Option<String>) -> Result<()> {
     let path = compilers::locate(place)?;
     let place = path.to_str().context("the path is not UTF-8")?;
     let file_name = |path: &Path| Some(path.file_name()?.to_string_lossy().into_owned());
-    let name = name.or_else(|| file_name(&path)).context("give it a --name")?;
+    let name = name
+        .or_else(|| file_name(&path))
+        .context("give it a --name")?;
     ensure!(
         catalog().release(&name).is_none(),
         "{name} is a shipped release; choose another --name"
@@ -98,14 +120,24 @@ fn add(context: &Context, place: &str, name: Option<String>) -> Result<()> {
 
     let loaded = compilers::load(place)?;
     let problems = loaded.problems.clone();
-    problems.iter().for_each(|problem| tell(format_args!("warning: {problem}")));
+    problems
+        .iter()
+        .for_each(|problem| tell(format_args!("warning: {problem}")));
     let compiler = loaded.adopt(&name, place);
     Settings::update(|settings| _ = settings.added.insert(name.clone(), place.to_owned()))?;
 
-    let read = compiler.release.options.iter().filter(|facts| !facts.assumed).count();
+    let read = compiler
+        .release
+        .options
+        .iter()
+        .filter(|facts| !facts.assumed)
+        .count();
     if context.shared.json {
-        let (vendor, nearest, new) =
-            (compiler.vendor(), compiler.shipped_name(), compiler.own_options.len());
+        let (vendor, nearest, new) = (
+            compiler.vendor(),
+            compiler.shipped_name(),
+            compiler.own_options.len(),
+        );
         return print_json(&json!({
             "name": name, "vendor": vendor, "path": place, "nearest_release": nearest,
             "options": read, "new_options": new, "problems": problems,

@@ -22,8 +22,11 @@ pub struct Context {
 
 impl Context {
     pub fn new(shared: Shared) -> Result<Self> {
-        let compilers: Vec<_> =
-            shared.compilers.iter().map(|name| compilers::find(name)).try_collect()?;
+        let compilers: Vec<_> = shared
+            .compilers
+            .iter()
+            .map(|name| compilers::find(name))
+            .try_collect()?;
         ensure!(
             compilers.iter().map(|c| c.vendor()).all_unique(),
             WrongUsage("give at most one --compiler for each vendor")
@@ -37,7 +40,8 @@ impl Context {
     }
 
     pub fn profile(&self) -> Result<Profile> {
-        self.profile_path().map_or(Ok(Profile::default()), |path| Profile::load(&path))
+        self.profile_path()
+            .map_or(Ok(Profile::default()), |path| Profile::load(&path))
     }
 
     /// The compiler to judge by, which is announced unless the user named it.
@@ -68,7 +72,11 @@ impl Context {
     /// Those given with `--gpu`, each with the settings of its target ID.
     pub fn named_targets(&self) -> Result<Vec<Target>> {
         let parse = |name: &str| parse_target(name, &self.compilers);
-        let names = self.shared.gpus.iter().flat_map(|list| list.split([',', ';']));
+        let names = self
+            .shared
+            .gpus
+            .iter()
+            .flat_map(|list| list.split([',', ';']));
         Ok(names.map(parse).try_collect()?)
     }
 
@@ -79,14 +87,22 @@ impl Context {
             return self.named_targets();
         }
         let profile = self.profile()?;
-        let saved = profile.selections.keys().filter_map(|name| catalog().gpu(name));
+        let saved = profile
+            .selections
+            .keys()
+            .filter_map(|name| catalog().gpu(name));
         let suits = |gpu: &&Gpu| {
-            self.shared.format.is_none_or(|format| format.serves(gpu.family))
+            self.shared
+                .format
+                .is_none_or(|format| format.serves(gpu.family))
                 && (self.compilers.is_empty()
                     || self.compilers.iter().any(|c| c.vendor() == gpu.vendor()))
         };
         let saved = saved.filter(suits).collect_vec();
-        let picked = Settings::load()?.gpu.and_then(|name| catalog().gpu(&name)).filter(suits);
+        let picked = Settings::load()?
+            .gpu
+            .and_then(|name| catalog().gpu(&name))
+            .filter(suits);
         let (gpus, reason) = match (picked, local_gpu::detect().filter(suits)) {
             _ if self.shared.profile.is_some() && !saved.is_empty() => (saved, "from the profile"),
             (Some(gpu), _) => (vec![gpu], "last picked in the explorer"),
@@ -96,8 +112,17 @@ impl Context {
                 "name a GPU with --gpu, such as --gpu gfx942 or --gpu \"Arc B580\""
             )),
         };
-        tell(format_args!("note: for {} ({reason})", gpus.iter().map(|gpu| &gpu.name).join(", ")));
-        Ok(gpus.into_iter().map(|gpu| Target { gpu, selection: Default::default() }).collect())
+        tell(format_args!(
+            "note: for {} ({reason})",
+            gpus.iter().map(|gpu| &gpu.name).join(", ")
+        ));
+        Ok(gpus
+            .into_iter()
+            .map(|gpu| Target {
+                gpu,
+                selection: Default::default(),
+            })
+            .collect())
     }
 
     /// The targets with `settings` or, if there are none, with their saved values; and their compiler.
@@ -112,24 +137,42 @@ impl Context {
         let mut targets = self.targets()?;
         let compiler = self.compiler_for(targets[0].gpu)?;
         let parsed = parse_settings(settings, compiler)?;
-        let saved = if settings.is_empty() { self.profile()? } else { Profile::default() };
+        let saved = if settings.is_empty() {
+            self.profile()?
+        } else {
+            Profile::default()
+        };
         for target in &mut targets {
             let from_id =
                 std::mem::replace(&mut target.selection, saved.selection(target.gpu).clone());
             target.selection.extend(from_id);
-            parsed.iter().for_each(|setting| setting.apply(&mut target.selection));
+            parsed
+                .iter()
+                .for_each(|setting| setting.apply(&mut target.selection));
         }
         Ok((targets, compiler))
     }
 
     /// The vendor that `--gpu` or `--compiler` narrows a listing to.
     pub fn vendor(&self) -> Result<Option<Vendor>> {
-        let of_gpus = self.named_targets()?.into_iter().map(|target| target.gpu.vendor());
-        Ok(of_gpus.chain(self.compilers.iter().map(|c| c.vendor())).all_equal_value().ok())
+        let of_gpus = self
+            .named_targets()?
+            .into_iter()
+            .map(|target| target.gpu.vendor());
+        Ok(of_gpus
+            .chain(self.compilers.iter().map(|c| c.vendor()))
+            .all_equal_value()
+            .ok())
     }
 }
 
 pub fn parse_settings(texts: &[String], compiler: &'static Compiler) -> Result<Vec<Setting>> {
-    let names = OptionNames { compilers: &[compiler], vendor: Some(compiler.vendor()) };
-    Ok(texts.iter().map(|text| Setting::parse(text, names)).try_collect()?)
+    let names = OptionNames {
+        compilers: &[compiler],
+        vendor: Some(compiler.vendor()),
+    };
+    Ok(texts
+        .iter()
+        .map(|text| Setting::parse(text, names))
+        .try_collect()?)
 }

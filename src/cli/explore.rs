@@ -32,35 +32,59 @@ pub struct Arguments {
 }
 
 pub fn run(shared: Shared, arguments: Arguments) -> Result<Outcome> {
-    ensure!(!shared.json, WrongUsage("the explorer prints no JSON; use `gpuflags export --json`"));
+    ensure!(
+        !shared.json,
+        WrongUsage("the explorer prints no JSON; use `gpuflags export --json`")
+    );
     let Ending::Quit(state) = tui::explore(launch(shared, arguments)?)? else {
         return Ok(Outcome::Aborted);
     };
-    let Some((gpu, export)) = state.gpu.zip(state.export()) else { return Ok(Outcome::Success) };
+    let Some((gpu, export)) = state.gpu.zip(state.export()) else {
+        return Ok(Outcome::Success);
+    };
     if state.is_loading() {
         tell(format_args!(
             "warning: your compiler did not answer in time, so this is for {}",
             state.compiler(gpu.vendor())
         ));
     }
-    tell_findings(export.findings.iter().filter(|finding| finding.severity > Severity::Note));
+    tell_findings(
+        export
+            .findings
+            .iter()
+            .filter(|finding| finding.severity > Severity::Note),
+    );
     let text = export.text(state.style);
     text.iter().try_for_each(print)?;
     Ok(Outcome::failure_if(text.is_none()))
 }
 
 /// No program is run here, so that the first frame never waits for a probe.
-fn launch(shared: Shared, Arguments { query, kernel, extra }: Arguments) -> Result<Launch> {
+fn launch(
+    shared: Shared,
+    Arguments {
+        query,
+        kernel,
+        extra,
+    }: Arguments,
+) -> Result<Launch> {
     let settings = Settings::load();
-    let (releases, programs): (Vec<_>, Vec<_>) =
-        shared.compilers.iter().cloned().partition(|name| catalog().release(name).is_some());
-    for name in
-        programs.iter().filter(|name| !settings.as_ref().is_ok_and(|s| s.added.contains_key(*name)))
+    let (releases, programs): (Vec<_>, Vec<_>) = shared
+        .compilers
+        .iter()
+        .cloned()
+        .partition(|name| catalog().release(name).is_some());
+    for name in programs
+        .iter()
+        .filter(|name| !settings.as_ref().is_ok_and(|s| s.added.contains_key(*name)))
     {
         compilers::locate(name)?;
     }
     let mut context = Context {
-        compilers: releases.iter().filter_map(|name| catalog().release(name)).collect(),
+        compilers: releases
+            .iter()
+            .filter_map(|name| catalog().release(name))
+            .collect(),
         shared,
     };
     // Only a GPU that the catalog lacks has to wait for the compiler that knows it.
@@ -69,17 +93,28 @@ fn launch(shared: Shared, Arguments { query, kernel, extra }: Arguments) -> Resu
     }
     let (targets, profile) = (context.named_targets()?, context.profile());
 
-    let mut state =
-        State::new(profile.as_ref().map_or_else(|_| Profile::default(), Profile::clone));
+    let mut state = State::new(
+        profile
+            .as_ref()
+            .map_or_else(|_| Profile::default(), Profile::clone),
+    );
     if let Some(error) = profile.as_ref().err().or(settings.as_ref().err()) {
         state.say(Tone::Bad, format!("{error:#}"));
     }
     let settings = settings.unwrap_or_default();
     state.loading.extend(Vendor::VARIANTS);
-    context.compilers.iter().for_each(|compiler| state.use_compiler(compiler));
+    context
+        .compilers
+        .iter()
+        .for_each(|compiler| state.use_compiler(compiler));
 
-    let only_saved =
-        state.profile.selections.keys().filter_map(|name| catalog().gpu(name)).exactly_one().ok();
+    let only_saved = state
+        .profile
+        .selections
+        .keys()
+        .filter_map(|name| catalog().gpu(name))
+        .exactly_one()
+        .ok();
     let of_project = only_saved.filter(|_| context.shared.profile.is_some());
     let usual = || {
         of_project
@@ -90,19 +125,28 @@ fn launch(shared: Shared, Arguments { query, kernel, extra }: Arguments) -> Resu
     state.gpu = targets.first().map(|target| target.gpu).or_else(usual);
     state.companions = targets.iter().map(|target| target.gpu).collect();
     state.formats = settings.formats;
-    state.formats.extend(Vendor::VARIANTS.iter().copied().cartesian_product(context.shared.format));
+    state.formats.extend(
+        Vendor::VARIANTS
+            .iter()
+            .copied()
+            .cartesian_product(context.shared.format),
+    );
     state.style = context.shared.style();
     state.query = query.unwrap_or_default().into();
     if let Some(path) = kernel {
-        path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        path.metadata()
+            .with_context(|| format!("cannot read {}", path.display()))?;
         state.kernel = Some(KernelPane::new(path, extra));
     }
 
     let mut changes = Vec::new();
     for target in targets {
-        let findings =
-            judge(&target.selection, Some(target.gpu), state.compiler(target.gpu.vendor()))
-                .findings;
+        let findings = judge(
+            &target.selection,
+            Some(target.gpu),
+            state.compiler(target.gpu.vendor()),
+        )
+        .findings;
         ensure!(
             !findings.iter().any(|finding| finding.is_error()),
             "{}",
@@ -114,5 +158,10 @@ fn launch(shared: Shared, Arguments { query, kernel, extra }: Arguments) -> Resu
             value: Some(value),
         }));
     }
-    Ok(Launch { state, profile: context.profile_path().ok(), compilers: programs, changes })
+    Ok(Launch {
+        state,
+        profile: context.profile_path().ok(),
+        compilers: programs,
+        changes,
+    })
 }

@@ -23,21 +23,36 @@ pub struct Arguments {
     copy: bool,
 }
 
-pub fn run(context: &Context, Arguments { settings, link, copy }: Arguments) -> Result<Outcome> {
+pub fn run(
+    context: &Context,
+    Arguments {
+        settings,
+        link,
+        copy,
+    }: Arguments,
+) -> Result<Outcome> {
     let (targets, compiler) = context.selected(&settings)?;
-    let format = context.shared.format.unwrap_or(Format::usual(targets[0].gpu, compiler));
+    let format = context
+        .shared
+        .format
+        .unwrap_or(Format::usual(targets[0].gpu, compiler));
     let (export, style) = (export(&targets, compiler, format), context.shared.style());
     tell_findings(&export.findings);
-    let Some((command, text)) =
-        export.command.as_ref().zip(export.text(style)).filter(|_| !export.has_errors())
+    let Some((command, text)) = export
+        .command
+        .as_ref()
+        .zip(export.text(style))
+        .filter(|_| !export.has_errors())
     else {
         return Ok(Outcome::Failure);
     };
     let text = if link { export.link_text(style)? } else { text };
 
     if context.shared.json {
-        let environment =
-            command.environment.iter().map(|(name, value)| (name.clone(), json!(value)));
+        let environment = command
+            .environment
+            .iter()
+            .map(|(name, value)| (name.clone(), json!(value)));
         print_json(&json!({
             "gpus": targets.iter().map(|target| &target.gpu.name).collect_vec(),
             "compiler": compiler.name(),

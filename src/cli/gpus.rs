@@ -17,14 +17,21 @@ pub struct Arguments {
 }
 
 pub fn run(context: &Context, Arguments { features }: Arguments) -> Result<Outcome> {
-    let wanted: Vec<Vec<&Feature>> =
-        features.iter().map(|name| catalog().find_features(name, None)).try_collect()?;
+    let wanted: Vec<Vec<&Feature>> = features
+        .iter()
+        .map(|name| catalog().find_features(name, None))
+        .try_collect()?;
     let (named, compilers) = (context.named_targets()?, &context.compilers);
-    let all = catalog().gpus.iter().chain(compilers.iter().flat_map(|compiler| &compiler.own_gpus));
+    let all = catalog()
+        .gpus
+        .iter()
+        .chain(compilers.iter().flat_map(|compiler| &compiler.own_gpus));
     let candidates = all.filter(|gpu| {
         (named.is_empty() || named.iter().any(|target| target.gpu == *gpu))
             && (compilers.is_empty()
-                || compilers.iter().any(|compiler| compiler.processor(gpu).is_some()))
+                || compilers
+                    .iter()
+                    .any(|compiler| compiler.processor(gpu).is_some()))
     });
     let cells = |gpu: &'static Gpu| {
         let own = move |namesakes: &Vec<&'static Feature>| {
@@ -45,7 +52,10 @@ pub fn run(context: &Context, Arguments { features }: Arguments) -> Result<Outco
         print_table(&gpus.iter().map(row).collect_vec())?;
     }
     if !unknown.is_empty() {
-        tell(format_args!("note: unknown for {}", unknown.iter().map(|gpu| &gpu.name).join(", ")));
+        tell(format_args!(
+            "note: unknown for {}",
+            unknown.iter().map(|gpu| &gpu.name).join(", ")
+        ));
     }
     Ok(Outcome::failure_if(gpus.is_empty()))
 }

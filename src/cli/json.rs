@@ -9,7 +9,9 @@ use crate::selection::Value;
 
 /// With the facts of `compiler` if it has the option, and otherwise those of the newest release.
 pub fn option(option: &Opt, compiler: Option<&Compiler>) -> Json {
-    let facts = compiler.and_then(|compiler| compiler.facts(option)).unwrap_or(&option.facts);
+    let facts = compiler
+        .and_then(|compiler| compiler.facts(option))
+        .unwrap_or(&option.facts);
     let (words, rules) = (option.words.as_ref(), option.rules());
     let variable = facts.variable.as_ref().map(|variable| {
         let (default, given) = variable.flips.unzip();
@@ -47,9 +49,13 @@ pub fn option(option: &Opt, compiler: Option<&Compiler>) -> Json {
 }
 
 pub fn gpu(gpu: &Gpu) -> Json {
-    let had = catalog().features.iter().filter(|feature| feature.on(gpu).is_yes());
-    let capabilities =
-        catalog().capabilities(gpu.vendor()).map(|f| (f.name.clone(), json!(f.on(gpu))));
+    let had = catalog()
+        .features
+        .iter()
+        .filter(|feature| feature.on(gpu).is_yes());
+    let capabilities = catalog()
+        .capabilities(gpu.vendor())
+        .map(|f| (f.name.clone(), json!(f.on(gpu))));
     json!({
         "kind": "gpu",
         "name": gpu.name,
@@ -72,7 +78,11 @@ pub fn gpu(gpu: &Gpu) -> Json {
 
 /// Both vendors may have a feature of one name; `namesakes` holds each, and is never empty.
 pub fn feature(namesakes: &[&Feature]) -> Json {
-    let abouts = || namesakes.iter().filter_map(|feature| feature.about.as_ref());
+    let abouts = || {
+        namesakes
+            .iter()
+            .filter_map(|feature| feature.about.as_ref())
+    };
     json!({
         "kind": "feature",
         "name": namesakes[0].name,

@@ -32,34 +32,65 @@ where
 
 pub fn run(context: &Context, Arguments { set, topic }: Arguments) -> Result<Outcome> {
     let (vendor, targets) = (context.vendor()?, context.named_targets()?);
-    let compiler_of =
-        |option: &Opt| context.compilers.iter().copied().find(|c| c.vendor() == option.vendor());
+    let compiler_of = |option: &Opt| {
+        context
+            .compilers
+            .iter()
+            .copied()
+            .find(|c| c.vendor() == option.vendor())
+    };
     let is_listed = |option: &&Opt| {
         let compiler = compiler_of(option);
         let suits = |gpu| {
-            fit(option, None, gpu, compiler.unwrap_or(catalog().newest(option.vendor())))
-                == Fit::Suits
+            fit(
+                option,
+                None,
+                gpu,
+                compiler.unwrap_or(catalog().newest(option.vendor())),
+            ) == Fit::Suits
         };
         (set.is_empty() || set.contains(&option.id().set))
-            && topic
-                .is_none_or(|topic| option.words.as_ref().is_some_and(|words| words.topic == topic))
+            && topic.is_none_or(|topic| {
+                option
+                    .words
+                    .as_ref()
+                    .is_some_and(|words| words.topic == topic)
+            })
             && vendor.is_none_or(|vendor| vendor == option.vendor())
             && compiler.is_none_or(|compiler| compiler.facts(option).is_some())
             && (targets.is_empty() || targets.iter().any(|target| suits(target.gpu)))
     };
-    let options =
-        OptionNames { compilers: &context.compilers, vendor }.all().filter(is_listed).collect_vec();
+    let options = OptionNames {
+        compilers: &context.compilers,
+        vendor,
+    }
+    .all()
+    .filter(is_listed)
+    .collect_vec();
 
     if context.shared.json {
         print_json(
-            &options.iter().map(|option| json::option(option, compiler_of(option))).collect_vec(),
+            &options
+                .iter()
+                .map(|option| json::option(option, compiler_of(option)))
+                .collect_vec(),
         )?;
     } else {
         let row = |option: &&Opt| {
-            let facts = compiler_of(option).and_then(|c| c.facts(option)).unwrap_or(&option.facts);
+            let facts = compiler_of(option)
+                .and_then(|c| c.facts(option))
+                .unwrap_or(&option.facts);
             let kind = option.type_name(&facts.kind).to_owned();
-            let danger = option.danger().map(|risk| format!("({risk}) ")).unwrap_or_default();
-            vec![option.id().to_string(), kind, default_label(facts), danger + option.description()]
+            let danger = option
+                .danger()
+                .map(|risk| format!("({risk}) "))
+                .unwrap_or_default();
+            vec![
+                option.id().to_string(),
+                kind,
+                default_label(facts),
+                danger + option.description(),
+            ]
         };
         print_table(&options.iter().map(row).collect_vec())?;
     }

@@ -49,24 +49,42 @@ impl std::error::Error for WrongUsage {}
 
 impl Outcome {
     fn failure_if(has_failed: bool) -> Self {
-        if has_failed { Outcome::Failure } else { Outcome::Success }
+        if has_failed {
+            Outcome::Failure
+        } else {
+            Outcome::Success
+        }
     }
 }
 
 pub fn run() -> Outcome {
     shell::complete_if_asked();
     dispatch(Arguments::from_command_line()).unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
         {
             return Outcome::Success;
         }
         output::tell(format_args!("error: {error:#}"));
-        if error.is::<WrongUsage>() { Outcome::WrongUsage } else { Outcome::Failure }
+        if error.is::<WrongUsage>() {
+            Outcome::WrongUsage
+        } else {
+            Outcome::Failure
+        }
     })
 }
 
-fn dispatch(Arguments { shared, subcommand, explorer }: Arguments) -> Result<Outcome> {
-    let Some(subcommand) = subcommand else { return explore::run(shared, explorer) };
+fn dispatch(
+    Arguments {
+        shared,
+        subcommand,
+        explorer,
+    }: Arguments,
+) -> Result<Outcome> {
+    let Some(subcommand) = subcommand else {
+        return explore::run(shared, explorer);
+    };
     let is_plain = explorer == explore::Arguments::default();
     anyhow::ensure!(
         is_plain,

@@ -26,12 +26,17 @@ pub fn tell(text: impl Display) {
 }
 
 pub fn tell_findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) {
-    findings.into_iter().for_each(|finding| tell(format_args!("{}: {finding}", finding.severity)));
+    findings
+        .into_iter()
+        .for_each(|finding| tell(format_args!("{}: {finding}", finding.severity)));
 }
 
 /// `None` where the output goes to a file or a pipe.
 pub fn terminal_width() -> Option<usize> {
-    let size = io::stdout().is_terminal().then(crossterm::terminal::size)?.ok()?;
+    let size = io::stdout()
+        .is_terminal()
+        .then(crossterm::terminal::size)?
+        .ok()?;
     Some(usize::from(size.0)).filter(|width| *width > 0)
 }
 
@@ -39,7 +44,11 @@ pub fn terminal_width() -> Option<usize> {
 pub fn print_table(rows: &[Vec<impl AsRef<str>>]) -> Result<()> {
     let limit = terminal_width().unwrap_or(usize::MAX);
     let mut lines = align(rows).into_iter().map(|line| ellipsize(&line, limit));
-    if rows.is_empty() { Ok(()) } else { print(lines.join("\n")) }
+    if rows.is_empty() {
+        Ok(())
+    } else {
+        print(lines.join("\n"))
+    }
 }
 
 pub fn sheet_text(sheet: &Sheet) -> String {

@@ -23,8 +23,12 @@ pub struct Arguments {
 pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<Outcome> {
     let (vendor, query) = (context.vendor()?, words.join(" "));
     let index = Index::new(&context.compilers);
-    let hits = index.search(&Query::new(&query), |item| vendor.is_none_or(|v| v == item.vendor()));
-    let on_screen = terminal_width().filter(|_| !context.shared.json).map(|_| SCREENFUL);
+    let hits = index.search(&Query::new(&query), |item| {
+        vendor.is_none_or(|v| v == item.vendor())
+    });
+    let on_screen = terminal_width()
+        .filter(|_| !context.shared.json)
+        .map(|_| SCREENFUL);
     let shown = &hits[..limit.or(on_screen).unwrap_or(usize::MAX).min(hits.len())];
 
     if context.shared.json {
@@ -35,7 +39,10 @@ pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<O
     if hits.is_empty() {
         tell(format_args!("nothing matches `{query}`"));
     } else if limit.is_none() && shown.len() < hits.len() {
-        tell(format_args!("{} more; --limit shows them", hits.len() - shown.len()));
+        tell(format_args!(
+            "{} more; --limit shows them",
+            hits.len() - shown.len()
+        ));
     }
     Ok(Outcome::failure_if(hits.is_empty()))
 }
@@ -44,10 +51,16 @@ fn hit_row(item: Item) -> Vec<String> {
     match item {
         Item::Option(option) => vec![option.id().to_string(), option.description().to_owned()],
         Item::Gpu(gpu) => {
-            vec![gpu.name.clone(), format!("{} GPU: {}", gpu.vendor(), gpu.summary())]
+            vec![
+                gpu.name.clone(),
+                format!("{} GPU: {}", gpu.vendor(), gpu.summary()),
+            ]
         }
         Item::Feature(feature) => {
-            vec![feature.name.clone(), format!("{} feature: {}", feature.vendor, feature.title())]
+            vec![
+                feature.name.clone(),
+                format!("{} feature: {}", feature.vendor, feature.title()),
+            ]
         }
     }
 }

@@ -33,11 +33,22 @@ pub fn set(context: &Context, SetArguments { settings }: SetArguments) -> Result
     let (mut changes, mut findings) = (Vec::new(), Vec::new());
     for Target { gpu, selection } in &targets {
         let from_id = selection.iter().filter_map(|(id, value)| {
-            Some(Setting { option: catalog().option(id)?, value: Some(value.clone()) })
+            Some(Setting {
+                option: catalog().option(id)?,
+                value: Some(value.clone()),
+            })
         });
         for Setting { option, value } in from_id.chain(settings.iter().cloned()) {
-            findings.extend(value.iter().flat_map(|value| vet(option, value, gpu, compiler)));
-            changes.push(Change { gpu, option: option.id().clone(), value });
+            findings.extend(
+                value
+                    .iter()
+                    .flat_map(|value| vet(option, value, gpu, compiler)),
+            );
+            changes.push(Change {
+                gpu,
+                option: option.id().clone(),
+                value,
+            });
         }
     }
     tell_findings(findings.iter().unique());
@@ -54,14 +65,28 @@ pub fn unset(context: &Context, UnsetArguments { names }: UnsetArguments) -> Res
         let saved = profile.selection(gpu);
         // What is saved can be unset even if this version has never heard of it.
         let is_it = |id: &&OptionId| id.name == *name || id.to_string() == *name;
-        let known =
-            || OptionNames { compilers: &context.compilers, vendor: Some(gpu.vendor()) }.find(name);
-        let option =
-            saved.keys().find(is_it).map_or_else(|| known().map(|named| named.option.id()), Ok)?;
+        let known = || {
+            OptionNames {
+                compilers: &context.compilers,
+                vendor: Some(gpu.vendor()),
+            }
+            .find(name)
+        };
+        let option = saved
+            .keys()
+            .find(is_it)
+            .map_or_else(|| known().map(|named| named.option.id()), Ok)?;
         if !saved.contains_key(option) {
-            tell(format_args!("note: {} was not set for {}", option.name, gpu.name));
+            tell(format_args!(
+                "note: {} was not set for {}",
+                option.name, gpu.name
+            ));
         }
-        changes.push(Change { gpu, option: option.clone(), value: None });
+        changes.push(Change {
+            gpu,
+            option: option.clone(),
+            value: None,
+        });
     }
     save(context, &targets, &changes)
 }
@@ -70,8 +95,9 @@ fn save(context: &Context, targets: &[Target], changes: &[Change]) -> Result<Out
     let path = context.profile_path()?;
     let profile = Profile::save(&path, changes)?;
     if context.shared.json {
-        let selections =
-            targets.iter().map(|t| (t.gpu.name.clone(), json!(profile.selection(t.gpu))));
+        let selections = targets
+            .iter()
+            .map(|t| (t.gpu.name.clone(), json!(profile.selection(t.gpu))));
         print_json(
             &json!({"profile": path.to_string_lossy(), "gpus": selections.collect::<serde_json::Map<_, _>>()}),
         )?;

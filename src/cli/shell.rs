@@ -23,13 +23,21 @@ pub struct Arguments {
 }
 
 pub fn complete_if_asked() {
-    CompleteEnv::with_factory(super::Arguments::command).var(VARIABLE).complete();
+    CompleteEnv::with_factory(super::Arguments::command)
+        .var(VARIABLE)
+        .complete();
 }
 
 pub fn completions(Arguments { shell }: Arguments) -> Result<Outcome> {
     let shells = Shells::builtins();
     let shell = shells.completer(&shell).context("no such shell")?;
-    shell.write_registration(VARIABLE, "gpuflags", "gpuflags", "gpuflags", &mut io::stdout())?;
+    shell.write_registration(
+        VARIABLE,
+        "gpuflags",
+        "gpuflags",
+        "gpuflags",
+        &mut io::stdout(),
+    )?;
     Ok(Outcome::Success)
 }
 
@@ -38,14 +46,19 @@ pub fn man_page() -> Result<Outcome> {
     let command = super::Arguments::command();
     let mut page = Vec::new();
     clap_mangen::Man::new(command.clone()).render(&mut page)?;
-    for subcommand in
-        command.get_subcommands().filter(|s| !s.is_hide_set() && s.get_arguments().count() > 0)
+    for subcommand in command
+        .get_subcommands()
+        .filter(|s| !s.is_hide_set() && s.get_arguments().count() > 0)
     {
         let mut section = Vec::new();
         clap_mangen::Man::new(subcommand.clone().disable_help_flag(true))
             .render_options_section(&mut section)?;
         let heading = format!(".SH \"GPUFLAGS {}\"", subcommand.get_name().to_uppercase());
-        page.extend(String::from_utf8(section)?.replace(".SH OPTIONS", &heading).bytes());
+        page.extend(
+            String::from_utf8(section)?
+                .replace(".SH OPTIONS", &heading)
+                .bytes(),
+        );
     }
     io::Write::write_all(&mut io::stdout(), &page)?;
     Ok(Outcome::Success)
@@ -64,11 +77,19 @@ pub fn gpu_names() -> Vec<CompletionCandidate> {
 }
 
 pub fn feature_names() -> Vec<CompletionCandidate> {
-    candidates(catalog().features.iter().map(|feature| feature.name.as_str()))
+    candidates(
+        catalog()
+            .features
+            .iter()
+            .map(|feature| feature.name.as_str()),
+    )
 }
 
 pub fn all_names() -> Vec<CompletionCandidate> {
-    [option_names, gpu_names, feature_names].iter().flat_map(|names| names()).collect()
+    [option_names, gpu_names, feature_names]
+        .iter()
+        .flat_map(|names| names())
+        .collect()
 }
 
 pub fn compiler_names() -> Vec<CompletionCandidate> {

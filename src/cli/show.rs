@@ -22,10 +22,21 @@ pub struct Arguments {
 
 pub fn run(context: &Context, Arguments { words }: Arguments) -> Result<Outcome> {
     let (name, vendor) = (words.join(" "), context.vendor()?);
-    let names = OptionNames { compilers: &context.compilers, vendor };
-    let is_variable =
-        |option: &&Opt| option.facts.variable.as_ref().is_some_and(|v| v.name == name);
-    let option = names.find(name.split('=').next().unwrap_or(&name)).ok().map(|named| named.option);
+    let names = OptionNames {
+        compilers: &context.compilers,
+        vendor,
+    };
+    let is_variable = |option: &&Opt| {
+        option
+            .facts
+            .variable
+            .as_ref()
+            .is_some_and(|v| v.name == name)
+    };
+    let option = names
+        .find(name.split('=').next().unwrap_or(&name))
+        .ok()
+        .map(|named| named.option);
     let features = catalog().find_features(&name, vendor).unwrap_or_default();
     let is_capability = features.iter().any(|feature| feature.about.is_some());
 
@@ -56,13 +67,21 @@ fn show_features(context: &Context, namesakes: &[&Feature]) -> Result<()> {
     if context.shared.json {
         return print_json(&json::feature(namesakes));
     }
-    print(namesakes.iter().map(|feature| sheet_text(&feature_sheet(feature))).join("\n\n"))
+    print(
+        namesakes
+            .iter()
+            .map(|feature| sheet_text(&feature_sheet(feature)))
+            .join("\n\n"),
+    )
 }
 
 fn show_option(context: &Context, option: &'static Opt) -> Result<()> {
     if context.shared.json {
-        let named =
-            context.compilers.iter().copied().find(|compiler| compiler.vendor() == option.vendor());
+        let named = context
+            .compilers
+            .iter()
+            .copied()
+            .find(|compiler| compiler.vendor() == option.vendor());
         return print_json(&json::option(option, named));
     }
     let compiler = context.compiler(option.vendor())?;

@@ -39,11 +39,24 @@ enum Risky {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
-    let Arguments { bench, by, include, set, only } = arguments;
+    let Arguments {
+        bench,
+        by,
+        include,
+        set,
+        only,
+    } = arguments;
     let (bench, base) = bench.resolve(context)?;
     let by = by.unwrap_or(Figure::usual(bench.gpu.vendor()));
-    ensure!(by.vendor() == bench.gpu.vendor(), WrongUsage("--by names the other vendor's figure"));
-    let mut scope = Scope { sets: set, names: only, ..Scope::default() };
+    ensure!(
+        by.vendor() == bench.gpu.vendor(),
+        WrongUsage("--by names the other vendor's figure")
+    );
+    let mut scope = Scope {
+        sets: set,
+        names: only,
+        ..Scope::default()
+    };
     scope.risks.extend(include.iter().map(|risky| match risky {
         Risky::Numerics => Risk::Numerics,
         Risky::WrongCode => Risk::WrongCode,
@@ -80,13 +93,32 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-fn print_report(Sweep { changed, unchanged, failed, .. }: &Sweep, by: Figure) -> Result<()> {
+fn print_report(
+    Sweep {
+        changed,
+        unchanged,
+        failed,
+        ..
+    }: &Sweep,
+    by: Figure,
+) -> Result<()> {
     let tried = changed.len() + unchanged.len() + failed.len();
-    let ranking = if changed.is_empty() { ".".into() } else { format!("; best first by {by}:") };
-    print(format_args!("{} of {tried} settings change the code{ranking}", changed.len()))?;
+    let ranking = if changed.is_empty() {
+        ".".into()
+    } else {
+        format!("; best first by {by}:")
+    };
+    print(format_args!(
+        "{} of {tried} settings change the code{ranking}",
+        changed.len()
+    ))?;
     let rows = changed.iter().flat_map(|attempt| {
-        let settings = [setting(attempt)].into_iter().chain(std::iter::repeat(String::new()));
-        settings.zip(effects(&attempt.outcome, by)).map(|(setting, effect)| vec![setting, effect])
+        let settings = [setting(attempt)]
+            .into_iter()
+            .chain(std::iter::repeat(String::new()));
+        settings
+            .zip(effects(&attempt.outcome, by))
+            .map(|(setting, effect)| vec![setting, effect])
     });
     print_table(&rows.collect_vec())?;
 
@@ -94,7 +126,12 @@ fn print_report(Sweep { changed, unchanged, failed, .. }: &Sweep, by: Figure) ->
         print(format_args!("\n{} failed:", failed.len()))?;
     }
     let reason = |attempt: &Attempt<String>| attempt.outcome.lines().take(2).join(": ");
-    print_table(&failed.iter().map(|attempt| vec![setting(attempt), reason(attempt)]).collect_vec())
+    print_table(
+        &failed
+            .iter()
+            .map(|attempt| vec![setting(attempt), reason(attempt)])
+            .collect_vec(),
+    )
 }
 
 /// As `try`, `set` and `export` take it.
@@ -104,14 +141,24 @@ fn setting<T>(attempt: &Attempt<T>) -> String {
 
 /// A line for each kernel whose figures changed, which starts with `by`.
 fn effects(kernels: &[KernelChanges], by: Figure) -> Vec<String> {
-    let lines = kernels.iter().filter_map(|KernelChanges { name, changes }| {
-        let changed = changes.iter().filter(|change| change.before != change.after);
-        let changed = changed.sorted_by_key(|change| change.figure != by);
-        let text = changed
-            .map(|c| format!("{} {} → {}", c.figure, number(c.before), number(c.after)))
-            .join(", ");
-        (!text.is_empty()).then(|| if kernels.len() > 1 { format!("{name}: {text}") } else { text })
-    });
+    let lines = kernels
+        .iter()
+        .filter_map(|KernelChanges { name, changes }| {
+            let changed = changes
+                .iter()
+                .filter(|change| change.before != change.after);
+            let changed = changed.sorted_by_key(|change| change.figure != by);
+            let text = changed
+                .map(|c| format!("{} {} → {}", c.figure, number(c.before), number(c.after)))
+                .join(", ");
+            (!text.is_empty()).then(|| {
+                if kernels.len() > 1 {
+                    format!("{name}: {text}")
+                } else {
+                    text
+                }
+            })
+        });
     lines.pad_using(1, |_| "same figures".into()).collect()
 }
 
@@ -120,7 +167,12 @@ fn to_json(bench: &Bench, found: &Sweep, by: Figure) -> serde_json::Value {
         attempt: &Attempt<T>,
         more: Option<(&str, serde_json::Value)>,
     ) -> serde_json::Value {
-        let Attempt { option, value, arguments, .. } = attempt;
+        let Attempt {
+            option,
+            value,
+            arguments,
+            ..
+        } = attempt;
         let mut entry = json!({
             "id": option.id(),
             "name": option.name(),
@@ -131,9 +183,14 @@ fn to_json(bench: &Bench, found: &Sweep, by: Figure) -> serde_json::Value {
         more.into_iter().for_each(|(key, value)| entry[key] = value);
         entry
     }
-    let changed =
-        found.changed.iter().map(|a| entry(a, Some(("kernels", kernels_json(bench, &a.outcome)))));
-    let failed = found.failed.iter().map(|a| entry(a, Some(("error", json!(a.outcome)))));
+    let changed = found
+        .changed
+        .iter()
+        .map(|a| entry(a, Some(("kernels", kernels_json(bench, &a.outcome)))));
+    let failed = found
+        .failed
+        .iter()
+        .map(|a| entry(a, Some(("error", json!(a.outcome)))));
     json!({
         "gpu": bench.gpu.name,
         "compiler": bench.compiler.name(),

@@ -44,17 +44,28 @@ impl BenchArguments {
     pub fn resolve(self, context: &Context) -> Result<(Bench, Selection)> {
         let (targets, compiler) = context.selected(&self.settings)?;
         let Ok(target) = targets.into_iter().exactly_one() else {
-            bail!(WrongUsage("a kernel is compiled for one GPU at a time; name one with --gpu"));
+            bail!(WrongUsage(
+                "a kernel is compiled for one GPU at a time; name one with --gpu"
+            ));
         };
         let is_named = context.compilers.contains(&compiler);
         let find = if is_named { Bench::new } else { Bench::nearest };
         let bench = find(&self.kernel, target.gpu, compiler)?;
         if bench.compiler != compiler {
             let (program, kernel) = (bench.compiler, self.kernel.display());
-            tell(format_args!("note: compiling {kernel} with {program}, in place of {compiler}"));
+            tell(format_args!(
+                "note: compiling {kernel} with {program}, in place of {compiler}"
+            ));
         }
         let limit = Duration::from_secs(self.timeout);
-        Ok((Bench { extra: self.extra, limit, ..bench }, target.selection))
+        Ok((
+            Bench {
+                extra: self.extra,
+                limit,
+                ..bench
+            },
+            target.selection,
+        ))
     }
 }
 
@@ -64,7 +75,11 @@ pub fn run(context: &Context, Arguments { bench, diff }: Arguments) -> Result<Ou
     // A setting such as xnack=false is on trial; the same in a target ID says what the GPU is.
     let baseline = match is_saved {
         true => Bench::baseline(&selection),
-        false => context.named_targets()?.into_iter().flat_map(|target| target.selection).collect(),
+        false => context
+            .named_targets()?
+            .into_iter()
+            .flat_map(|target| target.selection)
+            .collect(),
     };
     let trial = bench.compare(&baseline, &selection, &Cancel::default())?;
     tell_findings(&trial.selected.findings);
@@ -121,7 +136,12 @@ pub fn number(figure: Option<u64>) -> String {
 pub fn kernels_json(bench: &Bench, kernels: &[KernelChanges]) -> serde_json::Value {
     let kernels = kernels.iter().map(|KernelChanges { name, changes }| {
         let side = |pick: fn(&Change) -> Option<u64>| {
-            let of = |figure| changes.iter().find(|change| change.figure == figure).and_then(pick);
+            let of = |figure| {
+                changes
+                    .iter()
+                    .find(|change| change.figure == figure)
+                    .and_then(pick)
+            };
             let figures = Figure::of(bench.gpu.vendor()).map(|figure| (figure, of(figure)));
             figures.collect::<BTreeMap<_, _>>()
         };

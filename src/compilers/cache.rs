@@ -18,7 +18,10 @@ struct Entry {
 
 pub fn get(path: &Path) -> Option<Loaded> {
     let entry: Entry = bitcode::decode(&fs::read(location(path)?).ok()?).ok()?;
-    let is_fresh = entry.stamps.iter().all(|(file, then)| stamp(Path::new(file)) == *then);
+    let is_fresh = entry
+        .stamps
+        .iter()
+        .all(|(file, then)| stamp(Path::new(file)) == *then);
     is_fresh.then_some(entry.loaded)
 }
 
@@ -26,8 +29,14 @@ pub fn get(path: &Path) -> Option<Loaded> {
 pub fn put(path: &Path, loaded: Loaded, sources: &[PathBuf]) -> Loaded {
     // Our own program counts too: its catalog decides what a probe looks for.
     let own = std::env::current_exe().ok();
-    let files = sources.iter().map(PathBuf::as_path).chain([path]).chain(own.as_deref());
-    let stamps = files.map(|file| (file.to_string_lossy().into_owned(), stamp(file))).collect();
+    let files = sources
+        .iter()
+        .map(PathBuf::as_path)
+        .chain([path])
+        .chain(own.as_deref());
+    let stamps = files
+        .map(|file| (file.to_string_lossy().into_owned(), stamp(file)))
+        .collect();
     let entry = Entry { loaded, stamps };
     if let Some(location) = location(path) {
         _ = files::write_atomically(&location, &bitcode::encode(&entry));
@@ -41,7 +50,9 @@ fn location(path: &Path) -> Option<PathBuf> {
 }
 
 fn stamp(file: &Path) -> u64 {
-    let metadata = fs::metadata(file).ok().map(|data| (data.len(), data.modified().ok()));
+    let metadata = fs::metadata(file)
+        .ok()
+        .map(|data| (data.len(), data.modified().ok()));
     hash((metadata, file.canonicalize().ok()))
 }
 

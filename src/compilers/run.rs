@@ -51,7 +51,11 @@ impl Run {
 
 /// Asks `program` a quick question.
 pub fn ask(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Run> {
-    run(Command::new(program).args(arguments), PROBE_LIMIT, &Cancel::default())
+    run(
+        Command::new(program).args(arguments),
+        PROBE_LIMIT,
+        &Cancel::default(),
+    )
 }
 
 /// Runs `command` with a new folder as its working and temporary directory. An exit status other
@@ -65,7 +69,11 @@ pub fn run(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Ru
     .context("cannot make a temporary folder")?;
 
     let streams = [".stdout", ".stderr"].map(|name| folder.join(name));
-    command.current_dir(&folder).env("TMPDIR", &folder).env("LC_ALL", "C").process_group(0);
+    command
+        .current_dir(&folder)
+        .env("TMPDIR", &folder)
+        .env("LC_ALL", "C")
+        .process_group(0);
     command
         .stdin(Stdio::null())
         .stdout(File::create(&streams[0])?)
@@ -93,5 +101,11 @@ pub fn run(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Ru
     let read = |stream| read_text(stream, MAX_OUTPUT_BYTES);
     let (stdout, stderr) = (read(&streams[0])?, read(&streams[1])?);
     streams.iter().try_for_each(fs::remove_file)?;
-    Ok(Run { status, stdout, stderr, folder, _cleanup: cleanup })
+    Ok(Run {
+        status,
+        stdout,
+        stderr,
+        folder,
+        _cleanup: cleanup,
+    })
 }

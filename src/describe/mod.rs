@@ -20,16 +20,28 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn label_width(&self) -> usize {
-        self.rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0)
+        self.rows
+            .iter()
+            .map(|(label, _)| label.len())
+            .max()
+            .unwrap_or(0)
     }
 
     /// Everything below the title, as text of this width.
     pub fn body(&self, width: usize) -> String {
         let indent = " ".repeat(self.label_width() + 2);
-        let paragraphs = self.paragraphs.iter().map(|text| textwrap::fill(text, wrapping(width)));
+        let paragraphs = self
+            .paragraphs
+            .iter()
+            .map(|text| textwrap::fill(text, wrapping(width)));
         let mut rows = self.rows.iter().map(|(label, value)| {
             let label = format!("{label:0$}", indent.len());
-            textwrap::fill(value, wrapping(width).initial_indent(&label).subsequent_indent(&indent))
+            textwrap::fill(
+                value,
+                wrapping(width)
+                    .initial_indent(&label)
+                    .subsequent_indent(&indent),
+            )
         });
         paragraphs.chain([rows.join("\n")]).join("\n\n")
     }

@@ -10,35 +10,64 @@ use crate::selection::{Value, spell, target_setting};
 pub fn option_sheet(option: &Opt, compiler: &Compiler, value: Option<&Value>) -> Sheet {
     let own = compiler.facts(option);
     let (facts, rules) = (own.unwrap_or(&option.facts), option.rules());
-    let mut sheet = Sheet { title: option.id().to_string(), ..Sheet::default() };
-    sheet.paragraphs.extend(option.words.as_ref().map(|words| words.description.clone()));
+    let mut sheet = Sheet {
+        title: option.id().to_string(),
+        ..Sheet::default()
+    };
+    sheet
+        .paragraphs
+        .extend(option.words.as_ref().map(|words| words.description.clone()));
     if let Some((help, spelling)) = facts.help.as_ref().zip(facts.spellings.first()) {
         let subject = if spelling.name() == option.name() {
             String::new()
         } else {
             format!(" of {}", spelling.text)
         };
-        sheet.paragraphs.push(format!("{compiler} says{subject}: {help}"));
+        sheet
+            .paragraphs
+            .push(format!("{compiler} says{subject}: {help}"));
     }
 
     sheet.row("Type", type_label(option, facts));
     sheet.row("Default", default_sentence(option, facts, compiler));
-    sheet.row("Emits", own.map(|facts| emitted(option, facts, value)).unwrap_or_default());
+    sheet.row(
+        "Emits",
+        own.map(|facts| emitted(option, facts, value))
+            .unwrap_or_default(),
+    );
     if let Some(words) = &option.words {
         sheet.row("Risk", words.risk);
         sheet.row("Topic", words.topic);
     }
     sheet.row("Releases", releases(option, own, compiler));
-    sheet.row("GPUs", rules.applies.as_ref().map_or("", |applies| &applies.reason));
-    sheet.row("Variable", facts.variable.as_ref().map(variable).unwrap_or_default());
+    sheet.row(
+        "GPUs",
+        rules.applies.as_ref().map_or("", |applies| &applies.reason),
+    );
+    sheet.row(
+        "Variable",
+        facts.variable.as_ref().map(variable).unwrap_or_default(),
+    );
     sheet.row("Back ends", facts.back_ends.iter().join(", "));
     sheet.row("Needs", rules.needs.iter().join(", "));
     sheet.row("Yields to", rules.overridden_by.iter().join(", "));
-    sheet.row("Successor", rules.replaced_by.as_deref().unwrap_or_default());
+    sheet.row(
+        "Successor",
+        rules.replaced_by.as_deref().unwrap_or_default(),
+    );
     sheet.row("Aliases", aliases(option));
-    sheet
-        .row("Section", facts.section.as_ref().or(option.facts.section.as_ref()).map_or("", |s| s));
-    sheet.row("Source", option.words.as_ref().map_or("", |words| &words.source));
+    sheet.row(
+        "Section",
+        facts
+            .section
+            .as_ref()
+            .or(option.facts.section.as_ref())
+            .map_or("", |s| s),
+    );
+    sheet.row(
+        "Source",
+        option.words.as_ref().map_or("", |words| &words.source),
+    );
     sheet
 }
 
@@ -67,8 +96,11 @@ fn default_sentence(option: &Opt, facts: &Facts, compiler: &Compiler) -> String 
 
 fn type_label(option: &Opt, facts: &Facts) -> String {
     let (name, rules) = (option.type_name(&facts.kind), option.rules());
-    let choices =
-        if facts.kind.choices().is_empty() { &rules.values } else { facts.kind.choices() };
+    let choices = if facts.kind.choices().is_empty() {
+        &rules.values
+    } else {
+        facts.kind.choices()
+    };
     match rules.range {
         _ if !choices.is_empty() => format!("{name}: {}", choices.join(", ")),
         Some((low, high)) => format!("{name}, {low} to {high}"),
@@ -87,9 +119,9 @@ fn emitted(option: &Opt, facts: &Facts, value: Option<&Value>) -> String {
     match (value, &facts.kind) {
         (Some(value), _) => text(value).unwrap_or_default(),
         (None, Kind::Flag) => text(&Value::Switch(true)).unwrap_or_default(),
-        (None, Kind::Switch) => {
-            both.filter_map(|v| Some(format!("{}: {}", v.label(), text(&v)?))).join("\n")
-        }
+        (None, Kind::Switch) => both
+            .filter_map(|v| Some(format!("{}: {}", v.label(), text(&v)?)))
+            .join("\n"),
         (None, _) => {
             text(&Value::Text("VALUE".into())).unwrap_or_else(|| format!("{}=VALUE", option.name()))
         }
@@ -105,20 +137,38 @@ fn releases(option: &Opt, own: Option<&Facts>, compiler: &Compiler) -> String {
         Some(facts) => (facts.assumed && compiler.program().is_none())
             .then(|| format!("unknown for {compiler}")),
     };
-    let asserts = option.facts.asserts_only.then(|| "main has it only with assertions".to_owned());
+    let asserts = option
+        .facts
+        .asserts_only
+        .then(|| "main has it only with assertions".to_owned());
     shipped.into_iter().chain(here).chain(asserts).join("; ")
 }
 
-fn variable(Variable { name, flips, set_by_igc }: &Variable) -> String {
+fn variable(
+    Variable {
+        name,
+        flips,
+        set_by_igc,
+    }: &Variable,
+) -> String {
     let effect = flips.map(|(without, with)| format!(" is {without}; the flag makes it {with}"));
-    let rival = if *set_by_igc { ". IGC may set it itself, and then wins" } else { "" };
+    let rival = if *set_by_igc {
+        ". IGC may set it itself, and then wins"
+    } else {
+        ""
+    };
     format!("{name}{}{rival}", effect.unwrap_or_default())
 }
 
 fn aliases(option: &Opt) -> String {
-    let others = option.facts.spellings.iter().filter(|spelling| spelling.name() != option.name());
-    let mut labels =
-        others.unique_by(|spelling| spelling.name()).map(|spelling| match &spelling.meaning {
+    let others = option
+        .facts
+        .spellings
+        .iter()
+        .filter(|spelling| spelling.name() != option.name());
+    let mut labels = others
+        .unique_by(|spelling| spelling.name())
+        .map(|spelling| match &spelling.meaning {
             Meaning::Same => spelling.name().to_owned(),
             Meaning::Inverted => format!("{} (inverted)", spelling.name()),
             Meaning::Carries(value) => format!("{} (={value})", spelling.name()),

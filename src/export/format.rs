@@ -43,7 +43,10 @@ impl Format {
     }
 
     pub fn serving(family: Family) -> impl Iterator<Item = Format> {
-        Self::VARIANTS.iter().copied().filter(move |format| format.serves(family))
+        Self::VARIANTS
+            .iter()
+            .copied()
+            .filter(move |format| format.serves(family))
     }
 
     /// The format to use when the user names none.

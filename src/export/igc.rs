@@ -46,8 +46,11 @@ pub struct Channels {
 
 /// The back end that these options select by name.
 pub fn back_end_of<'a>(options: impl Iterator<Item = &'a Facts> + Clone) -> BackEnd {
-    let is_given =
-        |flag: &str| options.clone().any(|f| f.id.set == Set::IgcApi && f.id.name == flag);
+    let is_given = |flag: &str| {
+        options
+            .clone()
+            .any(|f| f.id.set == Set::IgcApi && f.id.name == flag)
+    };
     SELECTORS
         .iter()
         .find(|(_, flag)| is_given(flag))
@@ -58,8 +61,12 @@ pub fn back_end_of<'a>(options: impl Iterator<Item = &'a Facts> + Clone) -> Back
 pub fn settle_back_end(plan: &Plan) -> (BackEnd, Option<&'static Facts>) {
     let values = plan.values().map(|value| value.facts).collect_vec();
     let named = back_end_of(values.iter().copied());
-    let needed =
-        values.iter().find(|facts| facts.back_ends.first().is_some_and(|b| *b != BackEnd::Scalar));
+    let needed = values.iter().find(|facts| {
+        facts
+            .back_ends
+            .first()
+            .is_some_and(|b| *b != BackEnd::Scalar)
+    });
     let implied = needed.copied().filter(|_| named == BackEnd::Scalar);
     (implied.map_or(named, |facts| facts.back_ends[0]), implied)
 }
@@ -68,7 +75,10 @@ pub fn settle_back_end(plan: &Plan) -> (BackEnd, Option<&'static Facts>) {
 pub fn shared_channels(plan: &mut Plan) -> Channels {
     let (back_end, implied) = settle_back_end(plan);
     let format = plan.format;
-    let keys = plan.values().filter(|v| Channel::of(v) == Channel::Key).map(|v| v.option.name());
+    let keys = plan
+        .values()
+        .filter(|v| Channel::of(v) == Channel::Key)
+        .map(|v| v.option.name());
     let keys = keys.collect_vec();
     plan.refuse(|value| key_list_objection(value, &keys).or(objection(value, back_end, format)));
     for unit in &plan.units {
@@ -97,7 +107,10 @@ pub fn shared_channels(plan: &mut Plan) -> Channels {
         );
         plan.findings.push(Finding::note(note));
     }
-    let excesses = plan.units.iter().filter_map(|unit| excess_words(&unit.values));
+    let excesses = plan
+        .units
+        .iter()
+        .filter_map(|unit| excess_words(&unit.values));
     plan.findings.extend(excesses.collect_vec());
     channels
 }
@@ -147,17 +160,27 @@ impl Channels {
 
     pub fn append_to_key(&mut self, key: &str, words: &[String]) {
         if !words.is_empty() {
-            let value = self.keys.remove(key).into_iter().chain(words.iter().cloned()).join(" ");
+            let value = self
+                .keys
+                .remove(key)
+                .into_iter()
+                .chain(words.iter().cloned())
+                .join(" ");
             self.keys.insert(key.to_owned(), value);
         }
     }
 
     pub fn overlong_keys(&self) -> impl Iterator<Item = Finding> {
-        self.keys.iter().filter(|(_, value)| value.len() > KEY_BYTES).map(|(key, value)| {
-            let message =
-                format!("{key} would be {} bytes, and IGC cuts it at {KEY_BYTES}", value.len());
-            Finding::error(message).fix("unset some of the options that it carries")
-        })
+        self.keys
+            .iter()
+            .filter(|(_, value)| value.len() > KEY_BYTES)
+            .map(|(key, value)| {
+                let message = format!(
+                    "{key} would be {} bytes, and IGC cuts it at {KEY_BYTES}",
+                    value.len()
+                );
+                Finding::error(message).fix("unset some of the options that it carries")
+            })
     }
 
     /// The API string, with the keys in one `-igc_opts`.
@@ -176,7 +199,9 @@ impl Channels {
 
 impl Channel {
     pub fn of(value: &Spelled) -> Self {
-        let is_internal = value.spelling.is_some_and(|s| s.opencl_c == Admission::AsInternal);
+        let is_internal = value
+            .spelling
+            .is_some_and(|s| s.opencl_c == Admission::AsInternal);
         match value.facts.id.set {
             Set::Visa => Channel::Finalizer,
             Set::IgcKeys => Channel::Key,
@@ -209,9 +234,15 @@ fn key_list_objection(value: &Spelled, keys: &[&str]) -> Option<Fault> {
         .split(',')
         .map(|pair| Some(pair.split_once('=')?.0.trim()).filter(is_name));
     let Some(names) = names.collect::<Option<Vec<_>>>() else {
-        return Some(Fault::new("igc_opts takes KEY=VALUE pairs separated by commas"));
+        return Some(Fault::new(
+            "igc_opts takes KEY=VALUE pairs separated by commas",
+        ));
     };
-    let twice = names.iter().chain(keys.iter().unique()).duplicates().next()?;
+    let twice = names
+        .iter()
+        .chain(keys.iter().unique())
+        .duplicates()
+        .next()?;
     Some(Fault::new(format!("igc_opts sets {twice} a second time")).fix("keep one of them"))
 }
 
@@ -240,7 +271,12 @@ fn objection(value: &Spelled, back_end: BackEnd, format: Format) -> Option<Fault
     };
     let character = carried.chars().find(|c| forbidden.contains(*c))?;
     let fix = (channel == "-igc_opts").then(|| "use the env format".to_owned());
-    Some(Fault::new(format!("{channel} cannot carry the `{character}` in {name}")).maybe_fix(fix))
+    Some(
+        Fault::new(format!(
+            "{channel} cannot carry the `{character}` in {name}"
+        ))
+        .maybe_fix(fix),
+    )
 }
 
 fn doubt(value: &Spelled, back_end: BackEnd, format: Format) -> Option<Finding> {

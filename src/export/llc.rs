@@ -16,23 +16,49 @@ pub fn llc(plan: &mut Plan) -> Command {
     let (gpu, name) = (plan.units[0].gpu, plan.units[0].name);
     let mut arguments = vec![format!("-mtriple={}", triple(gpu)), format!("-mcpu={name}")];
     arguments.extend(translate(plan, |driver| &driver.llc, "-mattr=", ""));
-    Command { program: vec![plan.program(Tool::Llc)], arguments, ..Command::default() }
+    Command {
+        program: vec![plan.program(Tool::Llc)],
+        arguments,
+        ..Command::default()
+    }
 }
 
 pub fn rustc(plan: &mut Plan) -> Command {
     plan.refuse(|value| {
-        let message =
-            format!("rustc splits -Cllvm-args at spaces, and {} holds one", value.option.name());
-        value.value.label().contains(char::is_whitespace).then(|| Fault::new(message))
+        let message = format!(
+            "rustc splits -Cllvm-args at spaces, and {} holds one",
+            value.option.name()
+        );
+        value
+            .value
+            .label()
+            .contains(char::is_whitespace)
+            .then(|| Fault::new(message))
     });
     let (gpu, name) = (plan.units[0].gpu, plan.units[0].name);
-    let mut arguments = vec![format!("--target={}", triple(gpu)), format!("-Ctarget-cpu={name}")];
-    arguments.extend(translate(plan, |driver| &driver.rustc, "-Ctarget-feature=", "-Cllvm-args="));
-    Command { program: words(["rustc"]), arguments, ..Command::default() }
+    let mut arguments = vec![
+        format!("--target={}", triple(gpu)),
+        format!("-Ctarget-cpu={name}"),
+    ];
+    arguments.extend(translate(
+        plan,
+        |driver| &driver.rustc,
+        "-Ctarget-feature=",
+        "-Cllvm-args=",
+    ));
+    Command {
+        program: words(["rustc"]),
+        arguments,
+        ..Command::default()
+    }
 }
 
 pub fn triple(gpu: &Gpu) -> &'static str {
-    if gpu.family == Family::R600 { "r600" } else { "amdgcn-amd-amdhsa" }
+    if gpu.family == Family::R600 {
+        "r600"
+    } else {
+        "amdgcn-amd-amdhsa"
+    }
 }
 
 fn translate(
@@ -64,7 +90,14 @@ fn translate(
     });
     let features = plan.values().filter_map(feature).join(",");
     let features = (!features.is_empty()).then(|| format!("{features_flag}{features}"));
-    let options = plan.values().filter(|value| value.is_back_end()).flat_map(|value| &value.words);
+    let options = plan
+        .values()
+        .filter(|value| value.is_back_end())
+        .flat_map(|value| &value.words);
     let options = options.map(|word| format!("{carrier}{word}"));
-    features.into_iter().chain(plan.values().filter_map(equivalent)).chain(options).collect()
+    features
+        .into_iter()
+        .chain(plan.values().filter_map(equivalent))
+        .chain(options)
+        .collect()
 }

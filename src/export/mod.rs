@@ -59,21 +59,30 @@ pub enum Style {
 
 pub fn export(targets: &[Target], compiler: &'static Compiler, format: Format) -> Export {
     let mut plan = Plan::new(targets, compiler, format);
-    let command = plan.is_possible().then(|| match (format, compiler.vendor()) {
-        (Format::Llc, _) => llc::llc(&mut plan),
-        (Format::Rustc, _) => llc::rustc(&mut plan),
-        (Format::Clang, _) => clang::clang(&mut plan),
-        (Format::Hip, _) | (Format::Cmake, Vendor::Amd) => offload::hip(&mut plan),
-        (Format::Openmp, _) => offload::openmp(&mut plan),
-        (Format::Env, Vendor::Amd) => offload::environment(&mut plan),
-        (Format::Ocloc, _) => ocloc::ocloc(&mut plan),
-        (Format::Sycl, _) | (Format::Cmake, Vendor::Intel) => ocloc::sycl(&mut plan),
-        (Format::Opencl, _) => ocloc::opencl(&mut plan),
-        (Format::Env, Vendor::Intel) => ocloc::environment(&mut plan),
-    });
-    let findings =
-        plan.findings.into_iter().unique().sorted_by_key(|f| std::cmp::Reverse(f.severity));
-    Export { format, command, findings: findings.collect() }
+    let command = plan
+        .is_possible()
+        .then(|| match (format, compiler.vendor()) {
+            (Format::Llc, _) => llc::llc(&mut plan),
+            (Format::Rustc, _) => llc::rustc(&mut plan),
+            (Format::Clang, _) => clang::clang(&mut plan),
+            (Format::Hip, _) | (Format::Cmake, Vendor::Amd) => offload::hip(&mut plan),
+            (Format::Openmp, _) => offload::openmp(&mut plan),
+            (Format::Env, Vendor::Amd) => offload::environment(&mut plan),
+            (Format::Ocloc, _) => ocloc::ocloc(&mut plan),
+            (Format::Sycl, _) | (Format::Cmake, Vendor::Intel) => ocloc::sycl(&mut plan),
+            (Format::Opencl, _) => ocloc::opencl(&mut plan),
+            (Format::Env, Vendor::Intel) => ocloc::environment(&mut plan),
+        });
+    let findings = plan
+        .findings
+        .into_iter()
+        .unique()
+        .sorted_by_key(|f| std::cmp::Reverse(f.severity));
+    Export {
+        format,
+        command,
+        findings: findings.collect(),
+    }
 }
 
 impl Export {
@@ -92,7 +101,11 @@ impl Export {
     }
 
     pub fn link_text(&self, style: Style) -> Result<String, Fault> {
-        match self.command.as_ref().map(|command| (command, &command.link)) {
+        match self
+            .command
+            .as_ref()
+            .map(|command| (command, &command.link))
+        {
             Some((command, Link::Optional(arguments) | Link::Required(arguments))) => {
                 Ok(match self.format {
                     Format::Cmake => cmake::call("add_link_options", arguments, style),
@@ -100,15 +113,20 @@ impl Export {
                 })
             }
             Some((_, Link::Inexpressible(fault))) => Err(fault.clone()),
-            _ => Err(Fault::new(format!("the {} format has no link step of its own", self.format))
-                .fix("leave out --link")),
+            _ => Err(Fault::new(format!(
+                "the {} format has no link step of its own",
+                self.format
+            ))
+            .fix("leave out --link")),
         }
     }
 
     /// Whether a separate link step must be given `link_text` too.
     pub fn needs_link(&self) -> bool {
-        let is_required =
-            self.command.as_ref().is_some_and(|c| matches!(c.link, Link::Required(_)));
+        let is_required = self
+            .command
+            .as_ref()
+            .is_some_and(|c| matches!(c.link, Link::Required(_)));
         is_required && self.format != Format::Cmake
     }
 }
@@ -122,11 +140,17 @@ impl Command {
     }
 
     fn line(&self, arguments: &[String], style: Style) -> String {
-        let assignments =
-            self.environment.iter().map(|(name, v)| format!("{name}={}", shell::quote(v)));
+        let assignments = self
+            .environment
+            .iter()
+            .map(|(name, v)| format!("{name}={}", shell::quote(v)));
         let program = self.program.iter().filter(|_| style == Style::WithProgram);
         assignments
-            .chain(program.chain(arguments).map(|word| shell::quote(word).into_owned()))
+            .chain(
+                program
+                    .chain(arguments)
+                    .map(|word| shell::quote(word).into_owned()),
+            )
             .join(" ")
     }
 }

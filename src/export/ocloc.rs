@@ -10,7 +10,11 @@ use crate::selection::Finding;
 
 pub fn ocloc(plan: &mut Plan) -> Command {
     let program = vec![plan.program(Tool::Ocloc), "compile".into()];
-    Command { program, arguments: arguments(plan), ..Command::default() }
+    Command {
+        program,
+        arguments: arguments(plan),
+        ..Command::default()
+    }
 }
 
 /// icpx hands ocloc one string, when it links.
@@ -24,9 +28,16 @@ pub fn sycl(plan: &mut Plan) -> Command {
     };
     let for_ocloc = arguments(plan).iter().map(quoted).join(" ");
     let compiling = words(["-fsycl", "-fsycl-targets=spir64_gen"]);
-    let linking =
-        [compiling.clone(), words(["-Xsycl-target-backend=spir64_gen", &for_ocloc])].concat();
-    let arguments = if plan.format == Format::Cmake { compiling } else { linking.clone() };
+    let linking = [
+        compiling.clone(),
+        words(["-Xsycl-target-backend=spir64_gen", &for_ocloc]),
+    ]
+    .concat();
+    let arguments = if plan.format == Format::Cmake {
+        compiling
+    } else {
+        linking.clone()
+    };
     Command {
         program: words(["icpx"]),
         arguments,
@@ -47,7 +58,10 @@ pub fn opencl(plan: &mut Plan) -> Command {
     }
     channels.append_to_key(INTERNAL_KEY, &internal);
     plan.findings.extend(channels.overlong_keys());
-    Command { arguments: vec![channels.options()], ..Command::default() }
+    Command {
+        arguments: vec![channels.options()],
+        ..Command::default()
+    }
 }
 
 pub fn environment(plan: &mut Plan) -> Command {
@@ -56,8 +70,14 @@ pub fn environment(plan: &mut Plan) -> Command {
     channels.append_to_key("ExtraOCLOptions", &channels.api.clone());
     channels.append_to_key(INTERNAL_KEY, &channels.internal.clone());
     plan.findings.extend(channels.overlong_keys());
-    let environment = channels.keys.into_iter().map(|(key, value)| (format!("IGC_{key}"), value));
-    Command { environment: environment.collect(), ..Command::default() }
+    let environment = channels
+        .keys
+        .into_iter()
+        .map(|(key, value)| (format!("IGC_{key}"), value));
+    Command {
+        environment: environment.collect(),
+        ..Command::default()
+    }
 }
 
 fn arguments(plan: &mut Plan) -> Vec<String> {
@@ -77,7 +97,10 @@ fn arguments(plan: &mut Plan) -> Vec<String> {
     let shared = shared_channels(plan);
     plan.findings.extend(shared.overlong_keys());
 
-    let mut arguments = vec!["-device".into(), plan.units.iter().map(|unit| unit.name).join(",")];
+    let mut arguments = vec![
+        "-device".into(),
+        plan.units.iter().map(|unit| unit.name).join(","),
+    ];
     let mut add = |flag: &[&str], text: String| {
         if !text.is_empty() {
             arguments.extend(flag.iter().map(|word| word.to_string()).chain([text]));
@@ -86,15 +109,23 @@ fn arguments(plan: &mut Plan) -> Vec<String> {
     add(&["-options"], shared.options());
     add(&["-internal_options"], shared.internal.join(" "));
     for unit in &plan.units {
-        add(&["-device_options", unit.name], Channels::of(&plan.own(unit), back_end).options());
+        add(
+            &["-device_options", unit.name],
+            Channels::of(&plan.own(unit), back_end).options(),
+        );
     }
     arguments
 }
 
 fn family_with_own_values(plan: &Plan) -> Option<Finding> {
     let is_family = |name: &str| name.starts_with("xe") || name.starts_with("gen");
-    let unit = plan.units.iter().find(|unit| is_family(unit.name) && !plan.own(unit).is_empty())?;
-    let message =
-        format!("{} has values of its own, but -device_options takes no family", unit.name);
+    let unit = plan
+        .units
+        .iter()
+        .find(|unit| is_family(unit.name) && !plan.own(unit).is_empty())?;
+    let message = format!(
+        "{} has values of its own, but -device_options takes no family",
+        unit.name
+    );
     Some(Finding::error(message).fix("name its devices instead"))
 }

@@ -7,24 +7,44 @@ use crate::catalog::{Behaviour, Language, Scope, Set, Tool};
 use crate::selection::{Finding, Spelled};
 
 pub fn hip(plan: &mut Plan) -> Command {
-    let is_clang = plan.compiler.program().is_some_and(|program| program.tool == Tool::Clang);
+    let is_clang = plan
+        .compiler
+        .program()
+        .is_some_and(|program| program.tool == Tool::Clang);
     let program = vec![plan.program(if is_clang { Tool::Clang } else { Tool::Hipcc })];
-    Command { program, ..offload(plan, Language::Hip, Vec::new(), words(["--hip-link"])) }
+    Command {
+        program,
+        ..offload(plan, Language::Hip, Vec::new(), words(["--hip-link"]))
+    }
 }
 
 pub fn openmp(plan: &mut Plan) -> Command {
-    let command = offload(plan, Language::Openmp, words(["-fopenmp"]), words(["-fopenmp"]));
-    Command { program: vec![plan.program(Tool::Clang)], ..command }
+    let command = offload(
+        plan,
+        Language::Openmp,
+        words(["-fopenmp"]),
+        words(["-fopenmp"]),
+    );
+    Command {
+        program: vec![plan.program(Tool::Clang)],
+        ..command
+    }
 }
 
 /// hipcc appends these variables to the shell commands that it runs.
 pub fn environment(plan: &mut Plan) -> Command {
     let hip = hip(plan);
-    let mut environment = vec![("HIPCC_COMPILE_FLAGS_APPEND".into(), shell::join(&hip.arguments))];
+    let mut environment = vec![(
+        "HIPCC_COMPILE_FLAGS_APPEND".into(),
+        shell::join(&hip.arguments),
+    )];
     if let Link::Required(arguments) = &hip.link {
         environment.push(("HIPCC_LINK_FLAGS_APPEND".into(), shell::join(arguments)));
     }
-    Command { environment, ..Command::default() }
+    Command {
+        environment,
+        ..Command::default()
+    }
 }
 
 fn offload(
@@ -46,8 +66,10 @@ fn offload(
         None => (!joins).then(|| format!("{compiler} cannot give -mllvm to one GPU")),
     });
 
-    let architectures =
-        plan.units.iter().map(|unit| format!("--offload-arch={}", unit.target_id()));
+    let architectures = plan
+        .units
+        .iter()
+        .map(|unit| format!("--offload-arch={}", unit.target_id()));
     arguments.extend(architectures.clone());
     linking.extend(architectures);
     for value in plan.shared() {
@@ -86,7 +108,11 @@ fn offload(
     if is_deferred && language == Language::Hip && !plan.has(Behaviour::HipLinkGetsMllvm) {
         arguments.extend(in_case_it_links(plan, to_linker));
     }
-    Command { arguments, link: link(plan, linking, language, to_linker), ..Command::default() }
+    Command {
+        arguments,
+        link: link(plan, linking, language, to_linker),
+        ..Command::default()
+    }
 }
 
 /// `-Xarch_` carries one word, and matches a whole target ID.

@@ -26,25 +26,50 @@ pub struct Unit {
 impl Plan {
     /// With no units if the targets cannot go into one command of this format.
     pub fn new(targets: &[Target], compiler: &'static Compiler, format: Format) -> Self {
-        let mut plan = Self { compiler, format, units: Vec::new(), findings: Vec::new() };
-        let mut targets = targets.iter().unique_by(|target| target.id()).cloned().collect_vec();
-        plan.findings.extend(targets.iter().filter_map(|target| judge_gpu(target.gpu, compiler)));
-        plan.findings.extend(obstacle(&targets, compiler, format).map(Finding::from));
+        let mut plan = Self {
+            compiler,
+            format,
+            units: Vec::new(),
+            findings: Vec::new(),
+        };
+        let mut targets = targets
+            .iter()
+            .unique_by(|target| target.id())
+            .cloned()
+            .collect_vec();
+        plan.findings.extend(
+            targets
+                .iter()
+                .filter_map(|target| judge_gpu(target.gpu, compiler)),
+        );
+        plan.findings
+            .extend(obstacle(&targets, compiler, format).map(Finding::from));
         if plan.findings.iter().any(Finding::is_error) {
             return plan;
         }
-        if let Some((setting, reason)) =
-            targets.iter().find_map(|target| requirement(target, compiler))
+        if let Some((setting, reason)) = targets
+            .iter()
+            .find_map(|target| requirement(target, compiler))
         {
-            targets.iter_mut().for_each(|target| setting.apply(&mut target.selection));
-            plan.findings
-                .push(Finding::note(format!("{} was added: {reason}", setting.option.name())));
+            targets
+                .iter_mut()
+                .for_each(|target| setting.apply(&mut target.selection));
+            plan.findings.push(Finding::note(format!(
+                "{} was added: {reason}",
+                setting.option.name()
+            )));
         }
         for Target { gpu, selection } in targets {
             let verdict = judge(&selection, Some(gpu), compiler);
-            let name = compiler.processor(gpu).map_or(&gpu.name, |processor| &processor.name);
+            let name = compiler
+                .processor(gpu)
+                .map_or(&gpu.name, |processor| &processor.name);
             plan.findings.extend(verdict.findings);
-            plan.units.push(Unit { gpu, name, values: verdict.spelled });
+            plan.units.push(Unit {
+                gpu,
+                name,
+                values: verdict.spelled,
+            });
         }
         if format == Format::Cmake {
             plan.refuse(cmake::objection);
@@ -74,7 +99,10 @@ impl Plan {
         let shared = self.shared();
         self.refuse(|value| {
             let reason = reason(value).filter(|_| !shared.contains(value))?;
-            let message = format!("{} differs between the GPUs, but {reason}", value.option.name());
+            let message = format!(
+                "{} differs between the GPUs, but {reason}",
+                value.option.name()
+            );
             Some(Fault::new(message).fix("give them the same value, or export one GPU at a time"))
         });
     }
@@ -95,7 +123,11 @@ impl Plan {
     /// The values of `unit` that another GPU lacks.
     pub fn own(&self, unit: &Unit) -> Vec<Spelled> {
         let shared = self.shared();
-        unit.values.iter().filter(|value| !shared.contains(value)).cloned().collect()
+        unit.values
+            .iter()
+            .filter(|value| !shared.contains(value))
+            .cloned()
+            .collect()
     }
 
     pub fn has(&self, behaviour: Behaviour) -> bool {
@@ -104,7 +136,10 @@ impl Plan {
 
     /// The user's own program if it is such a `tool`, and otherwise the usual name.
     pub fn program(&self, tool: Tool) -> String {
-        let own = self.compiler.program().filter(|program| program.tool == tool);
+        let own = self
+            .compiler
+            .program()
+            .filter(|program| program.tool == tool);
         own.map_or(tool.to_string(), |program| program.command.clone())
     }
 }
@@ -113,8 +148,14 @@ impl Unit {
     /// Such as `gfx90a:sramecc+:xnack-`.
     pub fn target_id(&self) -> String {
         let settings = self.values.iter().filter(|value| value.spelling.is_none());
-        let selection = settings.map(|s| (s.option.id().clone(), s.value.clone())).collect();
-        Target { gpu: self.gpu, selection }.id()
+        let selection = settings
+            .map(|s| (s.option.id().clone(), s.value.clone()))
+            .collect();
+        Target {
+            gpu: self.gpu,
+            selection,
+        }
+        .id()
     }
 }
 
@@ -133,8 +174,9 @@ impl Spelled {
 }
 
 fn obstacle(targets: &[Target], compiler: &Compiler, format: Format) -> Option<Fault> {
-    if let Some(Target { gpu, .. }) =
-        targets.iter().find(|target| !format.serves(target.gpu.family))
+    if let Some(Target { gpu, .. }) = targets
+        .iter()
+        .find(|target| !format.serves(target.gpu.family))
     {
         let formats = alternatives(Format::serving(gpu.family));
         return Some(
@@ -150,9 +192,14 @@ fn obstacle(targets: &[Target], compiler: &Compiler, format: Format) -> Option<F
     }
     if format == Format::Openmp && !compiler.release.has(Behaviour::OpenmpOffloadArch) {
         return Some(
-            Fault::new(format!("{compiler} does not take --offload-arch for OpenMP"))
-                .fix("use a later release"),
+            Fault::new(format!(
+                "{compiler} does not take --offload-arch for OpenMP"
+            ))
+            .fix("use a later release"),
         );
     }
-    targets.iter().array_combinations().find_map(|[one, other]| clash(one, other))
+    targets
+        .iter()
+        .array_combinations()
+        .find_map(|[one, other]| clash(one, other))
 }

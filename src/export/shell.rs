@@ -10,7 +10,10 @@ pub fn quote(word: &str) -> Cow<'_, str> {
     if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
         return word.into();
     }
-    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default()
+    shlex::Quoter::new()
+        .allow_nul(true)
+        .quote(word)
+        .unwrap_or_default()
 }
 
 pub fn join(words: &[String]) -> String {

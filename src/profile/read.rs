@@ -28,8 +28,14 @@ pub fn open(path: &Path, text: &str) -> Result<(Profile, DocumentMut)> {
         Ok((interpret(&document)?, document.into_mut()))
     };
     parse().map_err(|(span, fault): Damage| {
-        let before = text.get(..span.map_or(0, |span| span.start)).unwrap_or_default();
-        anyhow!("{}, line {}: {fault}", path.display(), before.matches('\n').count() + 1)
+        let before = text
+            .get(..span.map_or(0, |span| span.start))
+            .unwrap_or_default();
+        anyhow!(
+            "{}, line {}: {fault}",
+            path.display(),
+            before.matches('\n').count() + 1
+        )
     })
 }
 
@@ -42,7 +48,9 @@ fn interpret(root: &Table) -> Result<Profile, Damage> {
                 Fault::new("this profile has a newer format").fix("upgrade gpuflags"),
             ));
         }
-        None if root.iter().all(|(key, _)| ["gpus", "releases"].contains(&key)) => {}
+        None if root
+            .iter()
+            .all(|(key, _)| ["gpus", "releases"].contains(&key)) => {}
         other => {
             let fault = Fault::new("this is not a gpuflags profile")
                 .fix(format!("a profile starts with `format = {FORMAT}`"));
@@ -53,14 +61,19 @@ fn interpret(root: &Table) -> Result<Profile, Damage> {
     for (_, pin) in entries(root.get("releases"))? {
         let Some(release) = pin.as_str().and_then(|name| catalog().release(name)) else {
             let fault = Fault::new("a profile can pin only a shipped release, never a program");
-            return Err((pin.span(), fault.fix("`gpuflags compilers` lists the releases")));
+            return Err((
+                pin.span(),
+                fault.fix("`gpuflags compilers` lists the releases"),
+            ));
         };
         profile.pins.insert(release.vendor(), release);
     }
     for (name, table) in entries(root.get("gpus"))? {
         let gpu = catalog().find_gpu(name, &[]).ok();
-        let selection =
-            profile.selections.entry(gpu.map_or(name, |gpu| &gpu.name).to_owned()).or_default();
+        let selection = profile
+            .selections
+            .entry(gpu.map_or(name, |gpu| &gpu.name).to_owned())
+            .or_default();
         for (key, item) in entries(Some(table))? {
             let (id, value) = entry(key, item, gpu).map_err(|fault| (item.span(), fault))?;
             selection.extend(value.map(|value| (id, value)));
@@ -70,8 +83,12 @@ fn interpret(root: &Table) -> Result<Profile, Damage> {
 }
 
 fn entries(item: Option<&Item>) -> Result<Vec<(&str, &Item)>, Damage> {
-    let Some(item) = item else { return Ok(Vec::new()) };
-    let table = item.as_table_like().ok_or((item.span(), Fault::new("a table belongs here")))?;
+    let Some(item) = item else {
+        return Ok(Vec::new());
+    };
+    let table = item
+        .as_table_like()
+        .ok_or((item.span(), Fault::new("a table belongs here")))?;
     Ok(table.iter().collect())
 }
 
@@ -86,13 +103,25 @@ pub fn entry(
         Some(toml_edit::Value::String(text)) => Value::Text(text.value().clone()),
         Some(toml_edit::Value::Integer(number)) => Value::Text(number.value().to_string()),
         Some(toml_edit::Value::Float(number)) => Value::Text(number.value().to_string()),
-        _ => return Err(Fault::new(format!("{key} must be a boolean, a number or a string"))),
+        _ => {
+            return Err(Fault::new(format!(
+                "{key} must be a boolean, a number or a string"
+            )));
+        }
     };
-    let names = OptionNames { compilers: &[], vendor: gpu.map(Gpu::vendor) };
-    let id = key.parse().unwrap_or_else(|_| OptionId::new(Set::of_llvm_option(key), key));
-    let known =
-        names.exact(&id.name).find(|named| !key.contains('/') || named.option.id().set == id.set);
-    let Some(named) = known else { return Ok((id, Some(value))) };
+    let names = OptionNames {
+        compilers: &[],
+        vendor: gpu.map(Gpu::vendor),
+    };
+    let id = key
+        .parse()
+        .unwrap_or_else(|_| OptionId::new(Set::of_llvm_option(key), key));
+    let known = names
+        .exact(&id.name)
+        .find(|named| !key.contains('/') || named.option.id().set == id.set);
+    let Some(named) = known else {
+        return Ok((id, Some(value)));
+    };
     let id = named.option.id().clone();
     // Under its own name a value stays as it is, since it may be meant for a release in which the
     // option has another type. The judge says if it is wrong, and the rest stays usable.

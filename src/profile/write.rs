@@ -13,9 +13,14 @@ pub fn store(document: &mut DocumentMut, Change { gpu, option, value }: &Change)
         table.set_implicit(true);
         table.into()
     });
-    let Some(gpus) = gpus.as_table_like_mut() else { return };
+    let Some(gpus) = gpus.as_table_like_mut() else {
+        return;
+    };
     let is_this_gpu = |name: &str| {
-        name == gpu.name || catalog().find_gpu(name, &[]).is_ok_and(|found| found == *gpu)
+        name == gpu.name
+            || catalog()
+                .find_gpu(name, &[])
+                .is_ok_and(|found| found == *gpu)
     };
     if value.is_some() && !gpus.iter().any(|(name, _)| is_this_gpu(name)) {
         gpus.insert(&gpu.name, Table::new().into());
@@ -40,26 +45,40 @@ fn store_in(
     let is_it = |(key, item): &(&str, &Item)| {
         entry(key, item, Some(gpu)).is_ok_and(|(id, _)| id == *option)
     };
-    let old_keys: Vec<String> = table.iter().filter(is_it).map(|(key, _)| key.into()).collect();
+    let old_keys: Vec<String> = table
+        .iter()
+        .filter(is_it)
+        .map(|(key, _)| key.into())
+        .collect();
     // An entry under an alias is replaced, since the alias may invert it.
     let own_keys = [option.to_string(), option.name.clone()];
-    let kept = old_keys.iter().find(|key| value.is_some() && own_keys.contains(key));
+    let kept = old_keys
+        .iter()
+        .find(|key| value.is_some() && own_keys.contains(key));
 
     // Comments above a removed entry may be about its neighbours too.
     let mut comments = String::new();
     for key in old_keys.iter().filter(|key| Some(*key) != kept) {
-        let above = table.key(key).and_then(|key| key.leaf_decor().prefix()?.as_str());
+        let above = table
+            .key(key)
+            .and_then(|key| key.leaf_decor().prefix()?.as_str());
         comments.extend(above.filter(|above| above.contains('#')));
         table.remove(key);
     }
     if let Some(mut new) = value.map(to_toml) {
-        let item = table.entry(kept.unwrap_or(&own_keys[0])).or_insert(Item::None);
-        *new.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+        let item = table
+            .entry(kept.unwrap_or(&own_keys[0]))
+            .or_insert(Item::None);
+        *new.decor_mut() = item
+            .as_value()
+            .map(|old| old.decor().clone())
+            .unwrap_or_default();
         *item = new.into();
     }
     if let Some((mut key, _)) = table.iter_mut().next().filter(|_| !comments.is_empty()) {
         comments.extend(key.leaf_decor().prefix().and_then(|prefix| prefix.as_str()));
-        key.leaf_decor_mut().set_prefix(std::mem::take(&mut comments));
+        key.leaf_decor_mut()
+            .set_prefix(std::mem::take(&mut comments));
     }
     comments
 }
@@ -69,7 +88,10 @@ fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
         Value::Switch(is_on) => (*is_on).into(),
         Value::Text(text) => {
-            let number = text.parse::<i64>().ok().filter(|number| number.to_string() == *text);
+            let number = text
+                .parse::<i64>()
+                .ok()
+                .filter(|number| number.to_string() == *text);
             number.map_or(text.into(), Into::into)
         }
     }

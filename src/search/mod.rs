@@ -57,7 +57,12 @@ pub struct Index {
 impl Index {
     /// Of the catalog, and of what only these compilers have.
     pub fn new(compilers: &[&'static Compiler]) -> Self {
-        let Catalog { options, gpus, features, .. } = catalog();
+        let Catalog {
+            options,
+            gpus,
+            features,
+            ..
+        } = catalog();
         let shipped = chain!(
             options.iter().map(Item::Option),
             gpus.iter().map(Item::Gpu),
@@ -81,7 +86,10 @@ impl Index {
                     .map(|own| Row::new(Item::Gpu(own), own.search_text().into())),
             );
         }
-        Self { rows, vocabulary: OnceLock::new() }
+        Self {
+            rows,
+            vocabulary: OnceLock::new(),
+        }
     }
 
     pub fn items(&self) -> impl DoubleEndedIterator<Item = Item> {
@@ -94,13 +102,22 @@ impl Index {
         if query.terms.is_empty() {
             let is_common = |item| matches!(item, Item::Option(option) if option.is_common());
             let items = rows.iter().map(|row| row.item);
-            return items.sorted_by_key(|&item| (!item.is_ours(), !is_common(item))).collect();
+            return items
+                .sorted_by_key(|&item| (!item.is_ours(), !is_common(item)))
+                .collect();
         }
-        let columns = query.terms.iter().map(|term| self.score_term(term, &rows)).collect_vec();
+        let columns = query
+            .terms
+            .iter()
+            .map(|term| self.score_term(term, &rows))
+            .collect_vec();
         let matched = |index: usize| columns.iter().filter(|column| column[index] > 0).count();
         let needed = terms_needed(&columns, (0..rows.len()).map(matched).max().unwrap_or(0));
 
-        let named = rows.iter().map(|row| row.is_named(&query.whole)).collect_vec();
+        let named = rows
+            .iter()
+            .map(|row| row.is_named(&query.whole))
+            .collect_vec();
         let successors = named
             .iter()
             .positions(|is| *is)
@@ -110,7 +127,11 @@ impl Index {
             let name = row.item.name();
             let is_implied =
                 || successors.contains(&name) || query.names.iter().any(|n| row.is_named(n));
-            let standing = if named[index] { 2 } else { u8::from(is_implied()) };
+            let standing = if named[index] {
+                2
+            } else {
+                u8::from(is_implied())
+            };
             (standing > 0 || matched(index) >= needed).then(|| {
                 let terms: i32 = columns.iter().map(|column| column[index]).sum();
                 let score = terms + row.phrase_bonus(query) + row.prominence();
@@ -124,7 +145,9 @@ impl Index {
                 (Reverse(rank), row.item)
             })
         });
-        hits.sorted_by_key(|(rank, _)| *rank).map(|(_, item)| item).collect()
+        hits.sorted_by_key(|(rank, _)| *rank)
+            .map(|(_, item)| item)
+            .collect()
     }
 
     /// Each row's score for one term. Rare terms count for more.
@@ -152,21 +175,33 @@ impl Index {
     /// Only a typo needs it, so it is gathered at the first.
     fn vocabulary(&self) -> &[String] {
         let words = self.rows.iter().flat_map(Row::vocabulary);
-        self.vocabulary.get_or_init(|| words.unique().map(String::from).collect())
+        self.vocabulary
+            .get_or_init(|| words.unique().map(String::from).collect())
     }
 }
 
 /// All of them, unless no row has all and the query reads like a sentence rather than a slip.
 fn terms_needed(columns: &[Vec<i32>], most_matched: usize) -> usize {
-    let each_exists = columns.iter().all(|column| column.iter().any(|score| *score > 0));
+    let each_exists = columns
+        .iter()
+        .all(|column| column.iter().any(|score| *score > 0));
     let may_relax = each_exists || columns.len() > 3;
-    if may_relax { most_matched.max(columns.len().div_ceil(2)) } else { columns.len() }
+    if may_relax {
+        most_matched.max(columns.len().div_ceil(2))
+    } else {
+        columns.len()
+    }
 }
 
 /// The name of whatever replaced it.
 fn successor(item: Item) -> Option<&'static str> {
     match item {
-        Item::Option(option) => option.rules().replaced_by.as_ref()?.split(['/', '=']).nth(1),
+        Item::Option(option) => option
+            .rules()
+            .replaced_by
+            .as_ref()?
+            .split(['/', '='])
+            .nth(1),
         Item::Gpu(gpu) => gpu.successor.as_deref(),
         Item::Feature(_) => None,
     }
@@ -185,7 +220,10 @@ fn fuzzy(matcher: &SkimMatcherV2, name: &str, typed: &str) -> Option<(i32, Vec<u
 
 /// The places of the characters of `name` that `query` matches.
 pub fn highlights(query: &Query, name: &str) -> Vec<usize> {
-    let letters = name.chars().enumerate().filter(|(_, c)| c.is_ascii_alphanumeric());
+    let letters = name
+        .chars()
+        .enumerate()
+        .filter(|(_, c)| c.is_ascii_alphanumeric());
     let (places, squashed): (Vec<usize>, String) =
         letters.map(|(i, c)| (i, c.to_ascii_lowercase())).unzip();
     let of_term = |term: &Term| {

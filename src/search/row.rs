@@ -36,9 +36,10 @@ impl Row {
     /// Added to any score.
     pub fn prominence(&self) -> i32 {
         match self.item {
-            Item::Option(option) => {
-                option.words.as_ref().map_or(0, |words| prominence(option, words))
-            }
+            Item::Option(option) => option
+                .words
+                .as_ref()
+                .map_or(0, |words| prominence(option, words)),
             Item::Gpu(gpu) if gpu.is_generic() || gpu.successor.is_some() => 0,
             Item::Feature(feature) if feature.about.is_none() => -60,
             Item::Gpu(_) | Item::Feature(_) => 30,
@@ -46,7 +47,8 @@ impl Row {
     }
 
     pub fn is_named(&self, name: &Variant) -> bool {
-        name.places_in_names(self.squashed_names()).any(|place| place.starts && place.ends)
+        name.places_in_names(self.squashed_names())
+            .any(|place| place.starts && place.ends)
     }
 
     /// The words that a typo may have been aiming at.
@@ -56,24 +58,38 @@ impl Row {
 
     pub fn score(&self, variants: &[Variant]) -> i32 {
         best_and_a_little_of_the_rest(
-            variants.iter().map(|v| self.score_variant(v) * v.percent / 100),
+            variants
+                .iter()
+                .map(|v| self.score_variant(v) * v.percent / 100),
         )
     }
 
     fn score_variant(&self, variant: &Variant) -> i32 {
         let (mut in_name, mut in_keywords, mut in_description) = (0, 0, 0);
         if variant.may_be_a_part()
-            && variant.places_in_names(self.squashed_names()).next().is_some()
+            && variant
+                .places_in_names(self.squashed_names())
+                .next()
+                .is_some()
         {
             in_name = 70;
         }
-        for Place { at, ends: is_whole, .. } in variant.places_in_words(&self.text) {
+        for Place {
+            at, ends: is_whole, ..
+        } in variant.places_in_words(&self.text)
+        {
             let points = |whole, prefix| {
-                if is_whole { whole } else { prefix * i32::from(variant.may_be_a_part()) }
+                if is_whole {
+                    whole
+                } else {
+                    prefix * i32::from(variant.may_be_a_part())
+                }
             };
             if at < self.ends[1] {
                 // The first letters typed should already find the names that start with them.
-                in_name = in_name.max(points(100, 80)).max(70 * i32::from(variant.percent == 100));
+                in_name = in_name
+                    .max(points(100, 80))
+                    .max(70 * i32::from(variant.percent == 100));
             } else if at < self.ends[2] {
                 in_keywords = in_keywords.max(points(70, 55));
             } else {
@@ -86,26 +102,32 @@ impl Row {
     /// For having the query's words together and in order.
     pub fn phrase_bonus(&self, Query { whole, .. }: &Query) -> i32 {
         let (names, is_phrase) = (self.squashed_names(), whole.is_phrase());
-        let in_names = whole.places_in_names(names).map(|Place { at, starts, ends }| {
-            match (starts || names[..at].ends_with("|amdgpu"), ends) {
-                (true, true) => 300,
-                (_, true) if is_phrase || matches!(self.item, Item::Gpu(_)) => 200,
-                _ if is_phrase => 150,
-                (true, false) => 10,
-                (false, _) => 0,
-            }
-        });
+        let in_names = whole
+            .places_in_names(names)
+            .map(|Place { at, starts, ends }| {
+                match (starts || names[..at].ends_with("|amdgpu"), ends) {
+                    (true, true) => 300,
+                    (_, true) if is_phrase || matches!(self.item, Item::Gpu(_)) => 200,
+                    _ if is_phrase => 150,
+                    (true, false) => 10,
+                    (false, _) => 0,
+                }
+            });
         let keywords = self.keywords();
-        let in_keywords = whole.places_in_words(keywords).map(|Place { at, starts, ends }| {
-            match starts && ends && keywords[at + whole.phrase.len() + 1..].starts_with(" |") {
-                true if is_phrase || matches!(self.item, Item::Feature(_)) => 90,
-                true => 15,
-                false => 60 * i32::from(is_phrase),
-            }
-        });
+        let in_keywords = whole
+            .places_in_words(keywords)
+            .map(|Place { at, starts, ends }| {
+                match starts && ends && keywords[at + whole.phrase.len() + 1..].starts_with(" |") {
+                    true if is_phrase || matches!(self.item, Item::Feature(_)) => 90,
+                    true => 15,
+                    false => 60 * i32::from(is_phrase),
+                }
+            });
         let in_description =
             is_phrase && whole.places_in_words(self.description()).next().is_some();
-        in_names.chain(in_keywords).fold(25 * i32::from(in_description), i32::max)
+        in_names
+            .chain(in_keywords)
+            .fold(25 * i32::from(in_description), i32::max)
     }
 }
 
@@ -123,7 +145,14 @@ fn prominence(option: &Opt, words: &Words) -> i32 {
         (option.id().set != Set::IgcKeys, 10),
         (words.topic == Topic::Workarounds, -10),
         (!catalog().is_current(option.releases), -25),
-        (words.risk == Risk::NoEffect || words.topic == Topic::Graphics, -40),
+        (
+            words.risk == Risk::NoEffect || words.topic == Topic::Graphics,
+            -40,
+        ),
     ];
-    adjustments.into_iter().filter(|(holds, _)| *holds).map(|(_, adjustment)| adjustment).sum()
+    adjustments
+        .into_iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, adjustment)| adjustment)
+        .sum()
 }

@@ -4,7 +4,11 @@ use super::*;
 
 fn names(query: &str) -> Vec<&'static str> {
     static INDEX: std::sync::LazyLock<Index> = std::sync::LazyLock::new(|| Index::new(&[]));
-    INDEX.search(&Query::new(query), |_| true).into_iter().map(Item::name).collect()
+    INDEX
+        .search(&Query::new(query), |_| true)
+        .into_iter()
+        .map(Item::name)
+        .collect()
 }
 
 #[test]
@@ -32,8 +36,12 @@ fn an_exact_name_comes_first_and_its_case_breaks_a_tie() {
 
 #[test]
 fn an_empty_query_starts_with_the_commonly_tuned_options() {
-    let common =
-        catalog().options.iter().filter(|option| option.is_common()).map(Opt::name).collect_vec();
+    let common = catalog()
+        .options
+        .iter()
+        .filter(|option| option.is_common())
+        .map(Opt::name)
+        .collect_vec();
     assert!(common.len() > 20 && names("").starts_with(&common));
 }
 
@@ -46,5 +54,8 @@ fn nonsense_finds_nothing() {
 
 #[test]
 fn highlights_cross_separators() {
-    assert_eq!(highlights(&Query::new("tolds"), "alloca-to-lds"), [7, 8, 10, 11, 12]);
+    assert_eq!(
+        highlights(&Query::new("tolds"), "alloca-to-lds"),
+        [7, 8, 10, 11, 12]
+    );
 }

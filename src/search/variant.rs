@@ -28,7 +28,13 @@ impl Variant {
         let squashed = squash(phrase);
         let as_words = Finder::new(&format!(" {phrase}")).into_owned();
         let as_letters = Finder::new(&squashed).into_owned();
-        Self { phrase: phrase.to_owned(), squashed, percent, as_words, as_letters }
+        Self {
+            phrase: phrase.to_owned(),
+            squashed,
+            percent,
+            as_words,
+            as_letters,
+        }
     }
 
     pub fn is_phrase(&self) -> bool {
@@ -63,6 +69,10 @@ fn places<'a>(finder: &'a Finder, text: &'a str, end: u8) -> impl Iterator<Item 
         let at = from + finder.find(bytes.get(from..)?)?;
         from = at + 1;
         let starts = matches!(bytes[..at].last(), Some(b'|' | b'\n'));
-        Some(Place { at, starts, ends: bytes.get(at + length) == Some(&end) })
+        Some(Place {
+            at,
+            starts,
+            ends: bytes.get(at + length) == Some(&end),
+        })
     })
 }

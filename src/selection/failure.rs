@@ -14,7 +14,10 @@ pub fn known_failures(
     back_end: Option<BackEnd>,
 ) -> Vec<Finding> {
     let applies = |failure: &&Failure| {
-        failure.releases.iter().any(|release| release == compiler.shipped_name())
+        failure
+            .releases
+            .iter()
+            .any(|release| release == compiler.shipped_name())
             && (failure.values.is_empty() || failure.values.contains(&value.to_string()))
             && (failure.gpus.is_empty() || gpu.is_some_and(|gpu| is_among(&failure.gpus, gpu)))
             && failure.back_end == back_end
@@ -24,8 +27,18 @@ pub fn known_failures(
             When::Always => (Severity::Error, "fails"),
             When::Sometimes => (Severity::Warning, "can fail"),
         };
-        let message = format!("{}={value} {verb} on {compiler}: {}", option.name(), failure.reason);
+        let message = format!(
+            "{}={value} {verb} on {compiler}: {}",
+            option.name(),
+            failure.reason
+        );
         Finding::new(severity, Fault::new(message).fix("leave it out")).about(option.id())
     };
-    option.rules().fails.iter().filter(applies).map(finding).collect()
+    option
+        .rules()
+        .fails
+        .iter()
+        .filter(applies)
+        .map(finding)
+        .collect()
 }

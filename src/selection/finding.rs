@@ -8,7 +8,9 @@ use strum::Display;
 use crate::catalog::OptionId;
 use crate::fault::Fault;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Severity {
@@ -29,7 +31,12 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(severity: Severity, Fault { message, fix }: Fault) -> Self {
-        Self { severity, option: None, message, fix }
+        Self {
+            severity,
+            option: None,
+            message,
+            fix,
+        }
     }
 
     pub fn error(message: impl Into<String>) -> Self {
@@ -45,11 +52,17 @@ impl Finding {
     }
 
     pub fn fix(self, fix: impl Into<String>) -> Self {
-        Self { fix: Some(fix.into()), ..self }
+        Self {
+            fix: Some(fix.into()),
+            ..self
+        }
     }
 
     pub fn about(self, option: &OptionId) -> Self {
-        Self { option: Some(option.clone()), ..self }
+        Self {
+            option: Some(option.clone()),
+            ..self
+        }
     }
 
     pub fn is_error(&self) -> bool {
@@ -65,6 +78,10 @@ impl From<Fault> for Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Fault { message: self.message.clone(), fix: self.fix.clone() }.fmt(f)
+        Fault {
+            message: self.message.clone(),
+            fix: self.fix.clone(),
+        }
+        .fmt(f)
     }
 }

@@ -35,8 +35,11 @@ pub fn fit(option: &Opt, value: Option<&Value>, gpu: &Gpu, compiler: &Compiler) 
     }
     match &option.rules().applies {
         Some(applies) if !covers(applies, gpu) => Fit::Idle(
-            Fault::new(format!("{name} does nothing on {}: {}", gpu.name, applies.reason))
-                .fix(format!("leave it out for {}", gpu.name)),
+            Fault::new(format!(
+                "{name} does nothing on {}: {}",
+                gpu.name, applies.reason
+            ))
+            .fix(format!("leave it out for {}", gpu.name)),
         ),
         _ => Fit::Suits,
     }
@@ -51,8 +54,10 @@ fn covers(applies: &Applies, gpu: &Gpu) -> bool {
     if glob_key(gpu).is_none() {
         return !gpu.is_generic() || members().any(|gpu| covers(applies, gpu));
     }
-    let has_feature =
-        applies.feature.as_ref().is_some_and(|name| !catalog().cell(gpu, name).is_no());
+    let has_feature = applies
+        .feature
+        .as_ref()
+        .is_some_and(|name| !catalog().cell(gpu, name).is_no());
     has_feature || is_among(&applies.gpus, gpu)
 }
 
@@ -80,8 +85,9 @@ fn target_fault(
         |capability: &str| gpu.family == Family::R600 || catalog().cell(gpu, capability).is_no();
     let leave_out = format!("leave {name} out for {target}");
     if let Some(setting) = target_setting(option) {
-        let switchable =
-            compiler.processor(gpu).and_then(|processor| processor.switchable.as_ref());
+        let switchable = compiler
+            .processor(gpu)
+            .and_then(|processor| processor.switchable.as_ref());
         let message = if lacks(setting) {
             format!("{target} has no {setting}")
         } else if gpu.bits.contains(&format!("{setting}-always")) {
@@ -122,7 +128,9 @@ fn register_fault(option: &Opt, value: Option<&Value>, gpu: &Gpu) -> Option<Faul
     let count = register_count(option, value)?;
     let members = gpu.covers.iter().filter_map(|name| catalog().gpu(name));
     [gpu].into_iter().chain(members).find_map(|device| {
-        let Cell::Figures(counts) = catalog().cell(device, "grfs") else { return None };
+        let Cell::Figures(counts) = catalog().cell(device, "grfs") else {
+            return None;
+        };
         let fault = Fault::new(format!(
             "{} asks for {count} registers, a mode that {} lacks",
             option.name(),

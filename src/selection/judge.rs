@@ -45,13 +45,21 @@ pub fn judge(selection: &Selection, gpu: Option<&Gpu>, compiler: &'static Compil
     }
     for spelled in &verdict.spelled {
         let findings = among_others(spelled, &verdict.spelled, compiler);
+        verdict.findings.extend(
+            findings
+                .into_iter()
+                .map(|finding| finding.about(spelled.option.id())),
+        );
+    }
+    let is_refused = |id| {
         verdict
             .findings
-            .extend(findings.into_iter().map(|finding| finding.about(spelled.option.id())));
-    }
-    let is_refused =
-        |id| verdict.findings.iter().any(|f| f.is_error() && f.option.as_ref() == Some(id));
-    verdict.spelled.retain(|spelled| !is_refused(spelled.option.id()));
+            .iter()
+            .any(|f| f.is_error() && f.option.as_ref() == Some(id))
+    };
+    verdict
+        .spelled
+        .retain(|spelled| !is_refused(spelled.option.id()));
     verdict
 }
 
@@ -69,7 +77,9 @@ fn judge_value(
         Fit::Idle(fault) => findings.push(Finding::new(Severity::Warning, fault)),
         Fit::Impossible(fault) => return refused(id, fault),
     }
-    let Some(facts) = compiler.facts(option) else { return refused(id, lacking(option, compiler)) };
+    let Some(facts) = compiler.facts(option) else {
+        return refused(id, lacking(option, compiler));
+    };
     let value = &value.as_kind(&facts.kind);
     if *value == Value::Switch(false) && facts.kind == Kind::Flag {
         return Verdict::default();
@@ -85,11 +95,23 @@ fn judge_value(
     }
     findings.extend(known_failures(option, value, gpu, compiler, None));
     findings.extend(cautions(option, facts, value, compiler));
-    let spelled =
-        Spelled { option, facts, value: value.clone(), spelling, words: words.unwrap_or_default() };
+    let spelled = Spelled {
+        option,
+        facts,
+        value: value.clone(),
+        spelling,
+        words: words.unwrap_or_default(),
+    };
     Verdict {
-        spelled: if findings.iter().any(Finding::is_error) { Vec::new() } else { vec![spelled] },
-        findings: findings.into_iter().map(|finding| finding.about(id)).collect(),
+        spelled: if findings.iter().any(Finding::is_error) {
+            Vec::new()
+        } else {
+            vec![spelled]
+        },
+        findings: findings
+            .into_iter()
+            .map(|finding| finding.about(id))
+            .collect(),
     }
 }
 
@@ -101,8 +123,10 @@ pub fn vet(
     gpu: &Gpu,
     compiler: &'static Compiler,
 ) -> Vec<Finding> {
-    let newest =
-        catalog().release_names(option.releases).pop().and_then(|name| catalog().release(name));
+    let newest = catalog()
+        .release_names(option.releases)
+        .pop()
+        .and_then(|name| catalog().release(name));
     match newest.filter(|_| compiler.facts(option).is_none() && option.vendor() == gpu.vendor()) {
         None => judge_value(option, value, Some(gpu), compiler).findings,
         Some(other) => {
@@ -124,10 +148,10 @@ pub fn judge_gpu(gpu: &Gpu, compiler: &Compiler) -> Option<Finding> {
             compiler.vendor(),
             gpu.vendor()
         );
-        return Some(
-            Finding::error(message)
-                .fix(format!("use a compiler such as {}", catalog().newest(gpu.vendor()))),
-        );
+        return Some(Finding::error(message).fix(format!(
+            "use a compiler such as {}",
+            catalog().newest(gpu.vendor())
+        )));
     }
     let Some(processor) = compiler.processor(gpu) else {
         let releases = catalog().release_ranges(gpu.releases);
@@ -136,9 +160,15 @@ pub fn judge_gpu(gpu: &Gpu, compiler: &Compiler) -> Option<Finding> {
             None => format!("it is in {releases}"),
         };
         let fault = Fault::new(format!("{compiler} does not know {name}"));
-        return Some(fault.maybe_fix((!releases.is_empty()).then_some(fix)).into());
+        return Some(
+            fault
+                .maybe_fix((!releases.is_empty()).then_some(fix))
+                .into(),
+        );
     };
-    processor.assumed.then(|| Finding::note(assumption(name, compiler)))
+    processor
+        .assumed
+        .then(|| Finding::note(assumption(name, compiler)))
 }
 
 /// Why `compiler` cannot take `option`, and what to do instead.
@@ -153,31 +183,52 @@ pub fn lacking(option: &Opt, compiler: &Compiler) -> Fault {
         Some(first) if version_key(first) > own => ", which is newer",
         _ => "",
     };
-    let asserts = if option.facts.asserts_only { " (builds with assertions only)" } else { "" };
+    let asserts = if option.facts.asserts_only {
+        " (builds with assertions only)"
+    } else {
+        ""
+    };
     let only_in = (!having.is_empty()).then(|| format!("it is in {releases}{asserts}"));
     let replacement = option.rules().replaced_by.as_ref().filter(|_| is_gone);
-    let replacement = replacement
-        .map(|id| format!("use {} instead", id.split_once('/').map_or(&**id, |(_, rest)| rest)));
-    let fix = replacement.into_iter().chain(only_in).reduce(|a, b| format!("{a}; {b}"));
+    let replacement = replacement.map(|id| {
+        format!(
+            "use {} instead",
+            id.split_once('/').map_or(&**id, |(_, rest)| rest)
+        )
+    });
+    let fix = replacement
+        .into_iter()
+        .chain(only_in)
+        .reduce(|a, b| format!("{a}; {b}"));
     Fault::new(format!("{compiler} does not have {name}{history}")).maybe_fix(fix)
 }
 
 fn refused(id: &OptionId, fault: Fault) -> Verdict {
-    Verdict { spelled: Vec::new(), findings: vec![Finding::from(fault).about(id)] }
+    Verdict {
+        spelled: Vec::new(),
+        findings: vec![Finding::from(fault).about(id)],
+    }
 }
 
 fn inexpressible(facts: &Facts, value: &Value, compiler: &Compiler) -> Fault {
-    let carried = facts.spellings.iter().filter_map(|spelling| match &spelling.meaning {
-        Meaning::Carries(value) => Some(value),
-        _ => None,
-    });
+    let carried = facts
+        .spellings
+        .iter()
+        .filter_map(|spelling| match &spelling.meaning {
+            Meaning::Carries(value) => Some(value),
+            _ => None,
+        });
     let values = alternatives(carried.unique());
     let fix = if values.is_empty() {
         "unset it".into()
     } else {
         format!("it can only be {values} there")
     };
-    Fault::new(format!("{compiler} has no way to set {} to {value}", facts.id.name)).fix(fix)
+    Fault::new(format!(
+        "{compiler} has no way to set {} to {value}",
+        facts.id.name
+    ))
+    .fix(fix)
 }
 
 fn assumption(name: &str, compiler: &Compiler) -> String {
@@ -188,8 +239,10 @@ fn assumption(name: &str, compiler: &Compiler) -> String {
 fn cautions(option: &Opt, facts: &Facts, value: &Value, compiler: &Compiler) -> Vec<Finding> {
     let name = option.name();
     let mut findings = Vec::new();
-    let is_change =
-        Value::default_of(facts).or(Value::default_of(&option.facts)).as_ref() != Some(value);
+    let is_change = Value::default_of(facts)
+        .or(Value::default_of(&option.facts))
+        .as_ref()
+        != Some(value);
     findings.extend(match option.risk().filter(|_| is_change) {
         // Public flags are documented promises about the code, which projects make on purpose.
         Some(Risk::WrongCode) if matches!(facts.id.set, Set::Clang | Set::IgcApi) => {
@@ -202,9 +255,9 @@ fn cautions(option: &Opt, facts: &Facts, value: &Value, compiler: &Compiler) -> 
                 .fix("test the results, or leave it out"),
         ),
         Some(Risk::Numerics) => Some(Finding::note(format!("{name} changes numerical results"))),
-        Some(Risk::NoEffect) => {
-            Some(Finding::note(format!("{name} has no effect in current releases")))
-        }
+        Some(Risk::NoEffect) => Some(Finding::note(format!(
+            "{name} has no effect in current releases"
+        ))),
         _ => None,
     });
     if facts.assumed && facts.id.set == Set::Amdgpu {
@@ -224,8 +277,12 @@ fn among_others(spelled: &Spelled, all: &[Spelled], compiler: &Compiler) -> Vec<
     let is_on = |value: &Value| *value != Value::Switch(false) && value.label() != "0";
     let mut findings = Vec::new();
     for needed in rules.needs.iter().filter(|_| is_on(&spelled.value)) {
-        let Some(facts) = compiler.release.facts(needed) else { continue };
-        let value = given(needed).map(|other| other.value.clone()).or(Value::default_of(facts));
+        let Some(facts) = compiler.release.facts(needed) else {
+            continue;
+        };
+        let value = given(needed)
+            .map(|other| other.value.clone())
+            .or(Value::default_of(facts));
         // An option with no default may well be on.
         let is_off = value.map_or(!facts.kind.is_boolean(), |value| !is_on(&value));
         if is_off {
@@ -235,10 +292,13 @@ fn among_others(spelled: &Spelled, all: &[Spelled], compiler: &Compiler) -> Vec<
             );
         }
     }
-    let required =
-        rules.driver.as_deref().and_then(|driver| driver.requires.get(&spelled.value.to_string()));
+    let required = rules
+        .driver
+        .as_deref()
+        .and_then(|driver| driver.requires.get(&spelled.value.to_string()));
     let is_set = |setting: &String| {
-        all.iter().any(|o| *setting == format!("{}={}", o.option.name(), o.value))
+        all.iter()
+            .any(|o| *setting == format!("{}={}", o.option.name(), o.value))
     };
     if let Some(settings) = required.filter(|settings| !settings.iter().any(is_set)) {
         let message = format!("{compiler} refuses {} on its own", spelled.words.join(" "));

@@ -34,7 +34,9 @@ pub struct Setting {
 impl Setting {
     /// `NAME` or `NAME=VALUE`, where the name is any spelling.
     pub fn parse(text: &str, names: OptionNames) -> Result<Self, Fault> {
-        let (name, value) = text.split_once('=').map_or((text, None), |(n, v)| (n, Some(v.trim())));
+        let (name, value) = text
+            .split_once('=')
+            .map_or((text, None), |(n, v)| (n, Some(v.trim())));
         let (named, value) = match names.find(name.trim()) {
             Ok(named) => (named, value),
             Err(unknown) => match names.joined(text.trim().trim_start_matches('-')) {
@@ -46,7 +48,14 @@ impl Setting {
     }
 
     /// Applies the polarity of the name that was used, or the value that it carries.
-    pub fn new(Named { option, meaning, kind }: Named, typed: Option<&str>) -> Result<Self, Fault> {
+    pub fn new(
+        Named {
+            option,
+            meaning,
+            kind,
+        }: Named,
+        typed: Option<&str>,
+    ) -> Result<Self, Fault> {
         let is_on = || typed.map_or(Ok(true), |typed| value::boolean(typed, option.name()));
         let value = match (meaning, typed) {
             (Meaning::Carries(value), _) => is_on()?.then(|| Value::Text(value.clone())),

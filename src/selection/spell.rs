@@ -5,7 +5,10 @@ use crate::catalog::{Facts, Form, Kind, Meaning, Set, Spelling};
 
 /// The best spelling that can express `value`, and its words.
 pub fn spell<'a>(facts: &'a Facts, value: &Value) -> Option<(&'a Spelling, Vec<String>)> {
-    facts.spellings.iter().find_map(|spelling| Some((spelling, words(facts, spelling, value)?)))
+    facts
+        .spellings
+        .iter()
+        .find_map(|spelling| Some((spelling, words(facts, spelling, value)?)))
 }
 
 fn words(facts: &Facts, spelling: &Spelling, value: &Value) -> Option<Vec<String>> {
@@ -31,7 +34,10 @@ fn words(facts: &Facts, spelling: &Spelling, value: &Value) -> Option<Vec<String
             (Form::Joined | Form::JoinedOrSeparate, _) => format!("{flag}{text}"),
             (Form::Separate, Kind::Pair) => {
                 return Some(
-                    [flag].into_iter().chain(text.split_whitespace().map(Into::into)).collect(),
+                    [flag]
+                        .into_iter()
+                        .chain(text.split_whitespace().map(Into::into))
+                        .collect(),
                 );
             }
             (Form::Separate, _) => return Some(vec![flag, text.clone()]),

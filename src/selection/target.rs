@@ -18,8 +18,16 @@ pub struct Target {
 impl Target {
     /// The canonical target ID.
     pub fn id(&self) -> String {
-        let sign = |value: &Value| if *value == Value::Switch(true) { '+' } else { '-' };
-        let settings = self.settings().map(|(name, value)| format!(":{name}{}", sign(value)));
+        let sign = |value: &Value| {
+            if *value == Value::Switch(true) {
+                '+'
+            } else {
+                '-'
+            }
+        };
+        let settings = self
+            .settings()
+            .map(|(name, value)| format!(":{name}{}", sign(value)));
         format!("{}{}", self.gpu.name, settings.format(""))
     }
 
@@ -32,23 +40,46 @@ impl Target {
 
 /// One command can name a processor twice only if both IDs give the same settings.
 pub fn clash(one: &Target, other: &Target) -> Option<Fault> {
-    let names =
-        |target: &'_ Target| target.settings().map(|(name, _)| name.to_owned()).collect_vec();
+    let names = |target: &'_ Target| {
+        target
+            .settings()
+            .map(|(name, _)| name.to_owned())
+            .collect_vec()
+    };
     (one.gpu == other.gpu && names(one) != names(other)).then(|| {
-        Fault::new(format!("{} and {} cannot be in one command", one.id(), other.id())).fix(
-            format!("give every {} the same settings, each with + or -, or keep one", one.gpu.name),
-        )
+        Fault::new(format!(
+            "{} and {} cannot be in one command",
+            one.id(),
+            other.id()
+        ))
+        .fix(format!(
+            "give every {} the same settings, each with + or -, or keep one",
+            one.gpu.name
+        ))
     })
 }
 
 /// What `target` lacks in order to compile, and why: generic targets need code object v6.
 pub fn requirement(target: &Target, compiler: &Compiler) -> Option<(Setting, String)> {
-    let is_chosen = code_object_options().iter().any(|id| target.selection.contains_key(id));
+    let is_chosen = code_object_options()
+        .iter()
+        .any(|id| target.selection.contains_key(id));
     let [flag, back_end] = code_object_options();
-    let default = compiler.release.facts(&back_end)?.default.text().filter(|_| !is_chosen)?;
+    let default = compiler
+        .release
+        .facts(&back_end)?
+        .default
+        .text()
+        .filter(|_| !is_chosen)?;
     let reason = code_object_fault(target.gpu, default)?.message;
     let value = Some(Value::Text(GENERIC_CODE_OBJECT.to_string()));
-    Some((Setting { option: catalog().option(&flag)?, value }, reason))
+    Some((
+        Setting {
+            option: catalog().option(&flag)?,
+            value,
+        },
+        reason,
+    ))
 }
 
 pub(super) fn code_object_options() -> [OptionId; 2] {
@@ -59,16 +90,27 @@ pub(super) fn code_object_options() -> [OptionId; 2] {
 }
 
 pub(super) fn code_object_fault(gpu: &Gpu, version: &str) -> Option<Fault> {
-    let is_too_old = version.parse().is_ok_and(|version: u32| version < GENERIC_CODE_OBJECT);
+    let is_too_old = version
+        .parse()
+        .is_ok_and(|version: u32| version < GENERIC_CODE_OBJECT);
     (gpu.family == Family::Amdgcn && gpu.is_generic() && is_too_old).then(|| {
-        Fault::new(format!("{} needs code object v{GENERIC_CODE_OBJECT}, not v{version}", gpu.name))
-            .fix(format!("use -mcode-object-version={GENERIC_CODE_OBJECT}"))
+        Fault::new(format!(
+            "{} needs code object v{GENERIC_CODE_OBJECT}, not v{version}",
+            gpu.name
+        ))
+        .fix(format!("use -mcode-object-version={GENERIC_CODE_OBJECT}"))
     })
 }
 
 /// The subtarget feature that `option` switches, if a target ID and not a flag carries it.
 pub fn target_setting(option: &Opt) -> Option<&str> {
-    option.rules().driver.as_deref().filter(|driver| driver.flag.is_none())?.feature.as_deref()
+    option
+        .rules()
+        .driver
+        .as_deref()
+        .filter(|driver| driver.flag.is_none())?
+        .feature
+        .as_deref()
 }
 
 /// Any name for a GPU, with the settings of a target ID as its selection.
@@ -79,14 +121,20 @@ pub fn parse_target(text: &str, compilers: &[&'static Compiler]) -> Result<Targe
     let gpu = catalog()
         .find_gpu(name, compilers)
         .map_err(|unknown| old_syntax(text).unwrap_or(unknown))?;
-    let settings = catalog().options.iter().filter(|o| target_setting(o).is_some()).collect_vec();
+    let settings = catalog()
+        .options
+        .iter()
+        .filter(|o| target_setting(o).is_some())
+        .collect_vec();
     let example = |part: &str| format!("{}:{part}", gpu.name);
 
     let mut selection = Selection::new();
     for part in parts.map(|part| part.trim().to_lowercase()) {
         if gpu.family != Family::Amdgcn {
-            return Err(Fault::new(format!("{} takes no settings after `:`", gpu.name))
-                .fix(format!("write {}", gpu.name)));
+            return Err(
+                Fault::new(format!("{} takes no settings after `:`", gpu.name))
+                    .fix(format!("write {}", gpu.name)),
+            );
         }
         let word = part.trim_matches(['+', '-']);
         let names = || settings.iter().map(|option| option.name());
@@ -95,7 +143,10 @@ pub fn parse_target(text: &str, compilers: &[&'static Compiler]) -> Result<Targe
             let fix = match nearest(word, names()) {
                 Some(near) => format!("write {}", example(&format!("{near}{sign}"))),
                 None => {
-                    format!("a target ID takes only {}, each with + or -", alternatives(names()))
+                    format!(
+                        "a target ID takes only {}, each with + or -",
+                        alternatives(names())
+                    )
                 }
             };
             return Err(Fault::new(format!("`{part}` in `{text}` is no target setting")).fix(fix));
@@ -105,11 +156,16 @@ pub fn parse_target(text: &str, compilers: &[&'static Compiler]) -> Result<Targe
             Some("-") => false,
             _ => {
                 let (on, off) = (example(&format!("{word}+")), example(&format!("{word}-")));
-                return Err(Fault::new(format!("{word} in `{text}` needs one + or - after it"))
-                    .fix(format!("write {on} or {off}")));
+                return Err(
+                    Fault::new(format!("{word} in `{text}` needs one + or - after it"))
+                        .fix(format!("write {on} or {off}")),
+                );
             }
         };
-        if selection.insert(option.id().clone(), Value::Switch(is_on)).is_some() {
+        if selection
+            .insert(option.id().clone(), Value::Switch(is_on))
+            .is_some()
+        {
             return Err(Fault::new(format!("`{text}` gives {word} twice")).fix("keep one of them"));
         }
     }
@@ -119,7 +175,9 @@ pub fn parse_target(text: &str, compilers: &[&'static Compiler]) -> Result<Targe
 /// `gfx90a+xnack` and `gfx90a-xnack-`, as older tools and file names write it.
 fn old_syntax(text: &str) -> Option<Fault> {
     let (name, setting) = text.split_once(['+', '-', '_'])?;
-    let gpu = catalog().gpu(name).filter(|gpu| gpu.family == Family::Amdgcn)?;
+    let gpu = catalog()
+        .gpu(name)
+        .filter(|gpu| gpu.family == Family::Amdgcn)?;
     let mut options = catalog().options.iter().filter_map(target_setting);
     let word = options.find(|word| setting.starts_with(word))?;
     let sign = if setting.ends_with('-') { '-' } else { '+' };

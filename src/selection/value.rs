@@ -19,7 +19,9 @@ pub enum Value {
 
 impl Value {
     pub fn default_of(facts: &Facts) -> Option<Self> {
-        let Initial::Is(text) = &facts.default else { return None };
+        let Initial::Is(text) = &facts.default else {
+            return None;
+        };
         Some(if facts.kind.is_boolean() {
             Value::Switch(text == "true")
         } else {
@@ -53,12 +55,17 @@ impl Value {
 
     /// A JSON boolean, number or string.
     pub fn to_json(&self, option: &Opt) -> serde_json::Value {
-        let is_number =
-            matches!(option.type_name(&option.facts.kind), "integer" | "float" | "pair");
+        let is_number = matches!(
+            option.type_name(&option.facts.kind),
+            "integer" | "float" | "pair"
+        );
         match self {
             Value::Switch(is_on) => (*is_on).into(),
             Value::Text(text) => {
-                let number = text.parse::<serde_json::Number>().ok().filter(|_| is_number);
+                let number = text
+                    .parse::<serde_json::Number>()
+                    .ok()
+                    .filter(|_| is_number);
                 number.map_or(text.as_str().into(), Into::into)
             }
         }
@@ -78,8 +85,10 @@ pub(super) fn boolean(typed: &str, name: &str) -> Result<bool, Fault> {
     match typed.to_ascii_lowercase().as_str() {
         "true" | "1" | "on" | "yes" => Ok(true),
         "false" | "0" | "off" | "no" => Ok(false),
-        _ => Err(Fault::new(format!("{name} is a switch, and `{typed}` is neither on nor off"))
-            .fix(format!("write {name}=true or {name}=false"))),
+        _ => Err(Fault::new(format!(
+            "{name} is a switch, and `{typed}` is neither on nor off"
+        ))
+        .fix(format!("write {name}=true or {name}=false"))),
     }
 }
 
@@ -94,7 +103,9 @@ pub fn integer(text: &str, set: Set) -> Option<i128> {
         _ => (10, unsigned),
     };
     let magnitude = i128::from_str_radix(digits, radix).ok();
-    magnitude.filter(|_| !digits.starts_with(['+', '-'])).map(|magnitude| sign * magnitude)
+    magnitude
+        .filter(|_| !digits.starts_with(['+', '-']))
+        .map(|magnitude| sign * magnitude)
 }
 
 /// An error for a value that the compiler refuses; a warning for one that it takes to no purpose.
@@ -115,7 +126,9 @@ pub(super) fn check(
             )));
         }
     };
-    refusal(option, facts, text).map(Finding::from).or_else(|| doubt(option, text, compiler))
+    refusal(option, facts, text)
+        .map(Finding::from)
+        .or_else(|| doubt(option, text, compiler))
 }
 
 fn refusal(option: &Opt, facts: &Facts, text: &str) -> Option<Fault> {
@@ -132,9 +145,9 @@ fn refusal(option: &Opt, facts: &Facts, text: &str) -> Option<Fault> {
     };
     match &facts.kind {
         _ if text.is_empty() => Some(Fault::new(format!("{name} needs a value"))),
-        _ if text.contains(char::is_control) => {
-            Some(Fault::new(format!("the value of {name} holds a control character")))
-        }
+        _ if text.contains(char::is_control) => Some(Fault::new(format!(
+            "the value of {name} holds a control character"
+        ))),
         // Some unsigned keys give a meaning to -1, which `spell` writes as its 32 bits.
         Kind::Integer(_) if set == Set::IgcKeys && option.rules().values.contains(&text.into()) => {
             None
@@ -195,10 +208,15 @@ fn doubt(option: &Opt, text: &str, compiler: &Compiler) -> Option<Finding> {
                 .fix(format!("use {low} to {high}")),
         );
     }
-    let decimal = text.parse::<i128>().ok().filter(|decimal| *decimal != number)?;
+    let decimal = text
+        .parse::<i128>()
+        .ok()
+        .filter(|decimal| *decimal != number)?;
     Some(
-        Finding::warning(format!("LLVM reads {name}={text} as octal, which is {number}"))
-            .fix(format!("write {decimal}")),
+        Finding::warning(format!(
+            "LLVM reads {name}={text} as octal, which is {number}"
+        ))
+        .fix(format!("write {decimal}")),
     )
 }
 

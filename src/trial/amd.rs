@@ -13,8 +13,13 @@ const END: &str = "; -- End function";
 /// From clang 21 each OpenCL kernel has a callable twin, which is dead code unless it is called.
 const TWIN: &str = "__clang_ocl_kern_imp_";
 /// Lines that are no code: they echo the command line or repeat the figures.
-const NOISE: [&str; 5] =
-    ["__hip_cuid_", ".ident\t", ".set ", ".amdgcn_target ", ".amdhsa_code_object_version "];
+const NOISE: [&str; 5] = [
+    "__hip_cuid_",
+    ".ident\t",
+    ".set ",
+    ".amdgcn_target ",
+    ".amdhsa_code_object_version ",
+];
 
 /// Settings come after `extra`, so that they win.
 pub fn arguments(
@@ -38,12 +43,17 @@ pub fn arguments(
 }
 
 pub fn read(assembly: &str) -> Compiled {
-    let (code, metadata) = assembly.split_once("\t.amdgpu_metadata").unwrap_or((assembly, ""));
+    let (code, metadata) = assembly
+        .split_once("\t.amdgpu_metadata")
+        .unwrap_or((assembly, ""));
     let entries = metadata.split("\n  - ").collect_vec();
-    let kernels =
-        functions(code).filter(|(name, text)| is_kernel(name, text)).map(|(name, text)| {
+    let kernels = functions(code)
+        .filter(|(name, text)| is_kernel(name, text))
+        .map(|(name, text)| {
             let is_own = |entry: &&&str| {
-                let symbol = entry.split_once(".symbol:").and_then(|(_, rest)| rest.lines().next());
+                let symbol = entry
+                    .split_once(".symbol:")
+                    .and_then(|(_, rest)| rest.lines().next());
                 symbol
                     .is_some_and(|s| s.trim_matches([' ', '\'']).strip_suffix(".kd") == Some(name))
             };
@@ -65,20 +75,26 @@ pub fn read(assembly: &str) -> Compiled {
 
 /// The functions and variables that the code refers to, but does not define.
 pub fn undefined_symbols(assembly: &str) -> Vec<&str> {
-    let references =
-        assembly.lines().filter(|line| line.contains("rel32@lo") || line.contains("rel64"));
+    let references = assembly
+        .lines()
+        .filter(|line| line.contains("rel32@lo") || line.contains("rel64"));
     let symbols = references.filter_map(|line| line.split('@').next()?.rsplit([' ', '(']).next());
     let is_defined = |symbol: &&str| {
         [format!("\n{symbol}:"), format!("\t.type\t{symbol},@object")]
             .iter()
             .any(|d| assembly.contains(d))
     };
-    symbols.unique().filter(|symbol| !is_defined(symbol)).collect()
+    symbols
+        .unique()
+        .filter(|symbol| !is_defined(symbol))
+        .collect()
 }
 
 /// Each function's name, and its text with the comments that follow it.
 fn functions(code: &str) -> impl Iterator<Item = (&str, &str)> {
-    code.split(BEGIN).skip(1).filter_map(|function| function.split_once('\n'))
+    code.split(BEGIN)
+        .skip(1)
+        .filter_map(|function| function.split_once('\n'))
 }
 
 fn is_kernel(name: &str, text: &str) -> bool {
@@ -93,16 +109,26 @@ fn kernel(name: &str, text: &str, metadata: &str) -> Kernel {
     let field = |key: &str| number_after(metadata, &format!(".{key}:"));
     // Only a GPU that has AGPRs gets a comment on them.
     let has_none = text.contains("; NumVgprs:") && !text.contains("; NumAgprs:");
-    let agprs = comment("NumAgprs:").or(field("agpr_count")).or(has_none.then_some(0));
+    let agprs = comment("NumAgprs:")
+        .or(field("agpr_count"))
+        .or(has_none.then_some(0));
     // `vgpr_count` takes in the AGPRs, in a way that cannot be undone.
     let vgprs_alone = field("vgpr_count").filter(|_| agprs == Some(0));
     let figures = [
         (Figure::Vgprs, comment("NumVgprs:").or(vgprs_alone)),
         (Figure::Agprs, agprs),
-        (Figure::Sgprs, comment("TotalNumSgprs:").or(comment("NumSgprs:")).or(field("sgpr_count"))),
+        (
+            Figure::Sgprs,
+            comment("TotalNumSgprs:")
+                .or(comment("NumSgprs:"))
+                .or(field("sgpr_count")),
+        ),
         (Figure::VgprSpills, field("vgpr_spill_count")),
         (Figure::SgprSpills, field("sgpr_spill_count")),
-        (Figure::ScratchBytes, comment("ScratchSize:").or(field("private_segment_fixed_size"))),
+        (
+            Figure::ScratchBytes,
+            comment("ScratchSize:").or(field("private_segment_fixed_size")),
+        ),
         (Figure::LdsBytes, comment("LDSByteSize:")),
         (Figure::Occupancy, comment("Occupancy:")),
         (Figure::CodeBytes, comment("codeLenInByte =")),

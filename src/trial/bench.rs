@@ -47,11 +47,18 @@ impl Bench {
                 let program = first_installed(gpu.vendor(), |program| {
                     program.shipped_name() == compiler.name() && takes(program, input, gpu)
                 });
-                (program, format!("no program of {compiler} that compiles {input} is installed"))
+                (
+                    program,
+                    format!("no program of {compiler} that compiles {input} is installed"),
+                )
             }
             Origin::Source => (None, format!("{compiler} is source, and cannot be run")),
         };
-        Ok(Self::with(kernel, gpu, program.ok_or(Fault::new(obstacle).fix(advice))?))
+        Ok(Self::with(
+            kernel,
+            gpu,
+            program.ok_or(Fault::new(obstacle).fix(advice))?,
+        ))
     }
 
     /// Like `new`, but any installed program will do if `preferred` will not.
@@ -66,7 +73,13 @@ impl Bench {
     }
 
     fn with(kernel: &Path, gpu: &'static Gpu, compiler: &'static Compiler) -> Self {
-        Self { kernel: kernel.to_owned(), gpu, compiler, extra: Vec::new(), limit: USUAL_LIMIT }
+        Self {
+            kernel: kernel.to_owned(),
+            gpu,
+            compiler,
+            extra: Vec::new(),
+            limit: USUAL_LIMIT,
+        }
     }
 
     /// Compiles with and without `selection`.
@@ -95,19 +108,27 @@ impl Bench {
 }
 
 fn takes(compiler: &Compiler, input: Input, gpu: &Gpu) -> bool {
-    let format = compiler.program().and_then(|program| input.format(program.tool));
+    let format = compiler
+        .program()
+        .and_then(|program| input.format(program.tool));
     format.is_some() && compiler.processor(gpu).is_some()
 }
 
 /// What to install for this input and GPU; an error if nothing would help.
 fn advice(input: Input, gpu: &Gpu) -> Result<String, Fault> {
-    let suits = |tool: &Tool| input.format(*tool).is_some_and(|format| format.serves(gpu.family));
-    let tools = [Tool::Clang, Tool::Hipcc, Tool::Llc, Tool::Ocloc].into_iter().filter(suits);
+    let suits = |tool: &Tool| {
+        input
+            .format(*tool)
+            .is_some_and(|format| format.serves(gpu.family))
+    };
+    let tools = [Tool::Clang, Tool::Hipcc, Tool::Llc, Tool::Ocloc]
+        .into_iter()
+        .filter(suits);
     let tools = tools.collect_vec();
     if tools.is_empty() {
         let fix = (input == Input::IrText).then(|| "assemble it with llvm-as".to_owned());
         return Err(
-            Fault::new(format!("no compiler takes {input} for {}", gpu.name)).maybe_fix(fix)
+            Fault::new(format!("no compiler takes {input} for {}", gpu.name)).maybe_fix(fix),
         );
     }
     let packages = match gpu.vendor() {
@@ -115,7 +136,13 @@ fn advice(input: Input, gpu: &Gpu) -> Result<String, Fault> {
         Vendor::Intel => "the intel-ocloc or intel-opencl-icd package",
     };
     let releases = catalog().release_ranges(gpu.releases);
-    let needs =
-        if releases.is_empty() { releases } else { format!(" ({} needs {releases})", gpu.name) };
-    Ok(format!("install {}, {packages}{needs}, or name one with --compiler", alternatives(tools)))
+    let needs = if releases.is_empty() {
+        releases
+    } else {
+        format!(" ({} needs {releases})", gpu.name)
+    };
+    Ok(format!(
+        "install {}, {packages}{needs}, or name one with --compiler",
+        alternatives(tools)
+    ))
 }

@@ -20,16 +20,26 @@ pub struct Scope {
 
 impl Default for Scope {
     fn default() -> Self {
-        Self { risks: vec![Risk::Tuning], sets: Vec::new(), names: Vec::new() }
+        Self {
+            risks: vec![Risk::Tuning],
+            sets: Vec::new(),
+            names: Vec::new(),
+        }
     }
 }
 
 impl Scope {
     fn covers(&self, option: &Opt) -> bool {
         let is_named = |glob: &String| {
-            let (glob, id) =
-                (WildMatch::new(glob.trim_start_matches('-')), option.id().to_string());
-            option.aliases().into_iter().chain([option.name(), &id]).any(|name| glob.matches(name))
+            let (glob, id) = (
+                WildMatch::new(glob.trim_start_matches('-')),
+                option.id().to_string(),
+            );
+            option
+                .aliases()
+                .into_iter()
+                .chain([option.name(), &id])
+                .any(|name| glob.matches(name))
         };
         option.risk().is_some_and(|risk| self.risks.contains(&risk))
             && (self.sets.is_empty() || self.sets.contains(&option.id().set))
@@ -40,10 +50,16 @@ impl Scope {
 /// Each value in `scope` that could make a difference on top of `base`.
 pub fn candidates(rig: &Rig, base: &Selection, scope: &Scope) -> Vec<(&'static Opt, Value)> {
     let (gpu, compiler) = (rig.bench.gpu, rig.bench.compiler);
-    let given = base.keys().filter_map(|id| compiler.release.facts(id)).collect_vec();
+    let given = base
+        .keys()
+        .filter_map(|id| compiler.release.facts(id))
+        .collect_vec();
     let back_end = back_end_of(given.iter().copied());
 
-    let options = catalog().options.iter().filter(|option| scope.covers(option));
+    let options = catalog()
+        .options
+        .iter()
+        .filter(|option| scope.covers(option));
     let options = options.filter_map(|option| Some((option, compiler.facts(option)?)));
     let options =
         options.filter(|(_, f)| f.back_ends.is_empty() || f.back_ends.contains(&back_end));
@@ -55,7 +71,10 @@ pub fn candidates(rig: &Rig, base: &Selection, scope: &Scope) -> Vec<(&'static O
                 && !defers_codegen(option, value)
                 && is_admitted(facts, value, rig.input)
         };
-        values(option, facts).into_iter().filter(is_worth_trying).map(move |value| (option, value))
+        values(option, facts)
+            .into_iter()
+            .filter(is_worth_trying)
+            .map(move |value| (option, value))
     });
     candidates.collect()
 }

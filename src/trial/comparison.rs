@@ -39,8 +39,12 @@ impl Trial {
     /// A unified diff of the assembly; empty if that is the same.
     pub fn diff(&self) -> String {
         let (before, after) = (&self.baseline.assembly, &self.selected.assembly);
-        let diff = TextDiff::configure().timeout(DIFF_EFFORT).diff_lines(before, after);
-        diff.unified_diff().header("baseline", "selected").to_string()
+        let diff = TextDiff::configure()
+            .timeout(DIFF_EFFORT)
+            .diff_lines(before, after);
+        diff.unified_diff()
+            .header("baseline", "selected")
+            .to_string()
     }
 
     pub fn rows(&self) -> Vec<KernelChanges> {
@@ -55,19 +59,44 @@ impl Change {
 
     /// Positive if the figure got better.
     pub fn gain(self) -> Option<i128> {
-        self.difference().map(|rise| if self.figure.is_better_higher() { rise } else { -rise })
+        self.difference().map(|rise| {
+            if self.figure.is_better_higher() {
+                rise
+            } else {
+                -rise
+            }
+        })
     }
 }
 
 pub(super) fn compare(before: &[Kernel], after: &[Kernel]) -> Vec<KernelChanges> {
     let named = |name: &String| {
         let sides = [before, after].map(|side| side.iter().find(|kernel| kernel.name == *name));
-        let known = sides.iter().flatten().find_map(|kernel| kernel.figures.keys().next());
-        let changes = known.into_iter().flat_map(|any| Figure::of(any.vendor())).map(|figure| {
-            let [before, after] = sides.map(|kernel| kernel?.figures.get(&figure).copied());
-            Change { figure, before, after }
-        });
-        KernelChanges { name: name.clone(), changes: changes.collect() }
+        let known = sides
+            .iter()
+            .flatten()
+            .find_map(|kernel| kernel.figures.keys().next());
+        let changes = known
+            .into_iter()
+            .flat_map(|any| Figure::of(any.vendor()))
+            .map(|figure| {
+                let [before, after] = sides.map(|kernel| kernel?.figures.get(&figure).copied());
+                Change {
+                    figure,
+                    before,
+                    after,
+                }
+            });
+        KernelChanges {
+            name: name.clone(),
+            changes: changes.collect(),
+        }
     };
-    before.iter().chain(after).map(|kernel| &kernel.name).unique().map(named).collect()
+    before
+        .iter()
+        .chain(after)
+        .map(|kernel| &kernel.name)
+        .unique()
+        .map(named)
+        .collect()
 }

@@ -44,7 +44,10 @@ pub enum Figure {
 
 impl Figure {
     pub fn of(vendor: Vendor) -> impl Iterator<Item = Figure> {
-        Self::VARIANTS.iter().copied().filter(move |figure| figure.vendor() == vendor)
+        Self::VARIANTS
+            .iter()
+            .copied()
+            .filter(move |figure| figure.vendor() == vendor)
     }
 
     /// The one to rank by when the user names none.
@@ -78,8 +81,13 @@ pub struct Kernel {
 
 impl Kernel {
     pub(super) fn new(name: &str, read: impl IntoIterator<Item = (Figure, Option<u64>)>) -> Self {
-        let known = read.into_iter().filter_map(|(figure, number)| Some((figure, number?)));
-        Self { name: name.to_owned(), figures: known.collect() }
+        let known = read
+            .into_iter()
+            .filter_map(|(figure, number)| Some((figure, number?)));
+        Self {
+            name: name.to_owned(),
+            figures: known.collect(),
+        }
     }
 }
 
@@ -102,11 +110,19 @@ impl Compiled {
 
 /// The number that follows `label` in `text`, unless an expression stands there.
 pub(super) fn number_after(text: &str, label: &str) -> Option<u64> {
-    text.split_once(label)?.1.split_whitespace().next()?.trim_end_matches(',').parse().ok()
+    text.split_once(label)?
+        .1
+        .split_whitespace()
+        .next()?
+        .trim_end_matches(',')
+        .parse()
+        .ok()
 }
 
 /// The lines of `text` that hold code, each cut at `comment`.
 pub(super) fn code_lines<'a>(text: &'a str, comment: &'a str) -> impl Iterator<Item = &'a str> {
-    let lines = text.lines().map(move |line| line.split_once(comment).map_or(line, |cut| cut.0));
+    let lines = text
+        .lines()
+        .map(move |line| line.split_once(comment).map_or(line, |cut| cut.0));
     lines.map(str::trim_end).filter(|line| !line.is_empty())
 }

@@ -46,7 +46,9 @@ impl Input {
         File::open(path).with_context(cannot_read)?;
 
         let extension = path.extension().unwrap_or_default();
-        let known = EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));
+        let known = EXTENSIONS
+            .iter()
+            .find(|(known, _)| extension.eq_ignore_ascii_case(known));
         let (_, input) = known.ok_or_else(|| {
             let extensions = alternatives(EXTENSIONS.map(|(known, _)| format!(".{known}")));
             Fault::new(format!("cannot tell the language of {}", path.display()))

@@ -50,7 +50,10 @@ pub fn arguments(
         "IGC may read only one -igc_opts; give its keys as settings, not after `--`"
     );
     // ocloc hands IGC the text of the kernel, and not where it came from.
-    if let Some(folder) = Path::new(kernel).parent().filter(|_| input == Input::OpenclC) {
+    if let Some(folder) = Path::new(kernel)
+        .parent()
+        .filter(|_| input == Input::OpenclC)
+    {
         api.insert(0, format!("-I{}", folder.display()));
     }
     merge(&mut exported, API, &api);
@@ -76,22 +79,39 @@ fn merge(arguments: &mut Vec<String>, flag: &str, options: &[String]) {
 }
 
 pub fn read(folder: &Path) -> Result<Compiled> {
-    let binary = BINARIES.iter().find_map(|name| fs::read(folder.join(name)).ok());
-    let paths: Vec<_> = folder.read_dir()?.map_ok(|entry| entry.path()).try_collect()?;
-    let listings = paths.iter().filter(|path| path.extension().is_some_and(|e| e == "asm"));
+    let binary = BINARIES
+        .iter()
+        .find_map(|name| fs::read(folder.join(name)).ok());
+    let paths: Vec<_> = folder
+        .read_dir()?
+        .map_ok(|entry| entry.path())
+        .try_collect()?;
+    let listings = paths
+        .iter()
+        .filter(|path| path.extension().is_some_and(|e| e == "asm"));
     let dumps: Vec<_> = listings
         .map(|path| Dump::read(path, binary.as_deref().unwrap_or_default()))
         .try_collect()?;
 
     // IGC may compile a kernel again, or at several widths, and keep any one of the results.
-    let dumps = dumps.into_iter().flatten().filter(|dump| dump.kernel.name != SYMBOL_TABLE);
+    let dumps = dumps
+        .into_iter()
+        .flatten()
+        .filter(|dump| dump.kernel.name != SYMBOL_TABLE);
     let ranked = dumps.sorted_by_key(|dump| {
         let width = dump.kernel.figures.get(&Figure::Simd).copied();
-        (dump.kernel.name.clone(), Reverse((dump.is_in_binary, dump.retry, width)))
+        (
+            dump.kernel.name.clone(),
+            Reverse((dump.is_in_binary, dump.retry, width)),
+        )
     });
     let kept = ranked.dedup_by(|one, other| one.kernel.name == other.kernel.name);
     let (kernels, assembly) = kept.map(|dump| (dump.kernel, dump.code)).unzip();
-    Ok(Compiled { kernels, assembly, ..Compiled::default() })
+    Ok(Compiled {
+        kernels,
+        assembly,
+        ..Compiled::default()
+    })
 }
 
 struct Dump {
@@ -106,16 +126,29 @@ impl Dump {
     fn read(path: &Path, binary: &[u8]) -> Result<Option<Self>> {
         let bytes = fs::read(path)?;
         let text = String::from_utf8_lossy(&bytes);
-        let name = text.lines().find_map(|line| line.strip_prefix("//.kernel "));
-        let Some(name) = name.map(str::trim) else { return Ok(None) };
+        let name = text
+            .lines()
+            .find_map(|line| line.strip_prefix("//.kernel "));
+        let Some(name) = name.map(str::trim) else {
+            return Ok(None);
+        };
 
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let scalar_parts = stem.strip_prefix("OCL_").unwrap_or_default().split('_').collect_vec();
-        let simd = scalar_parts.iter().find_map(|part| part.strip_prefix("simd")?.parse().ok());
+        let scalar_parts = stem
+            .strip_prefix("OCL_")
+            .unwrap_or_default()
+            .split('_')
+            .collect_vec();
+        let simd = scalar_parts
+            .iter()
+            .find_map(|part| part.strip_prefix("simd")?.parse().ok());
         let figures = [
             (Figure::Grfs, number_after(&text, "numGRF=")),
             (Figure::Simd, simd),
-            (Figure::SpillBytes, number_after(&text, "//.spill size ").or(Some(0))),
+            (
+                Figure::SpillBytes,
+                number_after(&text, "//.spill size ").or(Some(0)),
+            ),
             (Figure::Instructions, number_after(&text, "//.instCount ")),
         ];
         let machine_code = fs::read(path.with_extension("dat")).unwrap_or_default();
@@ -123,8 +156,13 @@ impl Dump {
             kernel: Kernel::new(name, figures),
             code: normalised(name, &text),
             is_in_binary: !machine_code.is_empty()
-                && binary.windows(machine_code.len()).any(|window| window == machine_code),
-            retry: scalar_parts.get(1).and_then(|part| part.parse().ok()).unwrap_or(0),
+                && binary
+                    .windows(machine_code.len())
+                    .any(|window| window == machine_code),
+            retry: scalar_parts
+                .get(1)
+                .and_then(|part| part.parse().ok())
+                .unwrap_or(0),
         }))
     }
 }

@@ -39,7 +39,9 @@ pub struct Job {
 
 impl<'a> Rig<'a> {
     pub fn new(bench: &'a Bench, cancel: &'a Cancel) -> Result<Self> {
-        let Bench { kernel, compiler, .. } = bench;
+        let Bench {
+            kernel, compiler, ..
+        } = bench;
         let input = Input::of(kernel)?;
         let cannot = || format!("{compiler} does not compile {input}");
         let Program { command, tool } = compiler.program().with_context(cannot)?;
@@ -53,10 +55,21 @@ impl<'a> Rig<'a> {
             _ => command.clone(),
         };
         let kernel = path::absolute(kernel)?;
-        let kernel = kernel.to_str().context("the kernel's path is not UTF-8")?.to_owned();
+        let kernel = kernel
+            .to_str()
+            .context("the kernel's path is not UTF-8")?
+            .to_owned();
         let extra = extra::anchored(&bench.extra);
-        let mut rig =
-            Self { bench, input, limit: bench.limit, format, program, kernel, extra, cancel };
+        let mut rig = Self {
+            bench,
+            input,
+            limit: bench.limit,
+            format,
+            program,
+            kernel,
+            extra,
+            cancel,
+        };
         match format {
             Format::Ocloc => {}
             _ if input.is_ir() => rig.refuse_ir_of_another_gpu()?,
@@ -72,7 +85,14 @@ impl<'a> Rig<'a> {
     /// An error if the exporter refuses `selection`.
     pub fn job(&self, selection: &Selection) -> Result<Job> {
         let export_of = |selection| {
-            export(&[Target { gpu: self.bench.gpu, selection }], self.bench.compiler, self.format)
+            export(
+                &[Target {
+                    gpu: self.bench.gpu,
+                    selection,
+                }],
+                self.bench.compiler,
+                self.format,
+            )
         };
         let whole = export_of(selection.clone());
         let mut errors = whole.findings.iter().filter(|finding| finding.is_error());
@@ -80,14 +100,23 @@ impl<'a> Rig<'a> {
 
         let (deferring, measurable): (Selection, _) =
             selection.clone().into_iter().partition(|(id, value)| {
-                catalog().option(id).is_some_and(|option| defers_codegen(option, value))
+                catalog()
+                    .option(id)
+                    .is_some_and(|option| defers_codegen(option, value))
             });
-        let export = if deferring.is_empty() { whole } else { export_of(measurable) };
+        let export = if deferring.is_empty() {
+            whole
+        } else {
+            export_of(measurable)
+        };
         let left_out = deferring.keys().map(|id| {
             let reason = "it leaves code generation to the link, which sees the whole program";
             Finding::warning(format!("the figures are without {}: {reason}", id.name)).about(id)
         });
-        let exported = export.command.context("the GPU cannot be expressed")?.arguments;
+        let exported = export
+            .command
+            .context("the GPU cannot be expressed")?
+            .arguments;
         let arguments = match self.format {
             Format::Ocloc => intel::arguments(exported, &self.extra, &self.kernel, self.input)?,
             _ => amd::arguments(exported, &self.extra, &self.kernel, self.input, self.format),
@@ -98,7 +127,13 @@ impl<'a> Rig<'a> {
         })
     }
 
-    pub fn run(&self, Job { arguments, findings }: Job) -> Result<Compiled> {
+    pub fn run(
+        &self,
+        Job {
+            arguments,
+            findings,
+        }: Job,
+    ) -> Result<Compiled> {
         let run = self.succeed(&arguments)?;
         let mut compiled = match self.format {
             Format::Ocloc => intel::read(&run.folder)?,
@@ -111,7 +146,10 @@ impl<'a> Rig<'a> {
             self.complaint(&run)
         );
         compiled.findings.extend(findings);
-        Ok(Compiled { arguments, ..compiled })
+        Ok(Compiled {
+            arguments,
+            ..compiled
+        })
     }
 
     /// Runs a command line, whatever comes of it.
@@ -129,18 +167,37 @@ impl<'a> Rig<'a> {
     fn succeed(&self, arguments: &[String]) -> Result<Run> {
         let run = self.attempt(arguments)?;
         let (compiler, status) = (self.bench.compiler, run.status);
-        let verb = if status.code().is_some() { "failed" } else { "crashed" };
-        ensure!(status.success(), "{compiler} {verb} ({status}){}", self.complaint(&run));
+        let verb = if status.code().is_some() {
+            "failed"
+        } else {
+            "crashed"
+        };
+        ensure!(
+            status.success(),
+            "{compiler} {verb} ({status}){}",
+            self.complaint(&run)
+        );
         Ok(run)
     }
 
     /// What the compiler said from its first error on, each line after a newline.
     fn complaint(&self, run: &Run) -> String {
-        let said =
-            if self.format == Format::Ocloc { run.both_streams() } else { run.stderr.clone() };
-        let lines = said.lines().filter(|line| !line.trim().is_empty()).collect_vec();
-        let first_error = lines.iter().position(|line| line.to_lowercase().contains("error"));
-        let lines = lines.iter().skip(first_error.unwrap_or(0)).take(MOST_COMPLAINT_LINES);
+        let said = if self.format == Format::Ocloc {
+            run.both_streams()
+        } else {
+            run.stderr.clone()
+        };
+        let lines = said
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .collect_vec();
+        let first_error = lines
+            .iter()
+            .position(|line| line.to_lowercase().contains("error"));
+        let lines = lines
+            .iter()
+            .skip(first_error.unwrap_or(0))
+            .take(MOST_COMPLAINT_LINES);
         lines.map(|line| format!("\n{line}")).collect()
     }
 
@@ -150,10 +207,17 @@ impl<'a> Rig<'a> {
             Format::Llc => words(["-stop-after=pre-isel-intrinsic-lowering"]),
             _ => words(["-emit-llvm", "-Xclang", "-disable-llvm-passes"]),
         };
-        let ir = self.succeed(&[self.job(&Selection::new())?.arguments, print_ir].concat())?.stdout;
-        let named = ir.split("\"target-cpu\"=\"").skip(1).filter_map(|rest| rest.split('"').next());
+        let ir = self
+            .succeed(&[self.job(&Selection::new())?.arguments, print_ir].concat())?
+            .stdout;
+        let named = ir
+            .split("\"target-cpu\"=\"")
+            .skip(1)
+            .filter_map(|rest| rest.split('"').next());
         let mut others = named.filter(|name| self.bench.gpu.spellings().all(|own| own != *name));
-        let Some(other) = others.next() else { return Ok(()) };
+        let Some(other) = others.next() else {
+            return Ok(());
+        };
         bail!(
             "{} was made for {other}, and its target-cpu beats -mcpu; give --gpu {other}, or make it again for {}",
             self.bench.kernel.display(),
@@ -164,6 +228,10 @@ impl<'a> Rig<'a> {
 
 /// With such a value a compile yields IR, and no code to measure.
 pub fn defers_codegen(option: &Opt, value: &Value) -> bool {
-    let defers = option.rules().driver.as_deref().is_some_and(|driver| driver.defers_codegen);
+    let defers = option
+        .rules()
+        .driver
+        .as_deref()
+        .is_some_and(|driver| driver.defers_codegen);
     defers && *value != Value::Switch(false)
 }

@@ -21,7 +21,9 @@ pub fn opt_outs(rig: &Rig) -> Result<Vec<String>> {
 
     // For each part that it cannot find, the driver names the flag that does without.
     let plan = with(&words(["-###"]))?.stderr;
-    let missing = all.iter().filter(|flag| plan.contains(&format!("'{flag}'")));
+    let missing = all
+        .iter()
+        .filter(|flag| plan.contains(&format!("'{flag}'")));
     let missing = missing.cloned().collect_vec();
     if missing == all {
         return Ok(all);

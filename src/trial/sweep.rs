@@ -48,17 +48,22 @@ pub fn sweep(
     let start = Instant::now();
     let baseline = rig.compile(base)?;
     rig.limit = rig.limit.min(patience(start.elapsed()));
-    let jobs = candidates(&rig, base, scope).into_iter().filter_map(|(option, value)| {
-        let mut selection = base.clone();
-        selection.insert(option.id().clone(), value.clone());
-        // What the exporter refuses could not be used anyway.
-        Some((option, value, rig.job(&selection).ok()?))
-    });
+    let jobs = candidates(&rig, base, scope)
+        .into_iter()
+        .filter_map(|(option, value)| {
+            let mut selection = base.clone();
+            selection.insert(option.id().clone(), value.clone());
+            // What the exporter refuses could not be used anyway.
+            Some((option, value, rig.job(&selection).ok()?))
+        });
     let jobs = jobs.collect_vec();
 
     let (done, total) = (AtomicUsize::new(0), jobs.len());
     progress(0, total);
-    let wanted = jobs.into_par_iter().with_max_len(1).filter(|_| !cancel.is_cancelled());
+    let wanted = jobs
+        .into_par_iter()
+        .with_max_len(1)
+        .filter(|_| !cancel.is_cancelled());
     let attempts = wanted.map(|(option, value, job)| {
         let arguments = job.arguments.clone();
         let outcome = rig.run(job).map(|compiled| {
@@ -66,12 +71,25 @@ pub fn sweep(
                 .then(|| compare(&baseline.kernels, &compiled.kernels))
         });
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-        (Attempt { option, value, arguments, outcome: () }, outcome)
+        (
+            Attempt {
+                option,
+                value,
+                arguments,
+                outcome: (),
+            },
+            outcome,
+        )
     });
     let attempts: Vec<_> = attempts.collect();
     ensure!(!cancel.is_cancelled(), "the sweep was cancelled");
 
-    let mut sweep = Sweep { baseline, changed: vec![], unchanged: vec![], failed: vec![] };
+    let mut sweep = Sweep {
+        baseline,
+        changed: vec![],
+        unchanged: vec![],
+        failed: vec![],
+    };
     for (attempt, outcome) in attempts {
         match outcome {
             Ok(Some(kernels)) => sweep.changed.push(attempt.with(kernels)),
@@ -100,7 +118,12 @@ impl Sweep {
 
 impl Attempt<()> {
     fn with<T>(self, outcome: T) -> Attempt<T> {
-        Attempt { option: self.option, value: self.value, arguments: self.arguments, outcome }
+        Attempt {
+            option: self.option,
+            value: self.value,
+            arguments: self.arguments,
+            outcome,
+        }
     }
 }
 
@@ -108,6 +131,9 @@ impl Attempt<Vec<KernelChanges>> {
     /// Summed over the kernels for which it is known.
     fn gain(&self, figure: Figure) -> Option<i128> {
         let changes = self.outcome.iter().flat_map(|kernel| &kernel.changes);
-        changes.filter(|change| change.figure == figure).filter_map(|change| change.gain()).sum1()
+        changes
+            .filter(|change| change.figure == figure)
+            .filter_map(|change| change.gain())
+            .sum1()
     }
 }

@@ -38,7 +38,13 @@ pub struct Subject {
 
 impl KernelPane {
     pub fn new(path: PathBuf, extra: Vec<String>) -> Self {
-        Self { path, extra, trial: None, is_stale: false, sweep: Sweeping::NotRun }
+        Self {
+            path,
+            extra,
+            trial: None,
+            is_stale: false,
+            sweep: Sweeping::NotRun,
+        }
     }
 
     /// Best first.
@@ -51,30 +57,46 @@ impl KernelPane {
 
     /// Such as `off: VGPRs -3, scratch bytes +68`, for each value that changed the code.
     pub fn effects_of(&self, option: &Opt) -> impl Iterator<Item = String> {
-        self.effective().iter().filter(move |attempt| attempt.option == option).map(|attempt| {
-            let changes = attempt.outcome.iter().flat_map(|kernel| &kernel.changes);
-            let moved = changes
-                .filter_map(|c| {
-                    Some(format!("{} {:+}", c.figure, c.difference().filter(|d| *d != 0)?))
-                })
-                .join(", ");
-            format!(
-                "{}: {}",
-                attempt.value.label(),
-                if moved.is_empty() { "other code, same figures" } else { &moved }
-            )
-        })
+        self.effective()
+            .iter()
+            .filter(move |attempt| attempt.option == option)
+            .map(|attempt| {
+                let changes = attempt.outcome.iter().flat_map(|kernel| &kernel.changes);
+                let moved = changes
+                    .filter_map(|c| {
+                        Some(format!(
+                            "{} {:+}",
+                            c.figure,
+                            c.difference().filter(|d| *d != 0)?
+                        ))
+                    })
+                    .join(", ");
+                format!(
+                    "{}: {}",
+                    attempt.value.label(),
+                    if moved.is_empty() {
+                        "other code, same figures"
+                    } else {
+                        &moved
+                    }
+                )
+            })
     }
 }
 
 impl State {
     /// With the values that the command has, and none that it leaves out.
     pub fn subject(&self) -> Option<Subject> {
-        let (kernel, gpu) = (self.kernel.as_ref().filter(|_| !self.is_loading())?, self.gpu?);
+        let (kernel, gpu) = (
+            self.kernel.as_ref().filter(|_| !self.is_loading())?,
+            self.gpu?,
+        );
         let compiler = self.compiler(gpu.vendor());
         let (mut selection, findings) = (self.selection().clone(), self.export()?.findings);
         selection.retain(|id, _| {
-            !findings.iter().any(|f| f.is_error() && f.option.as_ref() == Some(id))
+            !findings
+                .iter()
+                .any(|f| f.is_error() && f.option.as_ref() == Some(id))
         });
         Some(Subject {
             path: kernel.path.clone(),

@@ -45,7 +45,13 @@ const fn bind(
     hint: &'static str,
     help: &'static str,
 ) -> Binding {
-    Binding { key, place, command, hint: if hint.is_empty() { None } else { Some(hint) }, help }
+    Binding {
+        key,
+        place,
+        command,
+        hint: if hint.is_empty() { None } else { Some(hint) },
+        help,
+    }
 }
 
 #[rustfmt::skip]
@@ -143,7 +149,11 @@ pub fn action(event: Event, state: &State) -> Option<Action> {
         }
     };
     let is_inside_query = state.query.cursor() < state.query.value().chars().count();
-    match BINDINGS.iter().filter(is_live).find(|binding| binding.key == key) {
+    match BINDINGS
+        .iter()
+        .filter(is_live)
+        .find(|binding| binding.key == key)
+    {
         Some(binding) if binding.command == Command::Unset && is_inside_query => {
             Some(Action::Type(InputRequest::DeleteNextChar))
         }

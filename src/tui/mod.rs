@@ -65,7 +65,14 @@ struct Explorer {
     sweeping: Cancel,
 }
 
-pub fn explore(Launch { mut state, profile, compilers, changes }: Launch) -> Result<Ending> {
+pub fn explore(
+    Launch {
+        mut state,
+        profile,
+        compilers,
+        changes,
+    }: Launch,
+) -> Result<Ending> {
     let screen = Screen::open().context(
         "the explorer needs a terminal; without one, use `gpuflags search` and `gpuflags export`",
     )?;
@@ -87,13 +94,22 @@ pub fn explore(Launch { mut state, profile, compilers, changes }: Launch) -> Res
 
     let Explorer { state, workers, .. } = &explorer;
     workers.listen()?;
-    let vendors = Vendor::VARIANTS.iter().copied().filter(|vendor| state.loading.contains(vendor));
+    let vendors = Vendor::VARIANTS
+        .iter()
+        .copied()
+        .filter(|vendor| state.loading.contains(vendor));
     let vendors = vendors.sorted_by_key(|vendor| state.vendor() != Some(*vendor));
     workers.find_compilers(
         compilers,
-        vendors.map(|vendor| (vendor, state.profile.pins.get(&vendor).copied())).collect(),
+        vendors
+            .map(|vendor| (vendor, state.profile.pins.get(&vendor).copied()))
+            .collect(),
     );
-    let _watcher = state.kernel.as_ref().map(|kernel| workers.watch(&kernel.path)).transpose()?;
+    let _watcher = state
+        .kernel
+        .as_ref()
+        .map(|kernel| workers.watch(&kernel.path))
+        .transpose()?;
     if let Some(Effect::Save(changes)) = explorer.state.change(changes) {
         explorer.save(changes);
     }
@@ -133,9 +149,11 @@ impl Explorer {
             }
             Event::Unless(cancel, _) if cancel.is_cancelled() => {}
             Event::Report(report) | Event::Unless(_, report) => self.report(report),
-            Event::KernelChanged => {
-                self.measuring.take().iter().for_each(|(_, cancel)| cancel.cancel())
-            }
+            Event::KernelChanged => self
+                .measuring
+                .take()
+                .iter()
+                .for_each(|(_, cancel)| cancel.cancel()),
             Event::Stop => self.screen.stop()?,
             Event::Continue => self.screen.reclaim()?,
             Event::InputLost => return Ok(Some(Effect::Abort)),
@@ -160,9 +178,9 @@ impl Explorer {
                 self.sweeping.cancel();
                 match self.state.subject() {
                     Some(subject) => self.sweeping = self.workers.sweep(subject),
-                    None => {
-                        self.report(Report::Swept(Err("the compiler is still being probed".into())))
-                    }
+                    None => self.report(Report::Swept(Err(
+                        "the compiler is still being probed".into()
+                    ))),
                 }
             }
             Effect::StopSweep => self.sweeping.cancel(),
@@ -182,9 +200,9 @@ impl Explorer {
     fn text_of(&self, step: Step) -> Result<String> {
         let export = self.state.export().context("choose a GPU first")?;
         match step {
-            Step::Compile => {
-                export.text(self.state.style).with_context(|| export.findings.iter().join("; "))
-            }
+            Step::Compile => export
+                .text(self.state.style)
+                .with_context(|| export.findings.iter().join("; ")),
             Step::Link => Ok(export.link_text(self.state.style)?),
         }
     }
@@ -207,7 +225,9 @@ impl Explorer {
             _ = Settings::update(|settings| match preference {
                 Preference::Gpu(gpu) => settings.gpu = Some(gpu.name.clone()),
                 Preference::Compiler(compiler) => {
-                    _ = settings.compilers.insert(compiler.vendor(), compiler.name().into())
+                    _ = settings
+                        .compilers
+                        .insert(compiler.vendor(), compiler.name().into())
                 }
                 Preference::Format(vendor, format) => _ = settings.formats.insert(vendor, format),
             });
@@ -216,11 +236,17 @@ impl Explorer {
 
     /// Starts a compile whenever what would be compiled has changed, and cancels the older one.
     fn keep_measuring(&mut self) {
-        let is_new =
-            |subject: &Subject| self.measuring.as_ref().is_none_or(|(old, _)| old != subject);
+        let is_new = |subject: &Subject| {
+            self.measuring
+                .as_ref()
+                .is_none_or(|(old, _)| old != subject)
+        };
         if let Some(subject) = self.state.subject().filter(is_new) {
             let cancel = self.workers.measure(subject.clone());
-            self.measuring.replace((subject, cancel)).iter().for_each(|(_, older)| older.cancel());
+            self.measuring
+                .replace((subject, cancel))
+                .iter()
+                .for_each(|(_, older)| older.cancel());
             self.report(Report::Measuring);
         }
     }
@@ -235,16 +261,25 @@ impl Explorer {
             )
         };
         while self.state.is_loading()
-            && !typed.last().is_some_and(|input| is_abort(input, &self.state))
+            && !typed
+                .last()
+                .is_some_and(|input| is_abort(input, &self.state))
         {
-            match self.events.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            match self
+                .events
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            {
                 Ok(Event::Input(input)) => typed.push(input),
                 Ok(event) => _ = self.handle(event)?,
                 Err(_) => break,
             }
         }
-        let goes_on = !typed.last().is_some_and(|input| is_abort(input, &self.state));
-        typed.into_iter().for_each(|input| _ = self.workers.0.send(Event::Input(input)));
+        let goes_on = !typed
+            .last()
+            .is_some_and(|input| is_abort(input, &self.state));
+        typed
+            .into_iter()
+            .for_each(|input| _ = self.workers.0.send(Event::Input(input)));
         Ok(goes_on)
     }
 }

@@ -192,17 +192,24 @@ impl State {
     }
 
     pub fn compiler(&self, vendor: Vendor) -> &'static Compiler {
-        self.compilers.get(&vendor).copied().unwrap_or_else(|| catalog().newest(vendor))
+        self.compilers
+            .get(&vendor)
+            .copied()
+            .unwrap_or_else(|| catalog().newest(vendor))
     }
 
     /// Whether the compiler for the current GPU is still to come.
     pub fn is_loading(&self) -> bool {
-        self.vendor().is_some_and(|vendor| self.loading.contains(&vendor))
+        self.vendor()
+            .is_some_and(|vendor| self.loading.contains(&vendor))
     }
 
     pub fn format(&self, gpu: &Gpu) -> Format {
-        let picked =
-            self.formats.get(&gpu.vendor()).copied().filter(|format| format.serves(gpu.family));
+        let picked = self
+            .formats
+            .get(&gpu.vendor())
+            .copied()
+            .filter(|format| format.serves(gpu.family));
         picked.unwrap_or_else(|| Format::usual(gpu, self.compiler(gpu.vendor())))
     }
 
@@ -217,10 +224,21 @@ impl State {
 
     pub fn export(&self) -> Option<Export> {
         let gpu = self.gpu?;
-        let gpus = if self.companions.contains(&gpu) { self.companions.clone() } else { vec![gpu] };
-        let target = |gpu| Target { gpu, selection: self.profile.selection(gpu).clone() };
+        let gpus = if self.companions.contains(&gpu) {
+            self.companions.clone()
+        } else {
+            vec![gpu]
+        };
+        let target = |gpu| Target {
+            gpu,
+            selection: self.profile.selection(gpu).clone(),
+        };
         let targets: Vec<Target> = gpus.into_iter().map(target).collect();
-        Some(export(&targets, self.compiler(gpu.vendor()), self.format(gpu)))
+        Some(export(
+            &targets,
+            self.compiler(gpu.vendor()),
+            self.format(gpu),
+        ))
     }
 
     pub fn row_count(&self) -> usize {
@@ -232,7 +250,11 @@ impl State {
     }
 
     pub fn option_at_cursor(&self) -> Option<&'static Opt> {
-        self.hits.options.get(self.row).copied().filter(|_| self.view == View::Options)
+        self.hits
+            .options
+            .get(self.row)
+            .copied()
+            .filter(|_| self.view == View::Options)
     }
 
     pub fn gpu_at_cursor(&self) -> Option<&'static Gpu> {
@@ -245,12 +267,23 @@ impl State {
 
     /// The feature of the current column, for the vendor of the current row.
     pub fn feature_at_cursor(&self) -> Option<&'static Feature> {
-        let column =
-            *self.hits.matrix.columns.get(self.column).filter(|_| self.view == View::Features)?;
-        Some(catalog().feature(self.gpu_at_cursor()?.vendor(), &column.name).unwrap_or(column))
+        let column = *self
+            .hits
+            .matrix
+            .columns
+            .get(self.column)
+            .filter(|_| self.view == View::Features)?;
+        Some(
+            catalog()
+                .feature(self.gpu_at_cursor()?.vendor(), &column.name)
+                .unwrap_or(column),
+        )
     }
 
     pub fn say(&mut self, tone: Tone, text: impl ToString) {
-        self.status = Some(Status { tone, text: text.to_string() });
+        self.status = Some(Status {
+            tone,
+            text: text.to_string(),
+        });
     }
 }

@@ -39,8 +39,16 @@ impl Screen {
         }));
         exit_on_hangup(tty()?);
         let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let colour = if has_colour { Colour::Palette } else { Colour::None };
-        Ok(Self { terminal: ratatui::Terminal::new(backend)?, colour, _restore: restore })
+        let colour = if has_colour {
+            Colour::Palette
+        } else {
+            Colour::None
+        };
+        Ok(Self {
+            terminal: ratatui::Terminal::new(backend)?,
+            colour,
+            _restore: restore,
+        })
     }
 
     pub fn size(&self) -> io::Result<(u16, u16)> {
@@ -48,7 +56,9 @@ impl Screen {
     }
 
     pub fn draw(&mut self, state: &State) -> io::Result<()> {
-        self.terminal.draw(|frame| view::draw(frame, state, self.colour)).map(drop)
+        self.terminal
+            .draw(|frame| view::draw(frame, state, self.colour))
+            .map(drop)
     }
 
     /// Takes the terminal back from whatever had it, and forgets what is on it.
@@ -79,13 +89,22 @@ fn tty() -> io::Result<File> {
 
 fn enter() -> io::Result<()> {
     enable_raw_mode()?;
-    execute!(BufWriter::new(tty()?), EnterAlternateScreen, EnableBracketedPaste)
+    execute!(
+        BufWriter::new(tty()?),
+        EnterAlternateScreen,
+        EnableBracketedPaste
+    )
 }
 
 fn leave() -> io::Result<()> {
     if is_raw_mode_enabled()? {
         disable_raw_mode()?;
-        execute!(BufWriter::new(tty()?), DisableBracketedPaste, LeaveAlternateScreen, Show)?;
+        execute!(
+            BufWriter::new(tty()?),
+            DisableBracketedPaste,
+            LeaveAlternateScreen,
+            Show
+        )?;
     }
     Ok(())
 }

@@ -58,7 +58,11 @@ impl Workers {
         let mut signals = Signals::new([SIGTSTP, SIGCONT])?;
         self.spawn(move |workers| {
             signals.forever().for_each(|signal| {
-                workers.send(if signal == SIGTSTP { Event::Stop } else { Event::Continue })
+                workers.send(if signal == SIGTSTP {
+                    Event::Stop
+                } else {
+                    Event::Continue
+                })
             });
         });
         Ok(())
@@ -74,14 +78,19 @@ impl Workers {
             for name in named {
                 workers.report(compilers::find(&name).map(|compiler| {
                     wanted.retain(|(vendor, _)| *vendor != compiler.vendor());
-                    Report::Found { compiler, remark: announcement(compiler, None) }
+                    Report::Found {
+                        compiler,
+                        remark: announcement(compiler, None),
+                    }
                 }));
             }
             for (vendor, pinned) in wanted {
                 // The header says which it is.
                 let (compiler, _) = compilers::usual(vendor, pinned);
-                workers
-                    .report(Ok(Report::Found { compiler, remark: announcement(compiler, None) }));
+                workers.report(Ok(Report::Found {
+                    compiler,
+                    remark: announcement(compiler, None),
+                }));
             }
         });
     }
@@ -101,7 +110,10 @@ impl Workers {
     pub fn measure(&self, subject: Subject) -> Cancel {
         self.on_bench(subject, |bench, subject, cancel, _| {
             let trial = bench.and_then(|bench| {
-                Ok((bench.compiler, Box::new(bench.trial(&subject.selection, cancel)?)))
+                Ok((
+                    bench.compiler,
+                    Box::new(bench.trial(&subject.selection, cancel)?),
+                ))
             });
             Report::Measured(trial.map_err(|error| format!("{error:#}")))
         })
@@ -110,10 +122,19 @@ impl Workers {
     pub fn sweep(&self, subject: Subject) -> Cancel {
         self.on_bench(subject, |bench, subject, cancel, workers| {
             let progress = |done, total| {
-                workers.send(Event::Unless(cancel.clone(), Report::Sweeping { done, total }))
+                workers.send(Event::Unless(
+                    cancel.clone(),
+                    Report::Sweeping { done, total },
+                ))
             };
             let swept = bench.and_then(|bench| {
-                sweep(&bench, &subject.selection, &Scope::default(), cancel, progress)
+                sweep(
+                    &bench,
+                    &subject.selection,
+                    &Scope::default(),
+                    cancel,
+                    progress,
+                )
             });
             Report::Swept(swept.map(Box::new).map_err(|error| format!("{error:#}")))
         })
@@ -128,8 +149,14 @@ impl Workers {
         let own = cancel.clone();
         self.spawn(move |workers| {
             let bench = Bench::nearest(&subject.path, subject.gpu, subject.compiler);
-            let bench = bench.map(|bench| Bench { extra: subject.extra.clone(), ..bench });
-            workers.send(Event::Unless(own.clone(), work(bench, &subject, &own, workers)));
+            let bench = bench.map(|bench| Bench {
+                extra: subject.extra.clone(),
+                ..bench
+            });
+            workers.send(Event::Unless(
+                own.clone(),
+                work(bench, &subject, &own, workers),
+            ));
         });
         cancel
     }
@@ -137,7 +164,10 @@ impl Workers {
     /// Editors save by replacing a file, so this watches its folder. It ends when the result is dropped.
     pub fn watch(&self, kernel: &Path) -> Result<impl Watcher + use<>> {
         let (workers, kernel) = (self.clone(), kernel.canonicalize()?);
-        let folder = kernel.parent().context("the kernel is in no folder")?.to_owned();
+        let folder = kernel
+            .parent()
+            .context("the kernel is in no folder")?
+            .to_owned();
         let mut watcher =
             notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
                 if event.is_ok_and(|event| !event.kind.is_access() && event.paths.contains(&kernel))

@@ -21,31 +21,56 @@ pub struct Bench {
 
 impl Bench {
     pub fn new(compiler: &'static str) -> Self {
-        Self { user: User::with_compilers(), compiler }
+        Self {
+            user: User::with_compilers(),
+            compiler,
+        }
     }
 
     pub fn export(&self, arguments: &str) -> String {
-        let compiler = if self.compiler == "rustc" { "llvm-22" } else { self.compiler };
-        self.user.run(&format!("export --compiler {compiler} {arguments}")).ok().to_owned()
+        let compiler = if self.compiler == "rustc" {
+            "llvm-22"
+        } else {
+            self.compiler
+        };
+        self.user
+            .run(&format!("export --compiler {compiler} {arguments}"))
+            .ok()
+            .to_owned()
     }
 
     /// The disassembly of the linked code objects, or else the plain ones, that `script` leaves, by file name.
     pub fn code(&self, script: &str) -> BTreeMap<String, String> {
-        self.user.shell(&format!("rm -rf out; mkdir out; cd out; {script}")).ok();
+        self.user
+            .shell(&format!("rm -rf out; mkdir out; cd out; {script}"))
+            .ok();
         let names = self.user.shell("find out -type f").stdout;
         let is_amdgpu = |name: &&str| {
             let bytes = std::fs::read(self.user.home().join(name)).unwrap();
             bytes.starts_with(b"\x7fELF") && bytes[18] == 224
         };
-        let listing =
-            |name: &str| self.user.shell(&format!("{OBJDUMP} -d '{name}'")).ok().to_owned();
-        names.lines().filter(is_amdgpu).map(|name| (name.to_owned(), listing(name))).collect()
+        let listing = |name: &str| {
+            self.user
+                .shell(&format!("{OBJDUMP} -d '{name}'"))
+                .ok()
+                .to_owned()
+        };
+        names
+            .lines()
+            .filter(is_amdgpu)
+            .map(|name| (name.to_owned(), listing(name)))
+            .collect()
     }
 
     /// The most waits in any code object that has `part` in its name.
     pub fn waits(&self, script: &str, part: &str) -> usize {
-        let code = self.code(script).into_iter().filter(|(name, _)| name.contains(part));
-        code.map(|(_, code)| code.matches("s_waitcnt").count()).max().expect("no code object")
+        let code = self
+            .code(script)
+            .into_iter()
+            .filter(|(name, _)| name.contains(part));
+        code.map(|(_, code)| code.matches("s_waitcnt").count())
+            .max()
+            .expect("no code object")
     }
 
     /// `script` gets a function that exports with `arguments`, once without the mark and once with it.
@@ -58,20 +83,30 @@ impl Bench {
         let [plain, marked] = ["", MARK].map(|mark| {
             script(&|more| self.export(&format!("--gpu gfx90a {arguments} {more} {mark}")))
         });
-        assert!(self.waits(&marked, "") > self.waits(&plain, ""), "no effect: {marked}");
+        assert!(
+            self.waits(&marked, "") > self.waits(&plain, ""),
+            "no effect: {marked}"
+        );
     }
 
     /// The format of this compiler's own tool, and the words that make it compile a small kernel.
     pub fn direct(&self) -> (&'static str, String) {
         if self.compiler.starts_with("llc") {
             let target = "--target=amdgcn-amd-amdhsa -nogpulib";
-            let ir = self
-                .user
-                .shell(&format!("clang-14 {target} -emit-llvm -S -o - {}", kernel("amd-tiny.cl")));
-            return ("llc", self.user.write("k.ll", ir.ok()).display().to_string());
+            let ir = self.user.shell(&format!(
+                "clang-14 {target} -emit-llvm -S -o - {}",
+                kernel("amd-tiny.cl")
+            ));
+            return (
+                "llc",
+                self.user.write("k.ll", ir.ok()).display().to_string(),
+            );
         }
         match self.compiler {
-            "rustc" => ("rustc", format!("-O --crate-type=lib {}", kernel("amd-tiny.rs"))),
+            "rustc" => (
+                "rustc",
+                format!("-O --crate-type=lib {}", kernel("amd-tiny.rs")),
+            ),
             _ => ("clang", format!("-nogpulib {}", kernel("amd-tiny.cl"))),
         }
     }
@@ -79,9 +114,16 @@ impl Bench {
     pub fn assembly(&self, arguments: &str) -> String {
         let (format, input) = self.direct();
         let line = self.export(&format!("--format {format} {arguments}"));
-        let start = if format == "rustc" { toolchain() } else { String::new() };
+        let start = if format == "rustc" {
+            toolchain()
+        } else {
+            String::new()
+        };
         let emit = BTreeMap::from([("clang", "-S"), ("llc", ""), ("rustc", "--emit=asm")])[format];
-        self.user.shell(&format!("{start} {line} {input} {emit} -o -")).ok().to_owned()
+        self.user
+            .shell(&format!("{start} {line} {input} {emit} -o -"))
+            .ok()
+            .to_owned()
     }
 }
 

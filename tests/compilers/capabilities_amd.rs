@@ -140,7 +140,11 @@ impl<'a> Clang<'a> {
         let (_, banner) = run(Command::new(program).arg("--version"));
         let pattern = Regex::new(r"clang version (\d+)[.\d]*").unwrap();
         let found = pattern.captures(&banner).expect("a clang version");
-        Self { program, version: found[0].to_owned(), major: found[1].parse().unwrap() }
+        Self {
+            program,
+            version: found[0].to_owned(),
+            major: found[1].parse().unwrap(),
+        }
     }
 
     /// Every cell that this compiler can judge, or `None` if it does not know the GPU.
@@ -157,9 +161,11 @@ impl<'a> Clang<'a> {
                 let reached = ladder.iter().filter(|rung| accepts(&rung.1));
                 json!([reached.map(|rung| rung.0).max().unwrap_or(0)])
             }
-            Method::Compiles { kernel, args, prints } => {
-                read_cell(prints, &self.compile(gpu, "probe.cl", kernel, args).1)
-            }
+            Method::Compiles {
+                kernel,
+                args,
+                prints,
+            } => read_cell(prints, &self.compile(gpu, "probe.cl", kernel, args).1),
             Method::TargetId { target_id } => json!(self.knows(&format!("{gpu}{target_id}"))),
         };
         let judged = features.iter().filter(|f| f.probe.applies(self, gpu));
@@ -183,8 +189,10 @@ impl<'a> Clang<'a> {
         let source: String = lines.iter().map(|(_, line)| format!("{line}\n")).collect();
         let (_, output) = self.compile(gpu, "probe.s", &(source + "the_end\n"), &[]);
         let errors = Regex::new(r"probe\.s:(\d+):\d+: error").unwrap();
-        let mut failed: BTreeSet<usize> =
-            errors.captures_iter(&output).map(|error| error[1].parse().unwrap()).collect();
+        let mut failed: BTreeSet<usize> = errors
+            .captures_iter(&output)
+            .map(|error| error[1].parse().unwrap())
+            .collect();
         assert!(failed.remove(&(lines.len() + 1)), "{gpu}: {output}");
         for line in failed {
             snippets.remove(lines[line - 1].0);
@@ -247,5 +255,7 @@ fn entries<T: DeserializeOwned>(file: &str, key: &str) -> Vec<T> {
 }
 
 fn data(file: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(file)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("data")
+        .join(file)
 }

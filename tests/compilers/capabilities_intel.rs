@@ -78,17 +78,17 @@ impl<'a> Ocloc<'a> {
             let dir = TempDir::new().unwrap();
             fs::write(dir.path().join("k.cl"), kernel).unwrap();
             let mut command = Command::new(self.path);
-            command.args(["compile", "-file", "k.cl", "-device", FRONT_END_DEVICE]).args([
-                "-spv_only",
-                "-output",
-                "k",
-                "-output_no_suffix",
-            ]);
+            command
+                .args(["compile", "-file", "k.cl", "-device", FRONT_END_DEVICE])
+                .args(["-spv_only", "-output", "k", "-output_no_suffix"]);
             let output = run(&mut command, &dir);
             fs::read(dir.path().join("k.spv")).unwrap_or_else(|_| panic!("{kernel}: {output:?}"))
         };
         let mut cache = self.spirv.lock().unwrap();
-        cache.entry(kernel.to_owned()).or_insert_with(translate).clone()
+        cache
+            .entry(kernel.to_owned())
+            .or_insert_with(translate)
+            .clone()
     }
 }
 
@@ -107,7 +107,11 @@ impl<'a> Device<'a> {
             .iter()
             .map(|list| Some(query(ocloc.path, &[list, "-device", name])? + " "))
             .collect();
-        let device = Self { ocloc, name, extensions };
+        let device = Self {
+            ocloc,
+            name,
+            extensions,
+        };
         let assembly = device.compile("kernel void k(global int *p) { p[0] = 1; }", "")?;
         (!assembly.is_empty()).then_some(device)
     }
@@ -214,7 +218,9 @@ fn measure(oclocs: &[PathBuf]) -> Vec<(String, Cells)> {
     gpus.par_iter()
         .filter(|gpu| gpu.covers.is_empty())
         .filter_map(|gpu| {
-            let device = oclocs.iter().find_map(|ocloc| Device::open(ocloc, &gpu.name))?;
+            let device = oclocs
+                .iter()
+                .find_map(|ocloc| Device::open(ocloc, &gpu.name))?;
             let cells = features.iter().filter_map(|feature| {
                 Some((feature.name.clone(), device.judge(feature.probe.as_ref()?)?))
             });

@@ -38,7 +38,12 @@ pub fn register(suite: &mut Suite) {
     let is_used = |compiler: &&str| claims_on(compiler).next().is_some();
     let clangs = CLANGS.into_iter().filter(is_used).collect_vec();
     suite.each("check", &clangs, &LINKERS, claims_hold);
-    suite.each("check::cmake", &["clang-22"], &["cmake", "make"], cmake_mangles_pairs);
+    suite.each(
+        "check::cmake",
+        &["clang-22"],
+        &["cmake", "make"],
+        cmake_mangles_pairs,
+    );
     suite.each("check", &["llc-14", "llc-22"], &[], claims_hold);
     suite.each("check", &OCLOCS, &["llvm-as-14"], claims_hold);
 }
@@ -46,35 +51,57 @@ pub fn register(suite: &mut Suite) {
 fn claims_on(compiler: &str) -> impl Iterator<Item = (String, Claim)> {
     let claims: BTreeMap<String, Claim> =
         toml::from_str(include_str!("../cases/claims.toml")).unwrap();
-    claims.into_iter().filter(move |(_, claim)| claim.on.split(' ').contains(&compiler))
+    claims
+        .into_iter()
+        .filter(move |(_, claim)| claim.on.split(' ').contains(&compiler))
 }
 
 fn claims_hold(compiler: &'static str) {
     let mut court = Court::new(compiler);
-    let verdicts =
-        claims_on(compiler).map(|(name, claim)| (name, court.hear(&claim))).collect_vec();
-    let untrue =
-        verdicts.iter().filter_map(|(name, verdict)| Some((name, verdict.as_ref().err()?)));
-    let untrue = untrue.map(|(name, reason)| format!("{name}: {reason}")).join("\n");
-    assert!(!verdicts.is_empty() && untrue.is_empty(), "of {} claims:\n{untrue}", verdicts.len());
+    let verdicts = claims_on(compiler)
+        .map(|(name, claim)| (name, court.hear(&claim)))
+        .collect_vec();
+    let untrue = verdicts
+        .iter()
+        .filter_map(|(name, verdict)| Some((name, verdict.as_ref().err()?)));
+    let untrue = untrue
+        .map(|(name, reason)| format!("{name}: {reason}"))
+        .join("\n");
+    assert!(
+        !verdicts.is_empty() && untrue.is_empty(),
+        "of {} claims:\n{untrue}",
+        verdicts.len()
+    );
 }
 
 fn cmake_mangles_pairs(clang: &'static str) {
     let court = Court::new(clang);
     for (items, says) in [
-        ("-mllvm -amdgpu-early-ifcvt -mllvm -amdgpu-dpp-combine", Some("de-duplicates")),
+        (
+            "-mllvm -amdgpu-early-ifcvt -mllvm -amdgpu-dpp-combine",
+            Some("de-duplicates"),
+        ),
         (r#""-mllvm -amdgpu-early-ifcvt""#, Some("as one argument")),
-        (r#""SHELL:-mllvm -amdgpu-early-ifcvt" "SHELL:-mllvm -amdgpu-dpp-combine""#, None),
+        (
+            r#""SHELL:-mllvm -amdgpu-early-ifcvt" "SHELL:-mllvm -amdgpu-dpp-combine""#,
+            None,
+        ),
     ] {
         let project =
             format!("project(k C)\nadd_compile_options({items})\nadd_library(k OBJECT k.c)");
         let findings = court.findings(&project);
         let is_said = |says| findings.iter().any(|(_, text)| text.contains(says));
-        assert!(says.map_or(findings.is_empty(), is_said), "{items}: {findings:?}");
+        assert!(
+            says.map_or(findings.is_empty(), is_said),
+            "{items}: {findings:?}"
+        );
 
         court.user.write("CMakeLists.txt", project);
         court.user.write("k.c", "");
-        court.user.shell(&format!("cmake -B out -DCMAKE_C_COMPILER={clang}")).ok();
+        court
+            .user
+            .shell(&format!("cmake -B out -DCMAKE_C_COMPILER={clang}"))
+            .ok();
         let built = court.user.shell("cmake --build out --clean-first");
         assert_eq!(built.code == Some(0), says.is_none(), "{items}: {built:?}");
     }
@@ -93,36 +120,64 @@ impl Court {
     fn new(compiler: &'static str) -> Self {
         let user = User::with_compilers();
         let (tiny, host) = (kernel("amd-tiny.cl"), kernel("amd-host.hip"));
-        let (direct, openmp) = ("--target=amdgcn-amd-amdhsa -nogpulib", kernel("amd-openmp.c"));
+        let (direct, openmp) = (
+            "--target=amdgcn-amd-amdhsa -nogpulib",
+            kernel("amd-openmp.c"),
+        );
         user.write("k.ll", "define amdgpu_kernel void @k() { ret void }");
         let mut abbreviations = vec![
-            ("{llc}", "{cc} -mtriple=amdgcn-amd-amdhsa ../k.ll -o k.s".into()),
+            (
+                "{llc}",
+                "{cc} -mtriple=amdgcn-amd-amdhsa ../k.ll -o k.s".into(),
+            ),
             ("{cl}", format!("{{cc}} {direct} -O2 {tiny}")),
             ("{hip}", format!("{{cc}} {HIP} -save-temps {host}")),
-            ("{openmp}", format!("{{cc}} -fopenmp -O2 -fPIC -nogpulib {openmp}")),
+            (
+                "{openmp}",
+                format!("{{cc}} -fopenmp -O2 -fPIC -nogpulib {openmp}"),
+            ),
             ("{link}", "-shared -nostdlib -nogpulib -save-temps".into()),
-            ("{ocloc}", format!("{{cc}} compile -file {}", kernel("intel-saxpy.cl"))),
+            (
+                "{ocloc}",
+                format!("{{cc}} compile -file {}", kernel("intel-saxpy.cl")),
+            ),
             ("{long}", "-nocompaction ".repeat(80)),
             ("{mark}", format!("-{MARK}")),
         ];
         if OCLOCS.contains(&compiler) {
-            let inputs = [samples::vector_input(&user), samples::spirv_input(&user, compiler)];
+            let inputs = [
+                samples::vector_input(&user),
+                samples::spirv_input(&user, compiler),
+            ];
             let commands = inputs.map(|input| format!("{{cc}} compile {input}"));
             abbreviations.extend(["{vector}", "{spirv}"].into_iter().zip(commands));
         }
         abbreviations.push(("{cc}", compiler.into()));
-        Self { user, compiler, abbreviations, built: HashMap::new() }
+        Self {
+            user,
+            compiler,
+            abbreviations,
+            built: HashMap::new(),
+        }
     }
 
     fn hear(&mut self, claim: &Claim) -> Result<(), String> {
         let [wrong, right, like] = [&claim.wrong, &claim.right, &claim.like].map(|words| {
             let line = claim.line.replace('@', words);
-            self.abbreviations.iter().fold(line, |line, (short, long)| line.replace(short, long))
+            self.abbreviations
+                .iter()
+                .fold(line, |line, (short, long)| line.replace(short, long))
         });
         let findings = self.findings(&wrong);
-        let severity = findings.iter().find(|(_, text)| text.contains(&claim.says)).map(|f| &*f.0);
+        let severity = findings
+            .iter()
+            .find(|(_, text)| text.contains(&claim.says))
+            .map(|f| &*f.0);
         let is_severe_enough = severity == Some("error") || claim.does != Outcome::Fails;
-        require(severity.is_some() && is_severe_enough, format!("check says {findings:?}"))?;
+        require(
+            severity.is_some() && is_severe_enough,
+            format!("check says {findings:?}"),
+        )?;
         let findings = self.findings(&right);
         let objects =
             |(severity, text): &(String, String)| severity == "error" || text.contains(&claim.says);
@@ -148,11 +203,20 @@ impl Court {
     fn findings(&self, line: &str) -> Vec<(String, String)> {
         let arguments = format!("check --json --compiler {} -", self.compiler);
         let report = self.user.run_with_input(&arguments, line).json();
-        let findings = report["findings"].as_array().unwrap().iter().map(|finding| {
-            let text = |field: &str| finding[field].as_str().unwrap_or_default().to_owned();
-            (text("severity"), format!("{}; {}", text("message"), text("fix")))
-        });
-        findings.filter(|(severity, _)| severity != "note").collect()
+        let findings = report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| {
+                let text = |field: &str| finding[field].as_str().unwrap_or_default().to_owned();
+                (
+                    text("severity"),
+                    format!("{}; {}", text("message"), text("fix")),
+                )
+            });
+        findings
+            .filter(|(severity, _)| severity != "note")
+            .collect()
     }
 
     /// The device code that `line` leaves, or else its complaint.
@@ -167,9 +231,16 @@ impl Court {
             )?;
             let files = std::fs::read_dir(user.home().join("out")).unwrap();
             let files = files.map(|file| file.unwrap().path()).sorted();
-            Ok(files.filter_map(|path| instructions(user, &path)).unique().sorted().join("\n"))
+            Ok(files
+                .filter_map(|path| instructions(user, &path))
+                .unique()
+                .sorted()
+                .join("\n"))
         };
-        self.built.entry(line.to_owned()).or_insert_with(build).clone()
+        self.built
+            .entry(line.to_owned())
+            .or_insert_with(build)
+            .clone()
     }
 
     /// For a clang that comes with no linker: which of the jobs that generate code get the mark.
@@ -182,8 +253,11 @@ impl Court {
             }
             false => job.contains("lld\"") || job.contains("linker-wrapper"),
         };
-        let jobs =
-            plan.lines().filter(|job| job.starts_with(" \"")).filter(generates).collect_vec();
+        let jobs = plan
+            .lines()
+            .filter(|job| job.starts_with(" \""))
+            .filter(generates)
+            .collect_vec();
         assert!(!jobs.is_empty(), "{plan}");
         jobs.iter().any(|job| job.contains(MARK)).to_string()
     }
@@ -193,7 +267,9 @@ impl Court {
 fn instructions(user: &User, path: &Path) -> Option<String> {
     let bytes = std::fs::read(path).ok()?;
     if bytes.starts_with(b"\x7fELF") && bytes[18] == 224 {
-        let listing = user.shell(&format!("{OBJDUMP} -d '{}'", path.display())).stdout;
+        let listing = user
+            .shell(&format!("{OBJDUMP} -d '{}'", path.display()))
+            .stdout;
         return Some(
             listing
                 .lines()
@@ -203,7 +279,12 @@ fn instructions(user: &User, path: &Path) -> Option<String> {
     }
     let is_assembly = path.ends_with("k.s") || path.extension()? == "asm";
     let counts = |line: &&str| !line.starts_with("//") || line.contains("numGRF");
-    is_assembly.then(|| String::from_utf8_lossy(&bytes).lines().filter(counts).join("\n"))
+    is_assembly.then(|| {
+        String::from_utf8_lossy(&bytes)
+            .lines()
+            .filter(counts)
+            .join("\n")
+    })
 }
 
 fn require(holds: bool, otherwise: String) -> Result<(), String> {

@@ -9,10 +9,30 @@ use crate::support::{BINARY, User};
 const LINE: &str = "llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a";
 
 pub fn register(suite: &mut Suite) {
-    suite.each("desktop::the_text_outlives_us", &["Xvfb"], &["xclip"], the_text_outlives_us);
-    suite.each("desktop::tmux_gets_the_text", &["tmux"], &[], tmux_gets_the_text);
-    suite.each("desktop::names_are_completed", &["fish"], &[], fish_completes_names);
-    suite.each("desktop::names_are_completed", &["zsh"], &[], zsh_completes_names);
+    suite.each(
+        "desktop::the_text_outlives_us",
+        &["Xvfb"],
+        &["xclip"],
+        the_text_outlives_us,
+    );
+    suite.each(
+        "desktop::tmux_gets_the_text",
+        &["tmux"],
+        &[],
+        tmux_gets_the_text,
+    );
+    suite.each(
+        "desktop::names_are_completed",
+        &["fish"],
+        &[],
+        fish_completes_names,
+    );
+    suite.each(
+        "desktop::names_are_completed",
+        &["zsh"],
+        &[],
+        zsh_completes_names,
+    );
 }
 
 fn copy() -> String {
@@ -26,10 +46,16 @@ fn the_text_outlives_us(xvfb: &str) {
         .stdout(Stdio::piped())
         .stderr(Stdio::null());
     let mut server = server.spawn().unwrap();
-    let display = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let display = BufReader::new(server.stdout.take().unwrap())
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap();
     // `$(...)` would wait for a helper that kept our standard output.
-    let script =
-        format!("export DISPLAY=:{display}; _=$({}) && xclip -o -selection clipboard", copy());
+    let script = format!(
+        "export DISPLAY=:{display}; _=$({}) && xclip -o -selection clipboard",
+        copy()
+    );
     let pasted = User::with_compilers().shell(&script);
     server.kill().unwrap();
     server.wait().unwrap();
@@ -42,12 +68,17 @@ fn tmux_gets_the_text(tmux: &str) {
         "{}; {tmux} save-buffer pasted; {tmux} wait-for -S done; {tmux} kill-server",
         copy()
     );
-    user.shell(&format!("{tmux} new-session -d \"{pane}\" ';' wait-for done"));
+    user.shell(&format!(
+        "{tmux} new-session -d \"{pane}\" ';' wait-for done"
+    ));
     assert_eq!(user.read("pasted"), LINE);
 }
 
 fn on_path() -> String {
-    format!("PATH='{}':$PATH", std::path::Path::new(BINARY).parent().unwrap().display())
+    format!(
+        "PATH='{}':$PATH",
+        std::path::Path::new(BINARY).parent().unwrap().display()
+    )
 }
 
 fn fish_completes_names(fish: &str) {
@@ -63,5 +94,8 @@ fn zsh_completes_names(zsh: &str) {
         "autoload compinit; compinit -u; source <(gpuflags completions zsh); PS1=ready:",
     );
     let mut terminal = user.script_in_terminal(&format!("{} exec {zsh} -i", on_path()));
-    terminal.see("ready:").press("gpuflags show --gpu gfx95\t").see("--gpu gfx950");
+    terminal
+        .see("ready:")
+        .press("gpuflags show --gpu gfx95\t")
+        .see("--gpu gfx950");
 }

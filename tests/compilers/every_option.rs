@@ -25,7 +25,10 @@ pub fn register(suite: &mut Suite) {
         let direct = ["gfx1200", "gfx1310", "cypress"];
         let direct = direct.map(|gpu| (gpu, "clang", ""));
         // `-mno-amdgpu-ieee` is taken only beside a flag that rules out NaNs.
-        let others = [("gfx90a", "hip", ""), ("gfx1030", "clang", "fhonor-nans=false")];
+        let others = [
+            ("gfx90a", "hip", ""),
+            ("gfx1030", "clang", "fhonor-nans=false"),
+        ];
         survey(clang, &[&others[..], &direct].concat());
     });
     suite.each("every_option", &OCLOCS, &["llvm-as-14"], |ocloc| {
@@ -49,22 +52,40 @@ struct Survey {
 
 fn survey(compiler: &'static str, routes: &[Route]) {
     let user = User::with_compilers();
-    let list = |more: &str| user.run(&format!("list --json --compiler {compiler} {more}")).json();
+    let list = |more: &str| {
+        user.run(&format!("list --json --compiler {compiler} {more}"))
+            .json()
+    };
     let shipped = |options: Value| {
         let options = options.as_array().unwrap().iter();
-        options.filter(|option| option["releases"][0].is_string()).cloned().collect_vec()
+        options
+            .filter(|option| option["releases"][0].is_string())
+            .cloned()
+            .collect_vec()
     };
     let all = shipped(list(""));
-    let gpus = user.run(&format!("gpus --json --compiler {compiler}")).json();
-    let routes = routes.iter().filter(|(gpu, ..)| column(&gpus, "name").contains(gpu));
+    let gpus = user
+        .run(&format!("gpus --json --compiler {compiler}"))
+        .json();
+    let routes = routes
+        .iter()
+        .filter(|(gpu, ..)| column(&gpus, "name").contains(gpu));
     let suited = routes.map(|route| (*route, shipped(list(&format!("--gpu {}", route.0)))));
     let mut suited = suited.collect_vec();
     // What suits none of these GPUs must still compile.
-    let idle = all.iter().filter(|option| suited.iter().all(|(_, some)| !some.contains(option)));
+    let idle = all
+        .iter()
+        .filter(|option| suited.iter().all(|(_, some)| !some.contains(option)));
     suited.push((suited[0].0, idle.cloned().collect()));
 
     let (compiled, explained, faults) = Default::default();
-    let mut survey = Survey { user, compiler, compiled, explained, faults };
+    let mut survey = Survey {
+        user,
+        compiler,
+        compiled,
+        explained,
+        faults,
+    };
     for (index, (route, mut options)) in suited.into_iter().enumerate() {
         options.retain(|option| match route {
             (.., "vc-codegen") => option["set"] == "visa",
@@ -78,29 +99,53 @@ fn survey(compiler: &'static str, routes: &[Route]) {
         let defers =
             |option| ["clang/flto", "clang/foffload-lto", "clang/fgpu-rdc"].contains(&id(option));
         let groups = options.iter().into_group_map_by(|option| {
-            (defers(option), option["set"] == "clang", option["back_ends"][0].as_str())
+            (
+                defers(option),
+                option["set"] == "clang",
+                option["back_ends"][0].as_str(),
+            )
         });
         for group in groups.values() {
-            let values = group.iter().map(|option| samples::settings(option)).collect_vec();
+            let values = group
+                .iter()
+                .map(|option| samples::settings(option))
+                .collect_vec();
             for round in 0..values.iter().map(Vec::len).max().unwrap().min(VALUES) {
-                let settings = values.iter().filter_map(|values| values.get(round)).collect_vec();
+                let settings = values
+                    .iter()
+                    .filter_map(|values| values.get(round))
+                    .collect_vec();
                 let settings = survey.batchable(route, &settings);
                 // Neighbours in the list often override each other, so a batch takes them far apart.
                 let stride = settings.len().div_ceil(BATCH);
                 for start in 0..stride {
-                    let batch = settings[start..].iter().step_by(stride).copied().collect_vec();
+                    let batch = settings[start..]
+                        .iter()
+                        .step_by(stride)
+                        .copied()
+                        .collect_vec();
                     survey.bisect(route, &batch);
                 }
             }
         }
     }
 
-    let Survey { compiled, explained, mut faults, .. } = survey;
-    let untried =
-        all.iter().map(id).filter(|id| !compiled.contains(*id) && !explained.contains(*id));
+    let Survey {
+        compiled,
+        explained,
+        mut faults,
+        ..
+    } = survey;
+    let untried = all
+        .iter()
+        .map(id)
+        .filter(|id| !compiled.contains(*id) && !explained.contains(*id));
     faults.extend(untried.map(|id| format!("{id} never compiled; does it need an example?")));
     let (count, excepted) = (all.len(), explained.difference(&compiled).count());
-    println!("{compiler}: {} of {count} compiled, {excepted} are known to fail", compiled.len());
+    println!(
+        "{compiler}: {} of {count} compiled, {excepted} are known to fail",
+        compiled.len()
+    );
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 
@@ -113,7 +158,9 @@ fn id_in(setting: &&String) -> String {
 }
 
 fn is_explained(export: &Output) -> bool {
-    ["can fail on", "fails on"].iter().any(|words| export.stderr.contains(words))
+    ["can fail on", "fails on"]
+        .iter()
+        .any(|words| export.stderr.contains(words))
 }
 
 fn halves<T>(items: &[T]) -> impl Iterator<Item = &[T]> {
@@ -124,7 +171,8 @@ impl Survey {
     fn export(&self, (gpu, format, always): Route, settings: &[&String]) -> Output {
         let quoted = shlex::try_join(settings.iter().map(|setting| setting.as_str())).unwrap();
         let arguments = format!("--compiler {} --gpu {gpu} --format {format}", self.compiler);
-        self.user.run(&format!("export {arguments} {always} {quoted}"))
+        self.user
+            .run(&format!("export {arguments} {always} {quoted}"))
     }
 
     /// Leaves out what this route refuses, which another may take. What is known to fail is compiled
@@ -139,7 +187,9 @@ impl Survey {
                 }
                 Vec::new()
             }
-            _ => halves(settings).flat_map(|half| self.batchable(route, half)).collect(),
+            _ => halves(settings)
+                .flat_map(|half| self.batchable(route, half))
+                .collect(),
         }
     }
 
@@ -147,7 +197,11 @@ impl Survey {
         let export = self.export(route, settings);
         let failure = match (export.code, route) {
             (Some(0), (gpu, "env", _)) => {
-                let line = format!("env {} {} compile -device {gpu}", export.ok(), self.compiler);
+                let line = format!(
+                    "env {} {} compile -device {gpu}",
+                    export.ok(),
+                    self.compiler
+                );
                 self.failure(&line, &export.stderr)
             }
             (Some(0), _) => self.failure(export.ok(), &export.stderr),
@@ -167,15 +221,20 @@ impl Survey {
     fn failure(&self, line: &str, findings: &str) -> Option<String> {
         let files = if line.contains("--offload-arch") {
             // Only the plan of a whole compile shows what goes unused, and not every clang has a linker.
-            let input =
-                format!("-fno-crash-diagnostics -nogpuinc -nogpulib {}", kernel("amd-tiny.hip"));
+            let input = format!(
+                "-fno-crash-diagnostics -nogpuinc -nogpulib {}",
+                kernel("amd-tiny.hip")
+            );
             format!(
                 "{input} -c -### && {line} {input} -Qunused-arguments --cuda-device-only -S -o out"
             )
         } else if line.contains("--target=r600") {
             format!("-S {} -o out", kernel("portable.cl"))
         } else if line.contains("--target") {
-            format!("-fno-crash-diagnostics -nogpulib -S {} -o out", kernel("amd-stencil.cl"))
+            format!(
+                "-fno-crash-diagnostics -nogpulib -S {} -o out",
+                kernel("amd-stencil.cl")
+            )
         } else if line.contains("-vc-codegen") || line.contains("-cmc") {
             samples::vector_input(&self.user)
         } else if findings.contains("SPIR-V input only") {
@@ -183,7 +242,11 @@ impl Survey {
         } else {
             format!("-file {}", kernel("intel-saxpy.cl"))
         };
-        let output = if files.contains("-file") { "-output out -output_no_suffix" } else { "" };
+        let output = if files.contains("-file") {
+            "-output out -output_no_suffix"
+        } else {
+            ""
+        };
         let run = self.user.shell(&format!(
             "rm -rf run; mkdir run; cd run; export IGC_DumpToCustomDir=$PWD TMPDIR=$PWD LLVM_DISABLE_SYMBOLIZATION=1; ulimit -c 0; ulimit -t 10
              ({line} {files} {output}) >../log 2>&1 && test -s out -o -s out.bin"

@@ -21,7 +21,11 @@ pub fn register(suite: &mut Suite) {
 
 fn the_copied_line_compiles(compiler: &str) {
     let (setup, option, files) = match compiler {
-        "ocloc" => ("--gpu dg2", "nocompaction", format!("-file {}", kernel("intel-saxpy.cl"))),
+        "ocloc" => (
+            "--gpu dg2",
+            "nocompaction",
+            format!("-file {}", kernel("intel-saxpy.cl")),
+        ),
         _ => (
             "--gpu gfx90a --format clang",
             "early-ifcvt",
@@ -32,7 +36,11 @@ fn the_copied_line_compiles(compiler: &str) {
     let mut terminal = user.script_in_terminal(&format!(
         r#"line=$("$0" {setup} --compiler {compiler}) && eval "$line {files}""#
     ));
-    terminal.see(&format!("· {compiler} ·")).press(option).press("\r").see("1 set");
+    terminal
+        .see(&format!("· {compiler} ·"))
+        .press(option)
+        .press("\r")
+        .see("1 set");
     terminal.press(ESCAPE).see("search, or paste").press(ESCAPE);
     assert_eq!(terminal.finish(), 0, "{}", terminal.screen().contents());
     let is_output = |name: String| name.ends_with(".s") || name.ends_with(".bin");
@@ -50,12 +58,22 @@ fn the_figures_follow_toggles_and_the_file(clang: &str) {
     user.write("k.cl", &source);
     let mut terminal = user.explore(&format!("--gpu gfx90a --compiler {clang} --kernel k.cl"));
     terminal.see("the code is identical").see("not run times");
-    terminal.press("amdgpu-promote-alloca-to-vector\r").see("scratch bytes 0 → 68");
-    terminal.press("\x16").see("+++ selected").press(ESCAPE).see("1 set");
+    terminal
+        .press("amdgpu-promote-alloca-to-vector\r")
+        .see("scratch bytes 0 → 68");
+    terminal
+        .press("\x16")
+        .see("+++ selected")
+        .press(ESCAPE)
+        .see("1 set");
 
     user.write("k.cl", source.replace("void mix", "void renamed"));
     terminal.see("renamed");
-    terminal.press(ESCAPE).see("search, or paste").press("\x01").see("changes the kernel");
+    terminal
+        .press(ESCAPE)
+        .see("search, or paste")
+        .press("\x01")
+        .see("changes the kernel");
     user.write("k.cl", "not a kernel");
     terminal.see("✗").see("error");
 }

@@ -41,8 +41,10 @@ impl Suite {
         test: fn(&'static str),
     ) {
         for &compiler in compilers {
-            let is_missing =
-                helpers.iter().chain([&compiler]).any(|program| which::which(program).is_err());
+            let is_missing = helpers
+                .iter()
+                .chain([&compiler])
+                .any(|program| which::which(program).is_err());
             let trial = Trial::test(format!("{name}::{compiler}"), move || {
                 test(compiler);
                 Ok(())

@@ -7,7 +7,12 @@ use crate::support::kernel;
 const RECENT: [&str; 3] = ["clang-19", "clang-22", "clang-23"];
 
 pub fn register(suite: &mut Suite) {
-    suite.each("routes::llc", &["llc-16", "llc-19", "llc-22"], &["clang-14", OBJDUMP], llc);
+    suite.each(
+        "routes::llc",
+        &["llc-16", "llc-19", "llc-22"],
+        &["clang-14", OBJDUMP],
+        llc,
+    );
     suite.each("routes::rustc", &["rustc"], &[], rustc);
     suite.each(
         "routes::clang",
@@ -16,10 +21,25 @@ pub fn register(suite: &mut Suite) {
         clang,
     );
     suite.each("routes::lto", &COMPLETE, &LINKERS, lto);
-    suite.each("routes::settings", &["llc-19", "llc-22", "rustc"], &["clang-14"], target_settings);
+    suite.each(
+        "routes::settings",
+        &["llc-19", "llc-22", "rustc"],
+        &["clang-14"],
+        target_settings,
+    );
     suite.each("routes::settings", &RECENT, &[], target_settings);
-    suite.each("routes::generic", &["clang-19", "llc-19"], &["clang-14"], generic_target);
-    suite.each("routes::r600", &["clang-19", "clang-22", "llc-22"], &[], r600);
+    suite.each(
+        "routes::generic",
+        &["clang-19", "llc-19"],
+        &["clang-14"],
+        generic_target,
+    );
+    suite.each(
+        "routes::r600",
+        &["clang-19", "clang-22", "llc-22"],
+        &[],
+        r600,
+    );
 }
 
 fn llc(llc: &'static str) {
@@ -32,7 +52,12 @@ fn llc(llc: &'static str) {
 
 fn rustc(rustc: &'static str) {
     let bench = Bench::new(rustc);
-    let waits = |mark| bench.assembly(&format!("--gpu gfx90a {mark}")).matches("s_waitcnt").count();
+    let waits = |mark| {
+        bench
+            .assembly(&format!("--gpu gfx90a {mark}"))
+            .matches("s_waitcnt")
+            .count()
+    };
     assert!(waits(MARK) > waits(""));
 }
 
@@ -46,7 +71,9 @@ fn clang(clang: &'static str) {
         let promotion =
             format!("amdgpu-promote-alloca-to-vector={is_on} amdgpu-promote-alloca-to-lds={is_on}");
         let line = bench.export(&format!("--gpu gfx90a --format clang O=3 {promotion}"));
-        let assembly = bench.user.shell(&format!("{line} -nogpulib -S {stencil} -o -"));
+        let assembly = bench
+            .user
+            .shell(&format!("{line} -nogpulib -S {stencil} -o -"));
         !assembly.ok().contains(".private_segment_fixed_size: 0")
     };
     assert_eq!([true, false].map(uses_scratch), [false, true]);
@@ -55,9 +82,15 @@ fn clang(clang: &'static str) {
 fn lto(clang: &'static str) {
     let bench = Bench::new(clang);
     let (_, input) = bench.direct();
-    bench.assert_arrives("--format clang flto", |line| format!("{} {input} -Werror", line("")));
     bench.assert_arrives("--format clang flto", |line| {
-        format!("{} {input} -Werror -c -o k.bc && {} -nogpulib k.bc", line(""), line("--link"))
+        format!("{} {input} -Werror", line(""))
+    });
+    bench.assert_arrives("--format clang flto", |line| {
+        format!(
+            "{} {input} -Werror -c -o k.bc && {} -nogpulib k.bc",
+            line(""),
+            line("--link")
+        )
     });
 }
 
@@ -67,19 +100,39 @@ fn target_settings(compiler: &'static str) {
         ("--gpu gfx90a:xnack+:sramecc-", "gfx90a:sramecc-:xnack+"),
         ("--gpu gfx90a sramecc xnack=false", "gfx90a:sramecc+:xnack-"),
         ("--gpu gfx1100 mwavefrontsize64", ".wavefront_size: 64"),
-        ("--gpu gfx1100 mwavefrontsize64=false", ".wavefront_size: 32"),
-        ("--gpu gfx1100 mcumode", ".amdhsa_workgroup_processor_mode 0"),
-        ("--gpu gfx1100 mcumode=false", ".amdhsa_workgroup_processor_mode 1"),
-        ("--gpu gfx90a mcode-object-version=4", ".amdhsa_code_object_version 4"),
+        (
+            "--gpu gfx1100 mwavefrontsize64=false",
+            ".wavefront_size: 32",
+        ),
+        (
+            "--gpu gfx1100 mcumode",
+            ".amdhsa_workgroup_processor_mode 0",
+        ),
+        (
+            "--gpu gfx1100 mcumode=false",
+            ".amdhsa_workgroup_processor_mode 1",
+        ),
+        (
+            "--gpu gfx90a mcode-object-version=4",
+            ".amdhsa_code_object_version 4",
+        ),
     ] {
-        assert!(bench.assembly(arguments).contains(expected), "{arguments} gave no `{expected}`");
+        assert!(
+            bench.assembly(arguments).contains(expected),
+            "{arguments} gave no `{expected}`"
+        );
         if compiler.starts_with("clang") {
             let input = format!(
                 "{HIP} --cuda-device-only -fno-offload-lto -S -o - {}",
                 kernel("amd-tiny.hip")
             );
-            let assembly = bench.user.shell(&format!("{} {input}", bench.export(arguments)));
-            assert!(assembly.ok().contains(expected), "hip with {arguments} gave no `{expected}`");
+            let assembly = bench
+                .user
+                .shell(&format!("{} {input}", bench.export(arguments)));
+            assert!(
+                assembly.ok().contains(expected),
+                "hip with {arguments} gave no `{expected}`"
+            );
         }
     }
 }
@@ -101,5 +154,8 @@ fn r600(compiler: &'static str) {
     // `hemlock` is an alias, which llc would not know.
     let line = bench.export(&format!("--gpu hemlock --format {format}"));
     let compiled = bench.user.shell(&format!("{line} {input} -o -"));
-    assert!(compiled.ok().contains("MEM_RAT") && compiled.stderr.is_empty(), "{compiled:#?}");
+    assert!(
+        compiled.ok().contains("MEM_RAT") && compiled.stderr.is_empty(),
+        "{compiled:#?}"
+    );
 }

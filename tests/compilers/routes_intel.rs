@@ -8,8 +8,15 @@ use crate::{OCLOCS, Suite, samples};
 /// One option of each set, and what each leaves in the assembly.
 const EVERY_SET: &str = "large-register-file igc-internal/load-cache-default=2 \
     igc-internal/greater-than-4GB-buffer-required ForceOCLSIMDWidth=8 nocompaction noschedule SWSBTokenNum=8";
-const TRACES: [&str; 7] =
-    ["numGRF=256", ".uc.ca", ".a64", "_simd8_", " -nocompaction", " -noschedule", "numSWSB=8"];
+const TRACES: [&str; 7] = [
+    "numGRF=256",
+    ".uc.ca",
+    ".a64",
+    "_simd8_",
+    " -nocompaction",
+    " -noschedule",
+    "numSWSB=8",
+];
 
 pub fn register(suite: &mut Suite) {
     let mut each = |name: &str, oclocs: &[&'static str], test| {
@@ -28,7 +35,9 @@ pub fn register(suite: &mut Suite) {
 }
 
 fn export(user: &User, ocloc: &str, arguments: &str) -> String {
-    user.run(&format!("export --compiler {ocloc} {arguments}")).ok().to_owned()
+    user.run(&format!("export --compiler {ocloc} {arguments}"))
+        .ok()
+        .to_owned()
 }
 
 fn saxpy() -> String {
@@ -48,9 +57,16 @@ fn assembly(user: &User, line: &str) -> String {
 fn assert_every_set_arrives(ocloc: &str, format: &str, line: impl Fn(&User, String) -> String) {
     let user = User::with_compilers();
     let traces = |settings: &str| {
-        let text = export(&user, ocloc, &format!("--gpu acm-g10 --format {format} {settings}"));
+        let text = export(
+            &user,
+            ocloc,
+            &format!("--gpu acm-g10 --format {format} {settings}"),
+        );
         let assembly = assembly(&user, &line(&user, text));
-        TRACES.into_iter().filter(|trace| assembly.contains(trace)).collect_vec()
+        TRACES
+            .into_iter()
+            .filter(|trace| assembly.contains(trace))
+            .collect_vec()
     };
     assert_eq!((traces(""), traces(EVERY_SET)), (vec![], TRACES.to_vec()));
 }
@@ -80,9 +96,14 @@ fn environment(ocloc: &'static str) {
 fn sycl(ocloc: &'static str) {
     assert_every_set_arrives(ocloc, "sycl", |user, line| {
         let words = shlex::split(&line).unwrap();
-        let [.., carrier, for_ocloc] = &words[..] else { panic!("{line}") };
+        let [.., carrier, for_ocloc] = &words[..] else {
+            panic!("{line}")
+        };
         assert_eq!(carrier, "-Xsycl-target-backend=spir64_gen");
-        format!("{ocloc} compile {} {for_ocloc}", samples::spirv_input(user, ocloc))
+        format!(
+            "{ocloc} compile {} {for_ocloc}",
+            samples::spirv_input(user, ocloc)
+        )
     });
 }
 
@@ -91,10 +112,17 @@ fn vector_back_ends(ocloc: &'static str) {
     let input = samples::vector_input(&user);
     for back_end in ["vc-codegen", "cmc", "fno-jump-tables"] {
         let traces = |settings: &str| {
-            let line = export(&user, ocloc, &format!("--gpu acm-g10 {back_end} {settings}"));
+            let line = export(
+                &user,
+                ocloc,
+                &format!("--gpu acm-g10 {back_end} {settings}"),
+            );
             let assembly = assembly(&user, &format!("{line} {input}"));
             assert!(assembly.starts_with("VC_"), "{line}");
-            (assembly.contains("Compacted"), assembly.contains("numSWSB=8"))
+            (
+                assembly.contains("Compacted"),
+                assembly.contains("numSWSB=8"),
+            )
         };
         assert_eq!(
             [traces(""), traces("nocompaction SWSBTokenNum=8")],
@@ -106,7 +134,10 @@ fn vector_back_ends(ocloc: &'static str) {
 fn a_macro_keeps_its_spaces(ocloc: &'static str) {
     let user = User::with_compilers();
     user.write("my headers/value.h", "#define VALUE 0x1234");
-    user.write("k.cl", "#include <value.h>\nkernel void k(global TYPE *p) { *p = VALUE; }");
+    user.write(
+        "k.cl",
+        "#include <value.h>\nkernel void k(global TYPE *p) { *p = VALUE; }",
+    );
     let home = user.home().display();
     let line = export(
         &user,
@@ -114,7 +145,10 @@ fn a_macro_keeps_its_spaces(ocloc: &'static str) {
         &format!("--gpu acm-g10 'igc-api/D=TYPE=unsigned int' 'I={home}/my headers'"),
     );
     let assembly = assembly(&user, &format!("{line} -file {home}/k.cl"));
-    assert!(assembly.contains("4660:") || assembly.contains("0x1234:"), "{assembly}");
+    assert!(
+        assembly.contains("4660:") || assembly.contains("0x1234:"),
+        "{assembly}"
+    );
 }
 
 /// What is just within each limit arrives whole. A byte more is refused, and would be lost.
@@ -130,10 +164,14 @@ fn limits(ocloc: &'static str) {
     ] {
         let arguments = |value| format!("--gpu acm-g10 'VISAOptions={value}'");
         assert!(is_whole(&export(&user, ocloc, &arguments(within))));
-        user.run(&format!("export --compiler {ocloc} {}", arguments(beyond))).refused(&[reason]);
+        user.run(&format!("export --compiler {ocloc} {}", arguments(beyond)))
+            .refused(&[reason]);
     }
-    let overlong =
-        format!("IGC_VISAOptions='{}' {ocloc} compile -device acm-g10 {}", by_bytes(1040), saxpy());
+    let overlong = format!(
+        "IGC_VISAOptions='{}' {ocloc} compile -device acm-g10 {}",
+        by_bytes(1040),
+        saxpy()
+    );
     let dump = user.shell(&format!(
         "mkdir d; IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=$PWD/d {overlong}; cat d/*.asm"
     ));
@@ -150,19 +188,31 @@ fn binaries(user: &User, line: &str) -> Vec<String> {
 }
 
 fn per_gpu(ocloc: &'static str) {
-    for (shared, own, is_vector) in
-        [("nocompaction", "large-register-file", false), ("vc-codegen", "nocompaction", true)]
-    {
+    for (shared, own, is_vector) in [
+        ("nocompaction", "large-register-file", false),
+        ("vc-codegen", "nocompaction", true),
+    ] {
         let user = User::with_compilers();
-        let input = if is_vector { samples::vector_input(&user) } else { saxpy() };
+        let input = if is_vector {
+            samples::vector_input(&user)
+        } else {
+            saxpy()
+        };
         let build = |gpus: &str, setting: &str| {
-            user.run(&format!("set --compiler {ocloc} {gpus} {setting}")).ok();
+            user.run(&format!("set --compiler {ocloc} {gpus} {setting}"))
+                .ok();
             binaries(
                 &user,
-                &format!("{} {input}", export(&user, ocloc, "--gpu dg2 --gpu pvc --gpu bmg-g21")),
+                &format!(
+                    "{} {input}",
+                    export(&user, ocloc, "--gpu dg2 --gpu pvc --gpu bmg-g21")
+                ),
             )
         };
-        let (before, after) = (build("--gpu dg2,pvc,bmg-g21", shared), build("--gpu pvc", own));
+        let (before, after) = (
+            build("--gpu dg2,pvc,bmg-g21", shared),
+            build("--gpu pvc", own),
+        );
         assert_eq!(
             before.iter().zip(&after).map(|(a, b)| a != b).collect_vec(),
             [false, true, false]
@@ -174,7 +224,11 @@ fn early_ocloc_has_no_device_options(ocloc: &'static str) {
     let user = User::with_compilers();
     let both = export(&user, ocloc, "--gpu acm-g10 --gpu pvc");
     assert_eq!(binaries(&user, &format!("{both} {}", saxpy())).len(), 2);
-    assert_ne!(user.shell(&format!("{both} {} -device_options pvc -g", saxpy())).code, Some(0));
+    assert_ne!(
+        user.shell(&format!("{both} {} -device_options pvc -g", saxpy()))
+            .code,
+        Some(0)
+    );
 }
 
 /// The facts behind the exporter's refusals and detours. If one goes, so can the code that heeds it.
@@ -188,10 +242,21 @@ fn quirks(ocloc: &'static str) {
     let both =
         format!("-device acm-g10,pvc -device_options acm-g10 {first} -device_options pvc {second}");
     assert!(has(&both, " -noschedule") && !has(&both, " -nocompaction"));
-    assert!(!has("-device acm-g10 -internal_options '-cl-load-cache-default 2'", ".uc.ca"));
-    let dump =
-        assembly(&user, &line(&format!("-device acm-g10 -options {}", visa("-stopafter nothing"))));
-    let in_effect = dump.lines().find(|line| line.contains(".full_options")).unwrap();
+    assert!(!has(
+        "-device acm-g10 -internal_options '-cl-load-cache-default 2'",
+        ".uc.ca"
+    ));
+    let dump = assembly(
+        &user,
+        &line(&format!(
+            "-device acm-g10 -options {}",
+            visa("-stopafter nothing")
+        )),
+    );
+    let in_effect = dump
+        .lines()
+        .find(|line| line.contains(".full_options"))
+        .unwrap();
     assert!(!in_effect.contains("-stopafter nothing"));
     for fails in [
         "-device xe-hpg,pvc -device_options xe-hpg -g",

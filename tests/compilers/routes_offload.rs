@@ -13,10 +13,20 @@ const HIP_LINK: &str = "-shared -nogpulib -no-hip-rt -save-temps";
 pub fn register(suite: &mut Suite) {
     suite.each("routes::hip", &COMPLETE, &LINKERS, hip);
     suite.each("routes::hip_per_gpu", &COMPLETE, &LINKERS, hip_per_gpu);
-    suite.each("routes::hip_host", &COMPLETE, &LINKERS, generic_options_stay_off_the_host);
+    suite.each(
+        "routes::hip_host",
+        &COMPLETE,
+        &LINKERS,
+        generic_options_stay_off_the_host,
+    );
     suite.each("routes::hip_rdc", &COMPLETE, &LINKERS, hip_rdc);
     suite.each("routes::openmp", &COMPLETE, &LINKERS, openmp);
-    suite.each("routes::cmake", &COMPLETE, &[&LINKERS[..], &["cmake", "make"]].concat(), cmake);
+    suite.each(
+        "routes::cmake",
+        &COMPLETE,
+        &[&LINKERS[..], &["cmake", "make"]].concat(),
+        cmake,
+    );
     suite.each(
         "routes::cmake_quoting",
         &["clang-22"],
@@ -54,11 +64,17 @@ fn hip(clang: &'static str) {
 /// Two GPUs, of which the first alone has the mark, after one export without it.
 fn per_gpu_exports(bench: &Bench, format: &str) -> [String; 2] {
     bench.user.run("set --gpu gfx90a --gpu gfx1100 --compiler llvm-22 amdgpu-early-ifcvt amdgpu-dpp-combine").ok();
-    let export = || bench.export(&format!("--gpu gfx90a:xnack+ --gpu gfx1100 --format {format}"));
+    let export = || {
+        bench.export(&format!(
+            "--gpu gfx90a:xnack+ --gpu gfx1100 --format {format}"
+        ))
+    };
     let plain = export();
     bench
         .user
-        .run(&format!("set --gpu gfx90a --compiler llvm-22 {MARK} amdgpu-sdwa-peephole"))
+        .run(&format!(
+            "set --gpu gfx90a --compiler llvm-22 {MARK} amdgpu-sdwa-peephole"
+        ))
         .ok();
     [plain, export()]
 }
@@ -90,8 +106,9 @@ fn cmake(clang: &'static str) {
         format!("cmake .. -DCMAKE_CXX_COMPILER={clang} && cmake --build .")
     };
     let [plain, marked] = ["", MARK].map(|mark| {
-        let options = bench
-            .export(&format!("--gpu gfx90a --format cmake fgpu-rdc amdgpu-early-ifcvt {mark}"));
+        let options = bench.export(&format!(
+            "--gpu gfx90a --format cmake fgpu-rdc amdgpu-early-ifcvt {mark}"
+        ));
         bench.waits(&build(options, "SHARED"), "")
     });
     assert!(marked > plain);
@@ -104,10 +121,15 @@ fn cmake_keeps_awkward_values(clang: &'static str) {
     let values = ["a b", "it's", "\"a\"", "'\" `#&|<>(){}*?~^!é", "a,b=c"];
     let options = values.map(|value| {
         let setting = format!("filter-print-funcs={value}");
-        bench
-            .export(&format!("--gpu gfx90a --format cmake {}", shlex::try_quote(&setting).unwrap()))
+        bench.export(&format!(
+            "--gpu gfx90a --format cmake {}",
+            shlex::try_quote(&setting).unwrap()
+        ))
     });
-    let project = format!("project(k CXX)\n{}\nadd_library(k OBJECT k.cpp)", options.join("\n"));
+    let project = format!(
+        "project(k CXX)\n{}\nadd_library(k OBJECT k.cpp)",
+        options.join("\n")
+    );
     bench.user.write("CMakeLists.txt", project);
     bench.user.write("k.cpp", "");
     let launcher = bench.user.install("launcher", r#"printf '%s\n' "$@""#);
@@ -115,8 +137,10 @@ fn cmake_keeps_awkward_values(clang: &'static str) {
     let built = bench.user.shell(&format!(
         "cmake -B out -DCMAKE_CXX_COMPILER={clang} {launcher} && cmake --build out"
     ));
-    let received =
-        built.ok().lines().filter_map(|word| word.strip_prefix("-mllvm=-filter-print-funcs="));
+    let received = built
+        .ok()
+        .lines()
+        .filter_map(|word| word.strip_prefix("-mllvm=-filter-print-funcs="));
     assert_eq!(received.collect_vec(), values);
 }
 
@@ -137,12 +161,17 @@ fn generic_options_stay_off_the_host(clang: &'static str) {
     let (device, host) = build(&plain);
     let exported = build(&bench.export("--gpu gfx90a unroll-full-max-count=1"));
     assert!(exported.0 != device && exported.1 == host);
-    assert_ne!(build(&format!("{plain} -mllvm -unroll-full-max-count=1")).1, host);
+    assert_ne!(
+        build(&format!("{plain} -mllvm -unroll-full-max-count=1")).1,
+        host
+    );
 }
 
 fn hip_rdc(clang: &'static str) {
     let (bench, source) = (Bench::new(clang), kernel("amd-host.hip"));
-    bench.assert_arrives("fgpu-rdc", |line| format!("{} {HIP} {source} {HIP_LINK}", line("")));
+    bench.assert_arrives("fgpu-rdc", |line| {
+        format!("{} {HIP} {source} {HIP_LINK}", line(""))
+    });
     let apart = |compile: String, link: String| {
         format!("{compile} {HIP} -c {source} -o k.o && {link} {HIP_LINK} k.o")
     };
@@ -156,10 +185,13 @@ fn hip_rdc(clang: &'static str) {
 
 fn openmp(clang: &'static str) {
     let bench = Bench::new(clang);
-    let (input, link) =
-        (format!("-O2 -fPIC {}", kernel("amd-openmp.c")), "-nostdlib -shared -save-temps");
-    bench
-        .assert_arrives("--format openmp", |line| format!("{} -nogpulib {input} {link}", line("")));
+    let (input, link) = (
+        format!("-O2 -fPIC {}", kernel("amd-openmp.c")),
+        "-nostdlib -shared -save-temps",
+    );
+    bench.assert_arrives("--format openmp", |line| {
+        format!("{} -nogpulib {input} {link}", line(""))
+    });
     bench.assert_arrives("--format openmp", |line| {
         format!(
             "{} -nogpulib {input} -c -o k.o && {} -nogpulib {link} k.o",
@@ -179,11 +211,18 @@ fn planned(clang: &'static str) {
         let direct = compiles
             .iter()
             .filter(|job| job.contains("-fcuda-is-device") && job.contains("-emit-obj"));
-        let linkers =
-            links.iter().filter(|job| job.contains("lld\"") || job.contains("linker-wrapper"));
-        let jobs =
-            if direct.clone().count() > 0 { direct.collect_vec() } else { linkers.collect() };
-        jobs.iter().map(|job| (job.contains("gfx90a"), job.contains(MARK))).sorted().collect_vec()
+        let linkers = links
+            .iter()
+            .filter(|job| job.contains("lld\"") || job.contains("linker-wrapper"));
+        let jobs = if direct.clone().count() > 0 {
+            direct.collect_vec()
+        } else {
+            linkers.collect()
+        };
+        jobs.iter()
+            .map(|job| (job.contains("gfx90a"), job.contains(MARK)))
+            .sorted()
+            .collect_vec()
     };
     let (compile, whole) = (format!("{HIP} -c {source}"), format!("{HIP} {source}"));
     for (arguments, rest) in [
@@ -192,9 +231,15 @@ fn planned(clang: &'static str) {
         ("fgpu-rdc", &whole),
         ("fgpu-rdc --link", &whole),
     ] {
-        let jobs = generators(&bench.export(&format!("--gpu gfx90a {MARK} {arguments}")), rest);
+        let jobs = generators(
+            &bench.export(&format!("--gpu gfx90a {MARK} {arguments}")),
+            rest,
+        );
         assert!(matches!(jobs[..], [(_, true)]), "{arguments}: {jobs:?}");
     }
     let [_, marked] = per_gpu_exports(&bench, "hip");
-    assert_eq!(generators(&marked, &compile), [(false, false), (true, true)]);
+    assert_eq!(
+        generators(&marked, &compile),
+        [(false, false), (true, true)]
+    );
 }

@@ -9,29 +9,48 @@ use crate::support::{User, kernel};
 pub fn settings(option: &Value) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
     let default = &option["default"];
-    let listed = ["sweep", "values"].iter().filter_map(|field| option[field].as_array()).flatten();
-    let suggested = [&option["example"]].into_iter().chain(listed).filter(|value| !value.is_null());
-    let suggested =
-        suggested.map(text).filter(|value| *value != text(default)).unique().collect_vec();
+    let listed = ["sweep", "values"]
+        .iter()
+        .filter_map(|field| option[field].as_array())
+        .flatten();
+    let suggested = [&option["example"]]
+        .into_iter()
+        .chain(listed)
+        .filter(|value| !value.is_null());
+    let suggested = suggested
+        .map(text)
+        .filter(|value| *value != text(default))
+        .unique()
+        .collect_vec();
     let values = match option["type"].as_str().unwrap() {
         "flag" => vec!["true".into()],
         "switch" => vec![(default != true).to_string()],
         _ if !suggested.is_empty() => suggested,
         "pair" => vec!["1 2".into()],
         "integer" => {
-            let near = default.as_i64().filter(|number| *number > 1).map_or(2, |number| number - 1);
+            let near = default
+                .as_i64()
+                .filter(|number| *number > 1)
+                .map_or(2, |number| number - 1);
             let [low, high] = [0, 1].map(|end| option["range"][end].as_i64().unwrap_or(near));
             vec![near.clamp(low, high).to_string()]
         }
         "float" => vec![(default.as_f64().unwrap_or(1.0) / 2.0).to_string()],
         _ => vec![default.as_str().unwrap_or("1").to_owned()],
     };
-    values.iter().map(|value| format!("{}={value}", text(&option["id"]))).collect()
+    values
+        .iter()
+        .map(|value| format!("{}={value}", text(&option["id"])))
+        .collect()
 }
 
 /// ocloc's arguments for a kernel that the vector back ends take.
 pub fn vector_input(user: &User) -> String {
-    user.shell(&format!("test -f vc.bc || llvm-as-14 {} -o vc.bc", kernel("intel-vc.ll"))).ok();
+    user.shell(&format!(
+        "test -f vc.bc || llvm-as-14 {} -o vc.bc",
+        kernel("intel-vc.ll")
+    ))
+    .ok();
     format!("-llvm_input -file {}/vc.bc", user.home().display())
 }
 
@@ -40,6 +59,7 @@ pub fn spirv_input(user: &User, ocloc: &str) -> String {
     let source = kernel("intel-saxpy.cl");
     let make =
         format!("{ocloc} compile -device dg2 -spv_only -output k -output_no_suffix -file {source}");
-    user.shell(&format!("test -f k.spv || {make}; test -f k.spv")).ok();
+    user.shell(&format!("test -f k.spv || {make}; test -f k.spv"))
+        .ok();
     format!("-spirv_input -file {}/k.spv", user.home().display())
 }

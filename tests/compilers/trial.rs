@@ -20,23 +20,42 @@ pub fn register(suite: &mut Suite) {
     suite.each("trial::stand_in", &["clang-22"], &["clang-19"], stand_in);
     suite.each("trial::target_id", &CLANGS, &[], target_id);
     suite.each("trial::undefined_calls", &CLANGS, &[], undefined_calls);
-    suite.each("trial::includes", &[&CLANGS[..], &OCLOCS].concat(), &[], includes);
-    suite.each("trial::examples", &[&CLANGS[..], &OCLOCS].concat(), &[], examples);
+    suite.each(
+        "trial::includes",
+        &[&CLANGS[..], &OCLOCS].concat(),
+        &[],
+        includes,
+    );
+    suite.each(
+        "trial::examples",
+        &[&CLANGS[..], &OCLOCS].concat(),
+        &[],
+        examples,
+    );
     suite.each("trial::amd_sweep", &["clang-22"], &[], amd_sweep);
     suite.each("trial::intel_sweep", &OCLOCS, &[], intel_sweep);
 }
 
 fn tried(user: &User, compiler: &str, arguments: &str) -> Value {
-    user.run(&format!("try --json --compiler {compiler} {arguments}")).json()
+    user.run(&format!("try --json --compiler {compiler} {arguments}"))
+        .json()
 }
 
 fn gpu_for(compiler: &str) -> &str {
-    if compiler.starts_with("ocloc") { "dg2" } else { "gfx90a" }
+    if compiler.starts_with("ocloc") {
+        "dg2"
+    } else {
+        "gfx90a"
+    }
 }
 
 fn number(text: &str, before: &str) -> u64 {
-    let found = Regex::new(&format!(r"{before}\s*(\d+)")).unwrap().captures(text);
-    found.unwrap_or_else(|| panic!("no `{before}` in {text}"))[1].parse().unwrap()
+    let found = Regex::new(&format!(r"{before}\s*(\d+)"))
+        .unwrap()
+        .captures(text);
+    found.unwrap_or_else(|| panic!("no `{before}` in {text}"))[1]
+        .parse()
+        .unwrap()
 }
 
 /// We read the assembly, so the remarks of `command` are a second source for all but code size.
@@ -53,21 +72,38 @@ fn assert_equals_remarks(user: &User, figures: &Value, command: &str) {
         ("occupancy", "waves/SIMD.:"),
     ];
     for (figure, label) in remarks {
-        assert_eq!(figures[figure], number(&direct.stderr, label), "{figure} of {command}");
+        assert_eq!(
+            figures[figure],
+            number(&direct.stderr, label),
+            "{figure} of {command}"
+        );
     }
-    assert_eq!(figures["code_bytes"], number(direct.ok(), "codeLenInByte ="));
+    assert_eq!(
+        figures["code_bytes"],
+        number(direct.ok(), "codeLenInByte =")
+    );
 }
 
 fn opencl_figures(clang: &str) {
     let user = User::with_compilers();
     let cases = [
-        ("amd-stencil.cl", NO_PROMOTION, "-disable-promote-alloca-to-vector"),
+        (
+            "amd-stencil.cl",
+            NO_PROMOTION,
+            "-disable-promote-alloca-to-vector",
+        ),
         ("amd-tile.cl", "vgpr-regalloc=fast", "-vgpr-regalloc=fast"),
     ];
     for (file, setting, flag) in cases {
         let file = kernel(file);
-        let trial = tried(&user, clang, &format!("{file} --gpu gfx90a {setting} -- -cl-std=CL2.0"));
-        let [only] = &trial["kernels"].as_array().unwrap()[..] else { panic!("{trial}") };
+        let trial = tried(
+            &user,
+            clang,
+            &format!("{file} --gpu gfx90a {setting} -- -cl-std=CL2.0"),
+        );
+        let [only] = &trial["kernels"].as_array().unwrap()[..] else {
+            panic!("{trial}")
+        };
         let direct = format!(
             "{clang} {FOR_GFX90A} -cl-std=CL2.0 -Rpass-analysis=kernel-resource-usage -S {file} -o -"
         );
@@ -82,8 +118,11 @@ fn ir_figures(llc: &str) {
     for (file, kind) in [("k.ll", "-S"), ("k.bc", "-c")] {
         let emit = format!("-cl-std=CL2.0 -emit-llvm {kind} {source} -o {file}");
         user.shell(&format!("clang-19 {FOR_GFX90A} {emit}")).ok();
-        let trial =
-            tried(&user, llc, &format!("{file} --gpu gfx90a amdgpu-sched-strategy=max-ilp"));
+        let trial = tried(
+            &user,
+            llc,
+            &format!("{file} --gpu gfx90a amdgpu-sched-strategy=max-ilp"),
+        );
         let direct = format!(
             "{llc} -mcpu=gfx90a -O3 -pass-remarks-analysis=kernel-resource-usage {file} -o -"
         );
@@ -96,25 +135,42 @@ fn ir_figures(llc: &str) {
             elsewhere.refused(&["was made for gfx90a"]);
         }
     }
-    let opencl = user.run(&format!("try {} --gpu gfx90a --compiler {llc}", kernel("amd-tiny.cl")));
+    let opencl = user.run(&format!(
+        "try {} --gpu gfx90a --compiler {llc}",
+        kernel("amd-tiny.cl")
+    ));
     opencl.refused(&["does not compile OpenCL C", "install clang"]);
 }
 
 fn intel_figures(ocloc: &str) {
     let (user, file) = (User::with_compilers(), kernel("intel-pressure.cl"));
-    let trial = tried(&user, ocloc, &format!("{file} --gpu dg2 large-register-file"));
+    let trial = tried(
+        &user,
+        ocloc,
+        &format!("{file} --gpu dg2 large-register-file"),
+    );
     assert_eq!(column(&trial["kernels"], "name"), ["pressure"]);
-    for (side, options) in [("baseline", ""), ("selected", "-ze-opt-large-register-file")] {
+    for (side, options) in [
+        ("baseline", ""),
+        ("selected", "-ze-opt-large-register-file"),
+    ] {
         let dumps = user.shell(&format!(
             "IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir={side} {ocloc} compile -q -file {file} \
              -device dg2 -options '{options}' -output {side} -output_no_suffix >&2; \
              cat {side}/*simd16*.asm; echo //.spill size 0",
         ));
         let figures = &trial["kernels"][0][side];
-        let labels =
-            [("grfs", "numGRF="), ("spill_bytes", "spill size"), ("instructions", "instCount")];
+        let labels = [
+            ("grfs", "numGRF="),
+            ("spill_bytes", "spill size"),
+            ("instructions", "instCount"),
+        ];
         for (figure, label) in labels {
-            assert_eq!(figures[figure], number(dumps.ok(), label), "{figure} of {side}");
+            assert_eq!(
+                figures[figure],
+                number(dumps.ok(), label),
+                "{figure} of {side}"
+            );
         }
         assert_eq!(figures["simd"], 16);
     }
@@ -129,7 +185,10 @@ fn hip(clang: &str) {
     let (user, file) = (User::with_compilers(), kernel("amd-tiny.hip"));
     let with = |settings| tried(&user, clang, &format!("{file} --gpu gfx942 {settings}"));
     assert_eq!(with("amdgpu-sdwa-peephole=false")["identical"], true);
-    for settings in ["amdgpu-waitcnt-forcezero", "amdgpu-waitcnt-forcezero fgpu-rdc foffload-lto"] {
+    for settings in [
+        "amdgpu-waitcnt-forcezero",
+        "amdgpu-waitcnt-forcezero fgpu-rdc foffload-lto",
+    ] {
         let trial = with(settings);
         let size = |side: &str| trial["kernels"][0][side]["code_bytes"].as_u64().unwrap();
         assert!(size("selected") > size("baseline"), "{trial}");
@@ -142,7 +201,10 @@ fn hip(clang: &str) {
 fn hipcc(clang: &str) {
     let (user, clang) = (User::new(), which::which(clang).unwrap());
     let version = r#"[ "$1" = --version ] && echo 'HIP version: 6.0'"#;
-    let script = format!(r#"{version}; echo "$*" >> "$HOME/log"; exec {} "$@""#, clang.display());
+    let script = format!(
+        r#"{version}; echo "$*" >> "$HOME/log"; exec {} "$@""#,
+        clang.display()
+    );
     user.install("hipcc", &script);
     for file in ["amd-tiny.hip", "amd-tiny.cl"] {
         let trial = tried(&user, "hipcc", &format!("{} --gpu gfx90a", kernel(file)));
@@ -155,30 +217,53 @@ fn hipcc(clang: &str) {
 fn stand_in(newer: &str) {
     let user = User::new();
     for (name, real) in [("clang", "clang-19"), (newer, newer)] {
-        user.install(name, &format!(r#"exec {} "$@""#, which::which(real).unwrap().display()));
+        user.install(
+            name,
+            &format!(r#"exec {} "$@""#, which::which(real).unwrap().display()),
+        );
     }
     let line = format!("try {} --gpu gfx950", kernel("amd-tiny.cl"));
-    user.run(&line).says(&[&format!("with {newer}, in place of clang")]).ok();
-    user.run(&format!("{line} --compiler clang")).refused(&["does not know gfx950"]);
+    user.run(&line)
+        .says(&[&format!("with {newer}, in place of clang")])
+        .ok();
+    user.run(&format!("{line} --compiler clang"))
+        .refused(&["does not know gfx950"]);
 }
 
 fn target_id(clang: &str) {
     let (user, file) = (User::with_compilers(), kernel("amd-stencil.cl"));
     let with = |arguments| tried(&user, clang, &format!("{file} --gpu {arguments}"));
     let (in_id, as_setting) = (with("gfx90a:xnack-"), with("gfx90a xnack=false"));
-    assert_eq!((&in_id["identical"], &as_setting["identical"]), (&true.into(), &false.into()));
-    assert_eq!(in_id["kernels"][0]["baseline"], as_setting["kernels"][0]["selected"]);
+    assert_eq!(
+        (&in_id["identical"], &as_setting["identical"]),
+        (&true.into(), &false.into())
+    );
+    assert_eq!(
+        in_id["kernels"][0]["baseline"],
+        as_setting["kernels"][0]["selected"]
+    );
 }
 
 /// From clang 20 the assembly's comments are then expressions.
 fn undefined_calls(clang: &str) {
     let user = User::with_compilers();
-    user.write("k.cl", "float far(float); kernel void k(global float *p) { *p = far(*p); }");
+    user.write(
+        "k.cl",
+        "float far(float); kernel void k(global float *p) { *p = far(*p); }",
+    );
     let trial = tried(&user, clang, "k.cl --gpu gfx1100");
-    assert!(trial["findings"].to_string().contains("uses far, which nothing defines"), "{trial}");
+    assert!(
+        trial["findings"]
+            .to_string()
+            .contains("uses far, which nothing defines"),
+        "{trial}"
+    );
     let direct = user.shell(&format!("{clang} {FOR_GFX90A} -mcpu=gfx1100 -S k.cl -o -"));
     for (figure, label) in [("vgprs", r"\.vgpr_count:"), ("sgprs", r"\.sgpr_count:")] {
-        assert_eq!(trial["kernels"][0]["baseline"][figure], number(direct.ok(), label));
+        assert_eq!(
+            trial["kernels"][0]["baseline"][figure],
+            number(direct.ok(), label)
+        );
     }
 }
 
@@ -191,10 +276,17 @@ fn includes(compiler: &str) {
         kernel void NAME(global int *p) { *p = A + B + C; }\nkernel void other(global int *p) {}\n";
     user.write("my kernels/k.cl", source);
     let gpu = gpu_for(compiler);
-    let setting = if gpu == "dg2" { "large-register-file" } else { "O=1" };
+    let setting = if gpu == "dg2" {
+        "large-register-file"
+    } else {
+        "O=1"
+    };
     let extra = "-Ijoined -I apart -D NAME=apart";
-    let trial =
-        tried(&user, compiler, &format!("'my kernels/k.cl' --gpu {gpu} {setting} -- {extra}"));
+    let trial = tried(
+        &user,
+        compiler,
+        &format!("'my kernels/k.cl' --gpu {gpu} {setting} -- {extra}"),
+    );
     assert_eq!(column(&trial["kernels"], "name"), ["apart", "other"]);
 }
 
@@ -206,13 +298,19 @@ fn examples(compiler: &str) {
     let (root, gpu) = (env!("CARGO_MANIFEST_DIR"), gpu_for(compiler));
     let arguments = format!("{root}/assets/kernels/{file} --gpu {gpu} {setting}");
     let kernel = &tried(&User::with_compilers(), compiler, &arguments)["kernels"][0];
-    assert_ne!(kernel["baseline"][figure] == 0, kernel["selected"][figure] == 0, "{kernel}");
+    assert_ne!(
+        kernel["baseline"][figure] == 0,
+        kernel["selected"][figure] == 0,
+        "{kernel}"
+    );
 }
 
 /// The figure before and after the changed entry for `name` and `value`.
 fn effect(sweep: &Value, name: &str, value: impl Into<Value>, figure: &str) -> [u64; 2] {
     let (changed, value) = (sweep["changed"].as_array().unwrap(), value.into());
-    let entry = changed.iter().find(|entry| entry["name"] == name && entry["value"] == value);
+    let entry = changed
+        .iter()
+        .find(|entry| entry["name"] == name && entry["value"] == value);
     let kernel = &entry.unwrap_or_else(|| panic!("{name} is not in {changed:?}"))["kernels"][0];
     ["baseline", "selected"].map(|side| kernel[side][figure].as_u64().unwrap())
 }
@@ -220,24 +318,45 @@ fn effect(sweep: &Value, name: &str, value: impl Into<Value>, figure: &str) -> [
 fn amd_sweep(clang: &str) {
     let user = User::with_compilers();
     let sweep = |file, more| {
-        let line = format!("sweep {} --gpu gfx90a --compiler {clang} --json {more}", kernel(file));
+        let line = format!(
+            "sweep {} --gpu gfx90a --compiler {clang} --json {more}",
+            kernel(file)
+        );
         user.run(&line).json()
     };
     let stencil = sweep("amd-stencil.cl", "--by scratch_bytes");
     assert_eq!(
-        effect(&stencil, "amdgpu-promote-alloca-to-vector", false, "scratch_bytes"),
+        effect(
+            &stencil,
+            "amdgpu-promote-alloca-to-vector",
+            false,
+            "scratch_bytes"
+        ),
         [0, 68]
     );
-    assert!(column(&stencil["changed"], "name").last().unwrap().contains("promote-alloca"));
-    let tried =
-        ["changed", "unchanged", "failed"].map(|list| column(&stencil[list], "name")).concat();
-    for left_out in ["amdgpu-enable-vopd", "amdgpu-skip-cache-invalidations", "ffast-math", "flto"]
-    {
+    assert!(
+        column(&stencil["changed"], "name")
+            .last()
+            .unwrap()
+            .contains("promote-alloca")
+    );
+    let tried = ["changed", "unchanged", "failed"]
+        .map(|list| column(&stencil[list], "name"))
+        .concat();
+    for left_out in [
+        "amdgpu-enable-vopd",
+        "amdgpu-skip-cache-invalidations",
+        "ffast-math",
+        "flto",
+    ] {
         assert!(!tried.contains(&left_out), "{left_out} was tried");
     }
 
     let tile = sweep("amd-tile.cl", "--only '*sched-strategy' -- -cl-std=CL2.0");
-    assert_eq!(effect(&tile, "amdgpu-sched-strategy", "max-ilp", "vgprs"), [86, 108]);
+    assert_eq!(
+        effect(&tile, "amdgpu-sched-strategy", "max-ilp", "vgprs"),
+        [86, 108]
+    );
 }
 
 fn intel_sweep(ocloc: &str) {
@@ -246,6 +365,12 @@ fn intel_sweep(ocloc: &str) {
         format!("sweep {file} --gpu dg2 --compiler {ocloc} --json --set igc-api --only '*GRF*'");
     let sweep = User::with_compilers().run(&line).json();
     let spilled = if ocloc == "ocloc" { 2752 } else { 3008 };
-    assert_eq!(effect(&sweep, "256-GRF-per-thread", true, "spill_bytes"), [spilled, 0]);
-    assert_eq!(sweep["changed"][0]["kernels"][0]["selected"]["spill_bytes"], 0);
+    assert_eq!(
+        effect(&sweep, "256-GRF-per-thread", true, "spill_bytes"),
+        [spilled, 0]
+    );
+    assert_eq!(
+        sweep["changed"][0]["kernels"][0]["selected"]["spill_bytes"],
+        0
+    );
 }

@@ -32,12 +32,18 @@ impl User {
     /// With no compiler installed.
     pub fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
-        Self { path: home.path().join("bin").into(), home }
+        Self {
+            path: home.path().join("bin").into(),
+            home,
+        }
     }
 
     /// With this machine's `PATH`.
     pub fn with_compilers() -> Self {
-        Self { path: std::env::var_os("PATH").unwrap(), ..Self::new() }
+        Self {
+            path: std::env::var_os("PATH").unwrap(),
+            ..Self::new()
+        }
     }
 
     pub fn home(&self) -> &Path {
@@ -57,7 +63,10 @@ impl User {
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.environment()).current_dir(self.home());
+        command
+            .env_clear()
+            .envs(self.environment())
+            .current_dir(self.home());
         command
     }
 
@@ -67,7 +76,10 @@ impl User {
     }
 
     pub fn run_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Output {
-        finish(self.command(BINARY).args(shlex::split(arguments).unwrap()), input.as_ref())
+        finish(
+            self.command(BINARY).args(shlex::split(arguments).unwrap()),
+            input.as_ref(),
+        )
     }
 
     /// A line for a real `sh`, in the home folder.
@@ -90,8 +102,10 @@ impl User {
         );
         let path = self.home().join("bin").join(name);
         // Another process writes it: a file that a forking test thread holds open cannot be run.
-        let install =
-            format!("PATH=/usr/bin:/bin; mkdir -p bin && install '{}' bin", text.display());
+        let install = format!(
+            "PATH=/usr/bin:/bin; mkdir -p bin && install '{}' bin",
+            text.display()
+        );
         self.shell(&install).ok();
         path
     }
@@ -137,7 +151,11 @@ impl Output {
     /// Exit code 1, nothing on standard output, and each of `reasons` on standard error.
     #[track_caller]
     pub fn refused(&self, reasons: &[&str]) {
-        assert_eq!((self.code, self.stdout.as_str()), (Some(1), ""), "{self:#?}");
+        assert_eq!(
+            (self.code, self.stdout.as_str()),
+            (Some(1), ""),
+            "{self:#?}"
+        );
         self.says(reasons);
     }
 
@@ -156,5 +174,9 @@ pub fn kernel(name: &str) -> String {
 
 /// One string field of each object in a JSON array.
 pub fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
-    rows.as_array().unwrap().iter().map(|row| row[field].as_str().unwrap()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[field].as_str().unwrap())
+        .collect()
 }

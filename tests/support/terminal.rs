@@ -24,7 +24,11 @@ pub struct Terminal {
 }
 
 fn size(cols: u16, rows: u16) -> PtySize {
-    PtySize { rows, cols, ..PtySize::default() }
+    PtySize {
+        rows,
+        cols,
+        ..PtySize::default()
+    }
 }
 
 impl User {
@@ -49,7 +53,9 @@ impl User {
         command.env_clear();
         command.cwd(self.home());
         command.env("TERM", "xterm-256color");
-        self.environment().into_iter().for_each(|(name, value)| command.env(name, value));
+        self.environment()
+            .into_iter()
+            .for_each(|(name, value)| command.env(name, value));
 
         let pair = native_pty_system().openpty(size(columns, rows)).unwrap();
         let (mut reader, (sender, output)) =
@@ -83,7 +89,9 @@ impl Terminal {
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
         self.master.resize(size(columns, rows)).unwrap();
-        self.parser.screen_mut().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.parser
+            .screen_mut()
+            .set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
         self
     }
 
@@ -100,7 +108,11 @@ impl Terminal {
     pub fn until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) -> &mut Self {
         let deadline = Instant::now() + PATIENCE;
         while !holds(self) {
-            assert!(self.read(deadline), "waiting for `{what}` in:\n{}", self.screen().contents());
+            assert!(
+                self.read(deadline),
+                "waiting for `{what}` in:\n{}",
+                self.screen().contents()
+            );
         }
         self
     }
@@ -109,7 +121,11 @@ impl Terminal {
     pub fn finish(&mut self) -> u32 {
         let deadline = Instant::now() + PATIENCE;
         while self.read(deadline) {}
-        assert!(Instant::now() < deadline, "it did not end:\n{}", self.screen().contents());
+        assert!(
+            Instant::now() < deadline,
+            "it did not end:\n{}",
+            self.screen().contents()
+        );
         self.child.wait().unwrap().exit_code()
     }
 
@@ -130,8 +146,9 @@ impl Terminal {
     }
 
     fn read(&mut self, deadline: Instant) -> bool {
-        let Ok(bytes) =
-            self.output.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        let Ok(bytes) = self
+            .output
+            .recv_timeout(deadline.saturating_duration_since(Instant::now()))
         else {
             return false;
         };

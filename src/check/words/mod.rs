@@ -91,7 +91,12 @@ impl<'a> Iterator for Words<'a> {
 
 impl<'a> Words<'a> {
     pub fn new(text: &'a str, syntax: Syntax) -> Self {
-        Self { text, at: 0, syntax, brackets: Vec::new() }
+        Self {
+            text,
+            at: 0,
+            syntax,
+            brackets: Vec::new(),
+        }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -105,7 +110,11 @@ impl<'a> Words<'a> {
     }
 
     fn run_of(&self, from: usize, fits: impl Fn(u8) -> bool) -> usize {
-        self.rest().iter().skip(from).take_while(|byte| fits(**byte)).count()
+        self.rest()
+            .iter()
+            .skip(from)
+            .take_while(|byte| fits(**byte))
+            .count()
     }
 
     fn skip_line(&mut self) {
@@ -113,7 +122,9 @@ impl<'a> Words<'a> {
     }
 
     fn skip_colour(&mut self) {
-        self.at += 1 + self.run_of(1, |byte| byte == b'[' || byte == b';' || byte.is_ascii_digit());
+        self.at += 1 + self.run_of(1, |byte| {
+            byte == b'[' || byte == b';' || byte.is_ascii_digit()
+        });
         self.at += usize::from(self.rest().first().is_some_and(u8::is_ascii_alphabetic));
     }
 
@@ -127,7 +138,11 @@ impl<'a> Words<'a> {
 
     fn word(&mut self) -> Word<'a> {
         let start = self.at;
-        let mut word = Word { text: Cow::Borrowed(""), span: start..start, quote: None };
+        let mut word = Word {
+            text: Cow::Borrowed(""),
+            span: start..start,
+            quote: None,
+        };
         let mut follows_quote = false;
         loop {
             let plain = self.run_of(0, |byte| !SPECIAL[usize::from(byte)]);
@@ -176,7 +191,9 @@ impl<'a> Words<'a> {
     fn variable(&mut self, text: &mut Cow<'a, str>) {
         let opening = 1 + usize::from(self.rest().starts_with(b"$"));
         let name = opening
-            + self.run_of(opening, |byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
+            + self.run_of(opening, |byte| {
+                byte.is_ascii_alphanumeric() || b"_.".contains(&byte)
+            });
         match self.rest()[name..] {
             [b'}' | b')', ..] => self.take(name + 1, text),
             [b':', b'-' | b'=', ..] => self.at += name + 1 + self.open(b'$'),
@@ -191,8 +208,9 @@ impl<'a> Words<'a> {
         let is_english = word.text.len() < 32 && word.text.bytes().all(|b| b.is_ascii_alphabetic());
         let is_apostrophe = quote == b'\'' && !is_prefix && is_english;
         self.at += 1;
-        let Some(length) =
-            self.length_of_quotation(quote).filter(|_| !is_apostrophe || word.quote.is_some())
+        let Some(length) = self
+            .length_of_quotation(quote)
+            .filter(|_| !is_apostrophe || word.quote.is_some())
         else {
             return false;
         };

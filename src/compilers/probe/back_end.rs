@@ -31,8 +31,9 @@ impl BackEnd<'_> {
                 Some("-mllvm"),
             ),
         };
-        let carried =
-            options.iter().flat_map(|option| carrier.into_iter().chain([option.as_ref()]));
+        let carried = options
+            .iter()
+            .flat_map(|option| carrier.into_iter().chain([option.as_ref()]));
         ask(self.program, &start.split(' ').chain(carried).collect_vec())
     }
 
@@ -44,9 +45,15 @@ impl BackEnd<'_> {
                 _ => format!("--target={triple} -nogpulib --print-supported-cpus"),
             };
             let listing = ask(self.program, &arguments.split(' ').collect_vec())?.both_streams();
-            let lines =
-                listing.lines().skip_while(|line| !line.starts_with("Available CPUs")).skip(2);
-            names.extend(lines.map_while(|line| line.split_whitespace().next()).map(str::to_owned));
+            let lines = listing
+                .lines()
+                .skip_while(|line| !line.starts_with("Available CPUs"))
+                .skip(2);
+            names.extend(
+                lines
+                    .map_while(|line| line.split_whitespace().next())
+                    .map(str::to_owned),
+            );
         }
         ensure!(
             names.iter().any(|name| name.starts_with("gfx")),
@@ -77,14 +84,21 @@ impl BackEnd<'_> {
                 None if help.is_some() && !printed.is_empty() => Initial::Unset,
                 None => Initial::Unknown,
             };
-            let help = help.filter(|help| !help.is_empty()).map(|help| help.to_string());
-            let facts = Facts { help, ..llvm_option(name, kind, default) };
+            let help = help
+                .filter(|help| !help.is_empty())
+                .map(|help| help.to_string());
+            let facts = Facts {
+                help,
+                ..llvm_option(name, kind, default)
+            };
             match known.get(name) {
                 Some((option, meaning)) => under_catalog_name(facts, option, meaning),
                 None => facts,
             }
         });
-        Ok(facts.sorted_by_key(|facts| facts.spellings[0].name() != facts.id.name).collect())
+        Ok(facts
+            .sorted_by_key(|facts| facts.spellings[0].name() != facts.id.name)
+            .collect())
     }
 
     /// Those of `names` that it takes, listed or not, each with its kind if a wrong value shows it.
@@ -93,9 +107,19 @@ impl BackEnd<'_> {
         names: impl Iterator<Item = &'a &'static str>,
     ) -> Result<BTreeMap<&'static str, Option<Kind>>> {
         let mut kinds: BTreeMap<_, _> = names.map(|name| (*name, None)).collect();
-        let options = kinds.keys().map(|name| format!("-{name}={NONSENSE}")).collect_vec();
+        let options = kinds
+            .keys()
+            .map(|name| format!("-{name}={NONSENSE}"))
+            .collect_vec();
         let between = |line: &'_ str, start: &str, end: &str| {
-            Some(line.split_once(start)?.1.split_once(end)?.0.trim_start_matches('-').to_owned())
+            Some(
+                line.split_once(start)?
+                    .1
+                    .split_once(end)?
+                    .0
+                    .trim_start_matches('-')
+                    .to_owned(),
+            )
         };
         for line in self.run(&options)?.stderr.lines() {
             if let Some(unknown) = between(line, "Unknown command line argument '", "=") {
@@ -103,8 +127,12 @@ impl BackEnd<'_> {
             } else if let Some(name) = between(line, "for the -", " option:")
                 && let Some(kind) = kinds.get_mut(name.as_str())
             {
-                *kind = between(line.rsplit(NONSENSE).next().unwrap_or(line), " for ", " argument")
-                    .and_then(|wanted| help::kind_named(&wanted));
+                *kind = between(
+                    line.rsplit(NONSENSE).next().unwrap_or(line),
+                    " for ",
+                    " argument",
+                )
+                .and_then(|wanted| help::kind_named(&wanted));
             }
         }
         Ok(kinds)
@@ -118,8 +146,16 @@ fn under_catalog_name(facts: Facts, option: &Opt, meaning: &Meaning) -> Facts {
     };
     let respell = |spelling: Spelling| match spelling.form {
         Form::Flag => spelling,
-        _ => Spelling { meaning: meaning.clone(), ..spelling },
+        _ => Spelling {
+            meaning: meaning.clone(),
+            ..spelling
+        },
     };
     let spellings = facts.spellings.into_iter().map(respell).collect();
-    Facts { id: option.id().clone(), default, spellings, ..facts }
+    Facts {
+        id: option.id().clone(),
+        default,
+        spellings,
+        ..facts
+    }
 }

@@ -28,7 +28,12 @@ pub fn listed(help: &str) -> Vec<Listed<'_>> {
             let placeholder = usage.split(['<', '>']).nth(1);
             // An option whose value may be left out is listed without it, then with it.
             entries.pop_if(|last| last.name == name);
-            entries.push(Listed { name, placeholder, choices: Vec::new(), help: help.trim() });
+            entries.push(Listed {
+                name,
+                placeholder,
+                choices: Vec::new(),
+                help: help.trim(),
+            });
         }
     }
     entries
@@ -46,7 +51,13 @@ pub fn printed(output: &str) -> HashMap<&str, Printed<'_>> {
         let (name, rest) = line.trim_start().strip_prefix('-')?.split_once('=')?;
         let value = rest.split("(default:").next()?.trim();
         let has_initialiser = !rest.contains("*no default*");
-        Some((name.trim_start_matches('-').trim_end(), Printed { value, has_initialiser }))
+        Some((
+            name.trim_start_matches('-').trim_end(),
+            Printed {
+                value,
+                has_initialiser,
+            },
+        ))
     });
     entries.collect()
 }
@@ -84,9 +95,9 @@ impl Printed<'_> {
             (Kind::Switch, value) => Initial::Is((value == "1").to_string()),
             // Such a number or string is read only when it is given.
             (_, value) if value.is_empty() || !self.has_initialiser => Initial::Unset,
-            (Kind::Float, value) => {
-                value.parse().map_or(Initial::Unknown, |v: f64| Initial::Is(v.to_string()))
-            }
+            (Kind::Float, value) => value
+                .parse()
+                .map_or(Initial::Unknown, |v: f64| Initial::Is(v.to_string())),
             (_, value) => Initial::Is(value.to_owned()),
         }
     }

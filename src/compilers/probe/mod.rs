@@ -21,8 +21,11 @@ pub struct Probe {
 
 pub fn probe(program: &Path) -> Result<Probe> {
     let banner = ask(program, &["--version"])?.both_streams();
-    let version_line =
-        |name: &str| banner.lines().find(|line| line.contains(&format!("{name} version ")));
+    let version_line = |name: &str| {
+        banner
+            .lines()
+            .find(|line| line.contains(&format!("{name} version ")))
+    };
     match (version_line("clang"), version_line("LLVM")) {
         (Some(line), _) if banner.contains("HIP version") => {
             llvm(&clang_behind_hipcc(&banner)?, Tool::Hipcc, line)
@@ -38,21 +41,41 @@ pub fn probe(program: &Path) -> Result<Probe> {
 
 /// The clang that hipcc drives, from what `hipcc --version` prints.
 pub fn clang_behind_hipcc(banner: &str) -> Result<PathBuf> {
-    let folder = banner.lines().find_map(|line| line.strip_prefix("InstalledDir: "));
-    let folder = Path::new(folder.context("hipcc does not say where its clang is")?.trim());
+    let folder = banner
+        .lines()
+        .find_map(|line| line.strip_prefix("InstalledDir: "));
+    let folder = Path::new(
+        folder
+            .context("hipcc does not say where its clang is")?
+            .trim(),
+    );
     // Debian's hipcc drives a numbered clang, and the plain name beside it is another release.
-    let major = banner.split("clang version ").nth(1).and_then(|rest| rest.split('.').next());
+    let major = banner
+        .split("clang version ")
+        .nth(1)
+        .and_then(|rest| rest.split('.').next());
     let numbered = major.map(|major| folder.join(format!("clang-{major}")));
-    Ok(numbered.filter(|clang| clang.exists()).unwrap_or(folder.join("clang")))
+    Ok(numbered
+        .filter(|clang| clang.exists())
+        .unwrap_or(folder.join("clang")))
 }
 
 fn llvm(program: &Path, tool: Tool, version_line: &str) -> Result<Probe> {
     // What follows in brackets is the builder's own business: a revision or an address.
-    let version = version_line.split(" (").next().unwrap_or(version_line).trim();
+    let version = version_line
+        .split(" (")
+        .next()
+        .unwrap_or(version_line)
+        .trim();
     let numbers = version_key(version.rsplit("version").next().unwrap_or(version));
     let mut release = Release {
         read_from: vec![version.to_owned()],
-        base: Some(catalog().nearest_release(Vendor::Amd, &numbers[..1]).name().to_owned()),
+        base: Some(
+            catalog()
+                .nearest_release(Vendor::Amd, &numbers[..1])
+                .name()
+                .to_owned(),
+        ),
         exhaustive: [Set::Amdgpu, Set::Llvm].into(),
         ..Release::empty(Vendor::Amd)
     };
@@ -63,5 +86,9 @@ fn llvm(program: &Path, tool: Tool, version_line: &str) -> Result<Probe> {
     if tool != Tool::Llc {
         driver::probe(&back_end, &mut release)?;
     }
-    Ok(Probe { tool, release, libraries: vec![program.to_owned()] })
+    Ok(Probe {
+        tool,
+        release,
+        libraries: vec![program.to_owned()],
+    })
 }

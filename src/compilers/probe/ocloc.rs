@@ -22,9 +22,10 @@ pub fn probe(program: &Path) -> Result<Option<Probe>> {
     let library = igc_library(program, processors.first())?;
 
     let (base, found) = match library.as_deref().and_then(library_version) {
-        Some(igc) => {
-            (catalog().nearest_release(Vendor::Intel, &version_key(igc)), format!("with IGC {igc}"))
-        }
+        Some(igc) => (
+            catalog().nearest_release(Vendor::Intel, &version_key(igc)),
+            format!("with IGC {igc}"),
+        ),
         None => {
             let is_older = |shipped: &str| version_key(shipped) <= version_key(driver);
             let base = catalog()
@@ -32,7 +33,9 @@ pub fn probe(program: &Path) -> Result<Option<Probe>> {
             (base, "whose IGC does not tell its version".into())
         }
     };
-    let behaviours = help.contains("-device_options").then_some(Behaviour::DeviceOptions);
+    let behaviours = help
+        .contains("-device_options")
+        .then_some(Behaviour::DeviceOptions);
     let release = Release {
         read_from: vec![format!("ocloc {driver} ({found})")],
         driver: Some(driver.to_owned()),
@@ -41,28 +44,50 @@ pub fn probe(program: &Path) -> Result<Option<Probe>> {
         processors,
         ..Release::empty(Vendor::Intel)
     };
-    Ok(Some(Probe { tool: Tool::Ocloc, release, libraries: library.into_iter().collect() }))
+    Ok(Some(Probe {
+        tool: Tool::Ocloc,
+        release,
+        libraries: library.into_iter().collect(),
+    }))
 }
 
 fn devices(help: &str) -> Vec<Processor> {
-    let lists = help.lines().filter_map(|line| line.split_once("<device_type> can be: "));
+    let lists = help
+        .lines()
+        .filter_map(|line| line.split_once("<device_type> can be: "));
     let names = lists.flat_map(|(_, list)| list.trim().split(", "));
-    names.filter(|name| !name.contains(' ')).map(Processor::named).collect()
+    names
+        .filter(|name| !name.contains(' '))
+        .map(Processor::named)
+        .collect()
 }
 
 /// The IGC that a compile loads, as glibc's loader reports it. Elsewhere there is no answer.
 fn igc_library(program: &Path, device: Option<&Processor>) -> Result<Option<PathBuf>> {
-    let Some(device) = device else { return Ok(None) };
+    let Some(device) = device else {
+        return Ok(None);
+    };
     let mut command = Command::new(program);
     // Any file will do: the library is loaded before the input is parsed.
-    command.args(["compile", "-file", ".stderr", "-device", &device.name]).env("LD_DEBUG", "libs");
+    command
+        .args(["compile", "-file", ".stderr", "-device", &device.name])
+        .env("LD_DEBUG", "libs");
     let trace = run(&mut command, PROBE_LIMIT, &Cancel::default())?.stderr;
-    let mut loaded = trace.lines().filter_map(|line| Some(line.split_once("calling init: ")?.1));
-    Ok(loaded.find(|path| path.contains("libigc.so")).and_then(|path| fs::canonicalize(path).ok()))
+    let mut loaded = trace
+        .lines()
+        .filter_map(|line| Some(line.split_once("calling init: ")?.1));
+    Ok(loaded
+        .find(|path| path.contains("libigc.so"))
+        .and_then(|path| fs::canonicalize(path).ok()))
 }
 
 /// Debian names every 1.x library `1.0.1`, which tells nothing.
 fn library_version(library: &Path) -> Option<&str> {
-    let version = library.file_name()?.to_str()?.strip_prefix("libigc.so.")?.split('+').next()?;
+    let version = library
+        .file_name()?
+        .to_str()?
+        .strip_prefix("libigc.so.")?
+        .split('+')
+        .next()?;
     (version.contains('.') && version != "1.0.1").then_some(version)
 }

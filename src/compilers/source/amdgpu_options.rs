@@ -18,14 +18,19 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
 
     let mut options: Vec<Facts> = Vec::new();
     for record in tablegen::records(file, reading)? {
-        let Some((class, arguments)) = record.parents.first() else { continue };
+        let Some((class, arguments)) = record.parents.first() else {
+            continue;
+        };
         let arguments: Vec<&str> = arguments.iter().map(Value::text).collect();
         let read = match (class.as_str(), &arguments[..]) {
             ("OptionsStruct", _) => Some(()),
             ("AliasOf", [old, target]) => add_alias(&mut options, old, target),
             _ => field(class, &arguments, &record).map(|facts| {
                 let heading = headings.iter().rfind(|heading| heading.line < record.line);
-                options.push(Facts { section: heading.map(|h| h.text.to_owned()), ..facts });
+                options.push(Facts {
+                    section: heading.map(|h| h.text.to_owned()),
+                    ..facts
+                });
             }),
         };
         if read.is_none() {
@@ -48,14 +53,25 @@ fn field(class: &str, arguments: &[&str], record: &Record) -> Option<Facts> {
         ("EnumListField", [_, names, _, _]) => (Kind::List(choices(names)), Initial::Unset),
         ("EnumField", [_, default, names, _, _]) => {
             let enumerators = record.parents.first()?.1.get(4)?.items();
-            let position = enumerators.iter().position(|value| value.text() == *default)?;
-            (Kind::Choice(choices(names)), Initial::Is(choices(names).get(position)?.clone()))
+            let position = enumerators
+                .iter()
+                .position(|value| value.text() == *default)?;
+            (
+                Kind::Choice(choices(names)),
+                Initial::Is(choices(names).get(position)?.clone()),
+            )
         }
         _ => return None,
     };
     Some(Facts {
-        asserts_only: record.fields.get("Condition").is_some_and(|c| c.text() == "AssertsOnly"),
-        help: arguments.last().filter(|help| !help.is_empty()).map(|help| help.to_string()),
+        asserts_only: record
+            .fields
+            .get("Condition")
+            .is_some_and(|c| c.text() == "AssertsOnly"),
+        help: arguments
+            .last()
+            .filter(|help| !help.is_empty())
+            .map(|help| help.to_string()),
         ..llvm_option(arguments[0], kind, default)
     })
 }
@@ -67,6 +83,8 @@ fn add_alias(options: &mut [Facts], old: &str, target: &str) -> Option<()> {
         Some((name, value)) => (name, Form::Flag, Meaning::Carries(value.to_owned())),
     };
     let option = options.iter_mut().find(|option| option.id.name == name)?;
-    option.spellings.push(Spelling::new(format!("-{old}"), form, meaning));
+    option
+        .spellings
+        .push(Spelling::new(format!("-{old}"), form, meaning));
     Some(())
 }

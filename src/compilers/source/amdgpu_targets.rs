@@ -24,8 +24,12 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
     }
     for call in aliases {
         let mut add = || {
-            let [alias, enumerator] = &call.arguments[..] else { return None };
-            let target = by_enumerator.iter_mut().find(|(known, _)| *known == enumerator.code())?;
+            let [alias, enumerator] = &call.arguments[..] else {
+                return None;
+            };
+            let target = by_enumerator
+                .iter_mut()
+                .find(|(known, _)| *known == enumerator.code())?;
             target.1.aliases.push(alias.text()?);
             Some(())
         };
@@ -33,19 +37,33 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
             reading.report(file, call.line, "this alias names no GPU");
         }
     }
-    reading.release.processors.extend(by_enumerator.into_iter().map(|(_, processor)| processor));
+    reading
+        .release
+        .processors
+        .extend(by_enumerator.into_iter().map(|(_, processor)| processor));
     Ok(())
 }
 
 fn target(arguments: &[Argument]) -> Option<(String, Processor)> {
-    let [name, enumerator, rest @ ..] = arguments else { return None };
+    let [name, enumerator, rest @ ..] = arguments else {
+        return None;
+    };
     let rest: Vec<String> = rest.iter().map(Argument::code).collect();
-    let version = rest.iter().find_map(|code| code.strip_prefix('(')?.strip_suffix(')'));
-    let bits = rest.iter().find(|code| code.starts_with("FEATURE_"))?.split('|');
-    let bits = bits.filter_map(|bit| bit.strip_prefix("FEATURE_")).filter(|bit| *bit != "NONE");
+    let version = rest
+        .iter()
+        .find_map(|code| code.strip_prefix('(')?.strip_suffix(')'));
+    let bits = rest
+        .iter()
+        .find(|code| code.starts_with("FEATURE_"))?
+        .split('|');
+    let bits = bits
+        .filter_map(|bit| bit.strip_prefix("FEATURE_"))
+        .filter(|bit| *bit != "NONE");
     let processor = Processor {
         version: version.map(|version| version.replace(',', ".")),
-        bits: bits.map(|bit| bit.to_lowercase().replace('_', "-")).collect(),
+        bits: bits
+            .map(|bit| bit.to_lowercase().replace('_', "-"))
+            .collect(),
         ..Processor::named(name.text()?)
     };
     Some((enumerator.code(), processor))

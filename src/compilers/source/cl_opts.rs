@@ -23,14 +23,19 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
             continue;
         };
         let rest = &tokens[index + 5..];
-        let statement = &rest[..rest.iter().position(|token| token.is(";")).unwrap_or(rest.len())];
+        let statement = &rest[..rest
+            .iter()
+            .position(|token| token.is(";"))
+            .unwrap_or(rest.len())];
         // With no name it only declares an option that is defined elsewhere.
         let Some(name) = statement.iter().find(|token| token.class == Class::Text) else {
             continue;
         };
         match declaration(name.text, statement, window[3].is("list")) {
             Some(facts) => options.push(Facts {
-                section: file.file_name().map(|name| name.to_string_lossy().into_owned()),
+                section: file
+                    .file_name()
+                    .map(|name| name.to_string_lossy().into_owned()),
                 ..facts
             }),
             None => reading.report(file, name.line, "cannot read the type of this option"),
@@ -45,21 +50,45 @@ fn declaration(name: &str, tokens: &[Token], is_list: bool) -> Option<Facts> {
     let argument = |name: &str| calls(name).pop()?.arguments.pop();
     let initial = argument("init").map(|init| init.text().unwrap_or(init.code()));
     let enumerators: Vec<(String, String)> = (calls("clEnumValN").iter())
-        .filter_map(|call| Some((call.arguments.first()?.code(), call.arguments.get(1)?.text()?)))
+        .filter_map(|call| {
+            Some((
+                call.arguments.first()?.code(),
+                call.arguments.get(1)?.text()?,
+            ))
+        })
         .collect();
     let (kind, default) = if enumerators.is_empty() {
-        let r#type = tokens.iter().take_while(|t| !t.is(",") && !t.is(">")).last()?.text;
-        let r#type =
-            if is_list || r#type.ends_with("FunctionPassCtor") { "string" } else { r#type };
+        let r#type = tokens
+            .iter()
+            .take_while(|t| !t.is(",") && !t.is(">"))
+            .last()?
+            .text;
+        let r#type = if is_list || r#type.ends_with("FunctionPassCtor") {
+            "string"
+        } else {
+            r#type
+        };
         typed(r#type, initial.as_deref())?
     } else {
-        let default = enumerators.iter().find(|(code, _)| Some(code) == initial.as_ref());
+        let default = enumerators
+            .iter()
+            .find(|(code, _)| Some(code) == initial.as_ref());
         let default = default.map_or(Initial::Unset, |(_, name)| Initial::Is(name.clone()));
         let choices = enumerators.into_iter().map(|(_, name)| name).collect();
-        (if is_list { Kind::List(choices) } else { Kind::Choice(choices) }, default)
+        (
+            if is_list {
+                Kind::List(choices)
+            } else {
+                Kind::Choice(choices)
+            },
+            default,
+        )
     };
     let help = argument("desc").and_then(|description| description.text());
-    Some(Facts { help, ..llvm_option(name, kind, default) })
+    Some(Facts {
+        help,
+        ..llvm_option(name, kind, default)
+    })
 }
 
 /// The kind and default of an option with this C++ type and initialiser.

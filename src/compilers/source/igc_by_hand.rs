@@ -23,13 +23,22 @@ pub fn read_suffixes(file: &Path, reading: &mut Reading) -> Result<()> {
     let prefixes = ["-cl-intel", "-ze-opt", "-ze-intel", "-cl", "-ze"];
     for suffix in sought(&read_text(file)?, "equals") {
         let mut add = |set, admission| add(reading, file, set, &prefixes, &suffix, admission);
-        let found =
-            [add(Set::IgcApi, Admission::AsInternal), add(Set::IgcInternal, Admission::Taken)];
+        let found = [
+            add(Set::IgcApi, Admission::AsInternal),
+            add(Set::IgcInternal, Admission::Taken),
+        ];
         if found == [None, None] {
-            let problem = format!("`{}` is parsed by hand, and is new to the catalog", suffix.text);
+            let problem = format!(
+                "`{}` is parsed by hand, and is new to the catalog",
+                suffix.text
+            );
             reading.report(file, suffix.line, &problem);
         }
-        reading.release.behaviours.get_or_insert_default().insert(Behaviour::InternalInApiString);
+        reading
+            .release
+            .behaviours
+            .get_or_insert_default()
+            .insert(Behaviour::InternalInApiString);
     }
     Ok(())
 }
@@ -37,19 +46,40 @@ pub fn read_suffixes(file: &Path, reading: &mut Reading) -> Result<()> {
 /// `CodeGenPublic.h` looks for a few more anywhere in the API string.
 pub fn read_substrings(file: &Path, reading: &mut Reading) -> Result<()> {
     for substring in sought(&read_text(file)?, "strstr") {
-        add(reading, file, Set::IgcApi, &["-cl", "-ze"], &substring, Admission::Taken);
+        add(
+            reading,
+            file,
+            Set::IgcApi,
+            &["-cl", "-ze"],
+            &substring,
+            Admission::Taken,
+        );
     }
     Ok(())
 }
 
 fn sought(source: &str, function: &str) -> Vec<Sought> {
     let word = |call: &Call| {
-        let text = call.arguments.last()?.text().filter(|text| text.starts_with('-'))?;
-        let mut branch = source.lines().skip(call.line).take_while(|line| !line.contains('}'));
+        let text = call
+            .arguments
+            .last()?
+            .text()
+            .filter(|text| text.starts_with('-'))?;
+        let mut branch = source
+            .lines()
+            .skip(call.line)
+            .take_while(|line| !line.contains('}'));
         let takes_value = branch.any(|line| line.contains("substr(") || line.contains("atoi("));
-        Some(Sought { line: call.line, text, takes_value })
+        Some(Sought {
+            line: call.line,
+            text,
+            takes_value,
+        })
     };
-    Call::all(&tokenize(source), |name| name == function).iter().filter_map(word).collect()
+    Call::all(&tokenize(source), |name| name == function)
+        .iter()
+        .filter_map(word)
+        .collect()
 }
 
 /// Code does not say which words are one option, so only those that the catalog knows can be added.
@@ -58,7 +88,11 @@ fn add(
     file: &Path,
     set: Set,
     prefixes: &[&str],
-    Sought { text: suffix, takes_value, .. }: &Sought,
+    Sought {
+        text: suffix,
+        takes_value,
+        ..
+    }: &Sought,
     opencl_c: Admission,
 ) -> Option<()> {
     let stem = suffix.trim_start_matches("-intel").trim_start_matches('-');
@@ -73,17 +107,24 @@ fn add(
         _ => (Kind::Text, Initial::Unset),
     };
     let spellings = prefixes.iter().flat_map(|prefix| {
-        forms.iter().map(move |(end, form)| (format!("{prefix}{suffix}{end}"), *form))
+        forms
+            .iter()
+            .map(move |(end, form)| (format!("{prefix}{suffix}{end}"), *form))
     });
     let mut facts = Facts {
         default,
-        section: file.file_name().map(|name| name.to_string_lossy().into_owned()),
+        section: file
+            .file_name()
+            .map(|name| name.to_string_lossy().into_owned()),
         back_ends: vec![BackEnd::Scalar],
         ..Facts::new(option.id().clone(), kind, Vec::new())
     };
     for (text, form) in spellings {
         let spelling = Spelling::new(text, form, meaning.clone());
-        facts.spellings.push(Spelling { opencl_c: opencl_c.clone(), ..spelling });
+        facts.spellings.push(Spelling {
+            opencl_c: opencl_c.clone(),
+            ..spelling
+        });
     }
     // Only the VC back end reads the table.
     let options = &mut reading.release.options;
@@ -99,8 +140,10 @@ fn add(
                     .cloned()
                     .unwrap_or(tabled)
             };
-            facts =
-                Facts { spellings: tabled.spellings.into_iter().map(by_hand).collect(), ..tabled };
+            facts = Facts {
+                spellings: tabled.spellings.into_iter().map(by_hand).collect(),
+                ..tabled
+            };
         }
     }
     sort_spellings(&mut facts);

@@ -18,13 +18,20 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
             group = last.and_then(|title| title.text());
         } else if !last.is_some_and(|in_release| matches!(&*in_release.code(), "false" | "0")) {
             match key(&call) {
-                Some(facts) => keys.push(Facts { section: group.clone(), ..facts }),
+                Some(facts) => keys.push(Facts {
+                    section: group.clone(),
+                    ..facts
+                }),
                 None => reading.report(file, call.line, "cannot read this key"),
             }
         }
     }
     // A key that is declared twice has a default that depends on how IGC was built.
-    let repeated = keys.iter().map(|key| key.id.clone()).duplicates().collect_vec();
+    let repeated = keys
+        .iter()
+        .map(|key| key.id.clone())
+        .duplicates()
+        .collect_vec();
     for key in keys.iter_mut().filter(|key| repeated.contains(&key.id)) {
         key.default = Initial::Unknown;
     }
@@ -52,6 +59,14 @@ fn key(call: &Call) -> Option<Facts> {
         _ => return None,
     };
     let spelling = Spelling::new(name.code(), Form::Equals, Meaning::Same);
-    let facts = Facts::new(OptionId::new(Set::IgcKeys, name.code()), kind, vec![spelling]);
-    Some(Facts { default, help: help.text(), ..facts })
+    let facts = Facts::new(
+        OptionId::new(Set::IgcKeys, name.code()),
+        kind,
+        vec![spelling],
+    );
+    Some(Facts {
+        default,
+        help: help.text(),
+        ..facts
+    })
 }

@@ -14,12 +14,17 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
     let cmake = read_text(&file.with_file_name(BUILD_FLAGS)).unwrap_or_default();
     let arguments_of = |function: &str| -> Vec<String> {
         let calls = Call::all(&tokenize(&cmake), |name| name == function);
-        let words = calls.iter().flat_map(|call| &call.arguments).flat_map(|argument| &argument.0);
+        let words = calls
+            .iter()
+            .flat_map(|call| &call.arguments)
+            .flat_map(|argument| &argument.0);
         words.map(|token| token.text.to_owned()).collect()
     };
     let enabled = arguments_of("ADD_AOT_DEFINITION");
     let is_off = |guard: &str| {
-        let platform = guard.split_once("SUPPORT_AOT_").map(|(_, platform)| platform);
+        let platform = guard
+            .split_once("SUPPORT_AOT_")
+            .map(|(_, platform)| platform);
         !enabled.is_empty()
             && platform.is_some_and(|platform| !enabled.iter().any(|on| on == platform))
     };
@@ -36,11 +41,17 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
         }
     }
     // ocloc also takes the name of each product that it is built for, such as `dg2`.
-    for product in arguments_of("ADD_PRODUCT").iter().map(|product| product.to_lowercase()) {
+    for product in arguments_of("ADD_PRODUCT")
+        .iter()
+        .map(|product| product.to_lowercase())
+    {
         if catalog().gpu(&product).is_some() && !names.contains(&product) {
             names.push(product);
         }
     }
-    reading.release.processors.extend(names.into_iter().map(Processor::named));
+    reading
+        .release
+        .processors
+        .extend(names.into_iter().map(Processor::named));
     Ok(())
 }

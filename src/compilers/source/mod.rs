@@ -26,15 +26,30 @@ type Reader = fn(&Path, &mut Reading) -> Result<()>;
 
 /// Each kind of definition file: its vendor, what marks it, its place in a tree, and its reader.
 const KINDS: [(Vendor, &str, &str, Reader); 7] = [
-    (Vendor::Amd, "Field<\"", "llvm/lib/Target/AMDGPU/AMDGPUOptions.td", amdgpu_options::read),
+    (
+        Vendor::Amd,
+        "Field<\"",
+        "llvm/lib/Target/AMDGPU/AMDGPUOptions.td",
+        amdgpu_options::read,
+    ),
     (
         Vendor::Amd,
         "AMDGCN_GPU",
         "llvm/include/llvm/TargetParser/AMDGPUTargetParser.def",
         amdgpu_targets::read,
     ),
-    (Vendor::Intel, "DEF_VISA_OPTION", "visa/include/VISAOptionsDefs.h", visa::read),
-    (Vendor::Intel, "DECLARE_IGC_REGKEY", "IGC/common/igc_flags.h", igc_keys::read),
+    (
+        Vendor::Intel,
+        "DEF_VISA_OPTION",
+        "visa/include/VISAOptionsDefs.h",
+        visa::read,
+    ),
+    (
+        Vendor::Intel,
+        "DECLARE_IGC_REGKEY",
+        "IGC/common/igc_flags.h",
+        igc_keys::read,
+    ),
     (
         Vendor::Intel,
         "def IGCApiOption",
@@ -65,7 +80,8 @@ pub struct Reading {
 
 impl Reading {
     fn report(&mut self, file: &Path, line: usize, problem: &str) {
-        self.problems.push(format!("{}:{line}: {problem}", file.display()));
+        self.problems
+            .push(format!("{}:{line}: {problem}", file.display()));
     }
 
     fn read_file(&mut self, vendor: Vendor, file: &Path, reader: Reader) -> Result<()> {
@@ -77,7 +93,11 @@ impl Reading {
 
 pub fn read(path: &Path) -> Result<Reading> {
     let release = Release::empty(Vendor::Amd);
-    let mut reading = Reading { release, problems: Vec::new(), files: Vec::new() };
+    let mut reading = Reading {
+        release,
+        problems: Vec::new(),
+        files: Vec::new(),
+    };
     if path.is_dir() {
         read_tree(path, &mut reading)?
     } else {
@@ -103,7 +123,10 @@ fn read_file(file: &Path, reading: &mut Reading) -> Result<()> {
 fn read_tree(root: &Path, reading: &mut Reading) -> Result<()> {
     // LLVM's `llvm/` folder is as good as its checkout.
     let find = |place: &str| {
-        let places = [root.join(place), root.join(place.trim_start_matches("llvm/"))];
+        let places = [
+            root.join(place),
+            root.join(place.trim_start_matches("llvm/")),
+        ];
         places.into_iter().find(|path| path.exists())
     };
     for (vendor, _, place, reader) in KINDS {
@@ -116,7 +139,10 @@ fn read_tree(root: &Path, reading: &mut Reading) -> Result<()> {
         for file in &sources {
             reading.read_file(Vendor::Amd, file, cl_opts::read)?;
         }
-        reading.release.exhaustive.extend((!sources.is_empty()).then_some(Set::Amdgpu));
+        reading
+            .release
+            .exhaustive
+            .extend((!sources.is_empty()).then_some(Set::Amdgpu));
     }
     if let Some(context) = find("IGC/Compiler/CodeGenContext.cpp") {
         reading.read_file(Vendor::Intel, &context, igc_by_hand::read_suffixes)?;
@@ -133,8 +159,16 @@ fn read_tree(root: &Path, reading: &mut Reading) -> Result<()> {
         visa::mark_overridden(&builder, &mut reading.release);
     }
     for (behaviour, place, mark) in [
-        (Behaviour::ExplicitBooleans, "visa/Option.cpp", "parseOptionalBool"),
-        (Behaviour::ChecksIgcOpts, "IGC/common/igc_regkeys.cpp", "ExtractIGCOptsFromOptions"),
+        (
+            Behaviour::ExplicitBooleans,
+            "visa/Option.cpp",
+            "parseOptionalBool",
+        ),
+        (
+            Behaviour::ChecksIgcOpts,
+            "IGC/common/igc_regkeys.cpp",
+            "ExtractIGCOptsFromOptions",
+        ),
         (
             Behaviour::DeviceOptions,
             "shared/offline_compiler/source/offline_compiler.cpp",
@@ -155,7 +189,11 @@ fn sources_under(directory: &Path) -> Result<Vec<PathBuf>> {
         let entry = entry?;
         if entry.file_type()?.is_dir() {
             sources.extend(sources_under(&entry.path())?);
-        } else if entry.path().extension().is_some_and(|extension| extension == "cpp") {
+        } else if entry
+            .path()
+            .extension()
+            .is_some_and(|extension| extension == "cpp")
+        {
             sources.push(entry.path());
         }
     }
@@ -179,8 +217,17 @@ fn number_default(literal: &str) -> Initial {
             None => digits.parse().ok(),
         },
     };
-    let float = || literal.trim_end_matches('f').parse::<f64>().ok().map(|float| float.to_string());
-    integer.map(|integer| integer.to_string()).or_else(float).map_or(Initial::Unknown, Initial::Is)
+    let float = || {
+        literal
+            .trim_end_matches('f')
+            .parse::<f64>()
+            .ok()
+            .map(|float| float.to_string())
+    };
+    integer
+        .map(|integer| integer.to_string())
+        .or_else(float)
+        .map_or(Initial::Unknown, Initial::Is)
 }
 
 fn switch_default(literal: &str) -> Initial {

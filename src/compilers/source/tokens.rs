@@ -39,7 +39,10 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let directive =
         r"#[ \t]*(?:if|ifn?def|else|elif|endif|define|undef|include|pragma)\b(?:\\\r?\n|[^\n])*";
     let text = r#""(?:\\\r?(?s:.)|[^"\\\n])*""#;
-    Regex::new(&format!(r"{comment}|{directive}|{text}|'\\?.'|\d+\.\w*|\w+|\S")).unwrap()
+    Regex::new(&format!(
+        r"{comment}|{directive}|{text}|'\\?.'|\d+\.\w*|\w+|\S"
+    ))
+    .unwrap()
 });
 
 pub fn tokenize(source: &str) -> Vec<Token<'_>> {
@@ -61,9 +64,15 @@ pub fn tokenize(source: &str) -> Vec<Token<'_>> {
 }
 
 pub fn unescape(literal: &str) -> String {
-    let joined =
-        literal.lines().map(|line| line.strip_suffix('\\').unwrap_or(line)).collect::<String>();
-    joined.replace("\\n", " ").replace("\\t", " ").replace("\\\"", "\"").replace("\\'", "'")
+    let joined = literal
+        .lines()
+        .map(|line| line.strip_suffix('\\').unwrap_or(line))
+        .collect::<String>();
+    joined
+        .replace("\\n", " ")
+        .replace("\\t", " ")
+        .replace("\\\"", "\"")
+        .replace("\\'", "'")
 }
 
 /// `NAME(argument, ...)`.
@@ -89,26 +98,40 @@ impl<'a> Call<'a> {
             if depth == 0 && (token.is(",") || token.is(")")) {
                 arguments.push(std::mem::take(&mut current));
                 if token.is(")") {
-                    return Some(Self { name: name.text, line: name.line, arguments });
+                    return Some(Self {
+                        name: name.text,
+                        line: name.line,
+                        arguments,
+                    });
                 }
             } else {
                 depth += i32::from(token.is("(")) - i32::from(token.is(")"));
                 current.0.push(*token);
             }
         }
-        Some(Self { name: name.text, line: name.line, arguments: Vec::new() })
+        Some(Self {
+            name: name.text,
+            line: name.line,
+            arguments: Vec::new(),
+        })
     }
 
     pub fn all(tokens: &[Token<'a>], wanted: impl Fn(&str) -> bool) -> Vec<Self> {
         let starts = (0..tokens.len()).filter(|&index| wanted(tokens[index].text));
-        starts.filter_map(|index| Self::at(&tokens[index..])).collect()
+        starts
+            .filter_map(|index| Self::at(&tokens[index..]))
+            .collect()
     }
 }
 
 impl Argument<'_> {
     /// Its string literals joined, if it has any.
     pub fn text(&self) -> Option<String> {
-        let mut literals = self.0.iter().filter(|token| token.class == Class::Text).peekable();
+        let mut literals = self
+            .0
+            .iter()
+            .filter(|token| token.class == Class::Text)
+            .peekable();
         literals.peek()?;
         Some(literals.map(|token| unescape(token.text)).collect())
     }

@@ -14,7 +14,12 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
     let text = read_text(file)?;
     let tokens = tokenize(&text);
     let headings: Vec<(usize, &str)> = (tokens.iter().filter(|t| t.class == Class::Comment))
-        .filter_map(|t| Some((t.line, t.text.strip_prefix("=== ")?.trim_end_matches(['=', ' ']))))
+        .filter_map(|t| {
+            Some((
+                t.line,
+                t.text.strip_prefix("=== ")?.trim_end_matches(['=', ' ']),
+            ))
+        })
         .collect();
     let mut options = Vec::new();
     for call in Call::all(&tokens, |name| name == "DEF_VISA_OPTION") {
@@ -29,7 +34,10 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
         match entry(&call.arguments) {
             Some(facts) => {
                 let heading = headings.iter().rfind(|(line, _)| *line < call.line);
-                options.push(Facts { section: heading.map(|(_, text)| text.to_string()), ..facts });
+                options.push(Facts {
+                    section: heading.map(|(_, text)| text.to_string()),
+                    ..facts
+                });
             }
             None => reading.report(file, call.line, "cannot read this finalizer option"),
         }
@@ -40,7 +48,9 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
 }
 
 fn entry(arguments: &[Argument]) -> Option<Facts> {
-    let [variable, r#type, flag, help, default] = arguments else { return None };
+    let [variable, r#type, flag, help, default] = arguments else {
+        return None;
+    };
     let (flag, literal) = (flag.text()?, default.code());
     let is_on = switch_default(&literal).text() == Some("true");
     let not_given = Initial::Is("false".into());
@@ -50,14 +60,26 @@ fn entry(arguments: &[Argument]) -> Option<Facts> {
         "ET_INT32" => (Kind::Integer(Width::U32), number_default(&literal), None),
         "ET_INT64" => (Kind::Integer(Width::U64), number_default(&literal), None),
         "ET_2xINT32" => (Kind::Pair, number_default(&literal), None),
-        "ET_CSTR" => (Kind::Text, default.text().map_or(Initial::Unset, Initial::Is), None),
+        "ET_CSTR" => (
+            Kind::Text,
+            default.text().map_or(Initial::Unset, Initial::Is),
+            None,
+        ),
         _ => return None,
     };
-    let form = if kind == Kind::Flag { Form::Flag } else { Form::Separate };
+    let form = if kind == Kind::Flag {
+        Form::Flag
+    } else {
+        Form::Separate
+    };
     let id = OptionId::new(Set::Visa, flag.trim_start_matches('-'));
     Some(Facts {
         default,
-        variable: Some(Variable { name: variable.code(), flips, set_by_igc: false }),
+        variable: Some(Variable {
+            name: variable.code(),
+            flips,
+            set_by_igc: false,
+        }),
         help: help.text().filter(|help| !help.is_empty()),
         ..Facts::new(id, kind, vec![Spelling::new(flag, form, Meaning::Same)])
     })
@@ -65,10 +87,18 @@ fn entry(arguments: &[Argument]) -> Option<Facts> {
 
 /// Marks the variables that `builder`, IGC's caller of the finalizer, sets.
 pub fn mark_overridden(builder: &str, release: &mut Release) {
-    let calls = Call::all(&tokenize(builder), |name| matches!(name, "SaveOption" | "SetOption"));
-    let set: HashSet<String> =
-        calls.iter().filter_map(|c| Some(c.arguments.first()?.code())).collect();
-    for variable in release.options.iter_mut().filter_map(|facts| facts.variable.as_mut()) {
+    let calls = Call::all(&tokenize(builder), |name| {
+        matches!(name, "SaveOption" | "SetOption")
+    });
+    let set: HashSet<String> = calls
+        .iter()
+        .filter_map(|c| Some(c.arguments.first()?.code()))
+        .collect();
+    for variable in release
+        .options
+        .iter_mut()
+        .filter_map(|facts| facts.variable.as_mut())
+    {
         variable.set_by_igc = set.contains(&variable.name);
     }
 }

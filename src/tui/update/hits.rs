@@ -26,11 +26,16 @@ impl State {
         if options.iter().any(is_ours) {
             options.retain(is_ours);
         }
-        if let Some(kernel) =
-            self.kernel.as_ref().filter(|_| self.filter == Filter::Effective && is_empty)
+        if let Some(kernel) = self
+            .kernel
+            .as_ref()
+            .filter(|_| self.filter == Filter::Effective && is_empty)
         {
             options.sort_by_key(|option| {
-                kernel.effective().iter().position(|attempt| attempt.option == *option)
+                kernel
+                    .effective()
+                    .iter()
+                    .position(|attempt| attempt.option == *option)
             });
         }
         let total = self
@@ -49,11 +54,23 @@ impl State {
             false if gpus.is_empty() && features.is_empty() => Matrix::default(),
             false => matrix(&gpus, &features, Vendor::Amd),
         };
-        self.hits = Hits { query, options, total, gpus, matrix };
+        self.hits = Hits {
+            query,
+            options,
+            total,
+            gpus,
+            matrix,
+        };
 
-        let rows = if self.view == View::Gpus { &self.hits.gpus } else { &self.hits.matrix.rows };
+        let rows = if self.view == View::Gpus {
+            &self.hits.gpus
+        } else {
+            &self.hits.matrix.rows
+        };
         let current = rows.iter().position(|gpu| Some(*gpu) == self.gpu);
-        self.row = current.filter(|_| is_empty && self.view != View::Options).unwrap_or(0);
+        self.row = current
+            .filter(|_| is_empty && self.view != View::Options)
+            .unwrap_or(0);
         self.column = 0;
     }
 
@@ -61,7 +78,11 @@ impl State {
     pub fn search_in_place(&mut self) {
         let (option, row, column) = (self.option_at_cursor(), self.row, self.column);
         self.search();
-        let same = self.hits.options.iter().position(|hit| Some(*hit) == option);
+        let same = self
+            .hits
+            .options
+            .iter()
+            .position(|hit| Some(*hit) == option);
         self.row = same.unwrap_or(row).min(self.row_count().saturating_sub(1));
         self.column = column.min(self.hits.matrix.columns.len().saturating_sub(1));
     }
@@ -71,7 +92,10 @@ impl State {
             Filter::Everything => true,
             Filter::OnlySet => self.value(option).is_some(),
             Filter::Set(set) => option.id().set == set,
-            Filter::Topic(topic) => option.words.as_ref().is_some_and(|words| words.topic == topic),
+            Filter::Topic(topic) => option
+                .words
+                .as_ref()
+                .is_some_and(|words| words.topic == topic),
             Filter::Effective => self
                 .kernel
                 .iter()
@@ -85,19 +109,37 @@ impl State {
 /// chosen, the GPUs that have the first come first.
 fn matrix(gpus: &[&'static Gpu], features: &[&'static Feature], usual: Vendor) -> Matrix {
     let features = if gpus.is_empty() { features } else { &[] };
-    let named =
-        gpus.iter().map(|gpu| gpu.vendor()).chain(features.iter().map(|feature| feature.vendor));
+    let named = gpus
+        .iter()
+        .map(|gpu| gpu.vendor())
+        .chain(features.iter().map(|feature| feature.vendor));
     let vendors = Some(named.unique().collect_vec())
         .filter(|vendors| !vendors.is_empty())
         .unwrap_or(vec![usual]);
-    let capabilities = vendors.iter().flat_map(|&vendor| catalog().capabilities(vendor));
-    let columns = features.iter().copied().chain(capabilities.filter(|_| features.is_empty()));
+    let capabilities = vendors
+        .iter()
+        .flat_map(|&vendor| catalog().capabilities(vendor));
+    let columns = features
+        .iter()
+        .copied()
+        .chain(capabilities.filter(|_| features.is_empty()));
 
-    let all = catalog().gpus.iter().filter(|gpu| vendors.contains(&gpu.vendor()));
+    let all = catalog()
+        .gpus
+        .iter()
+        .filter(|gpu| vendors.contains(&gpu.vendor()));
     let lacks_first = |gpu: &&Gpu| {
-        features.first().is_some_and(|first| !catalog().cell(gpu, &first.name).is_yes())
+        features
+            .first()
+            .is_some_and(|first| !catalog().cell(gpu, &first.name).is_yes())
     };
-    let rows =
-        if gpus.is_empty() { all.sorted_by_key(lacks_first).collect() } else { gpus.to_vec() };
-    Matrix { rows, columns: columns.unique_by(|feature| &feature.name).collect() }
+    let rows = if gpus.is_empty() {
+        all.sorted_by_key(lacks_first).collect()
+    } else {
+        gpus.to_vec()
+    };
+    Matrix {
+        rows,
+        columns: columns.unique_by(|feature| &feature.name).collect(),
+    }
 }

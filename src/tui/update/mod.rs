@@ -32,7 +32,11 @@ pub fn update(state: &mut State, action: Action) -> Option<Effect> {
         Action::Command(command) => return state.run(command),
         Action::Paste(text) => return state.paste(text),
         Action::Type(request) => {
-            if state.query.handle(request).is_some_and(|change| change.value) {
+            if state
+                .query
+                .handle(request)
+                .is_some_and(|change| change.value)
+            {
                 state.search();
             }
         }
@@ -92,8 +96,14 @@ impl State {
     /// The commands that need a GPU, which ask for one first if there is none.
     fn run_for_gpu(&mut self, command: Command) -> Option<Effect> {
         let concerns_option = matches!(command, Command::Activate | Command::Edit);
-        let vendor = if concerns_option { Some(self.option_at_cursor()?.vendor()) } else { None };
-        let Some(gpu) = self.gpu.filter(|gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor()))
+        let vendor = if concerns_option {
+            Some(self.option_at_cursor()?.vendor())
+        } else {
+            None
+        };
+        let Some(gpu) = self
+            .gpu
+            .filter(|gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor()))
         else {
             self.open_gpu_picker(vendor, Some(Deferred::Command(command)));
             return None;
@@ -154,14 +164,18 @@ impl State {
             {
                 self.filter = Filter::Everything;
             }
-            self.kernel.iter_mut().for_each(|kernel| kernel.sweep = Sweeping::NotRun);
+            self.kernel
+                .iter_mut()
+                .for_each(|kernel| kernel.sweep = Sweeping::NotRun);
         }
         self.gpu = gpu;
         self.search_in_place();
     }
 
     fn mark(&mut self) {
-        let Some(gpu) = self.gpu_at_cursor() else { return };
+        let Some(gpu) = self.gpu_at_cursor() else {
+            return;
+        };
         match self.marked.iter().position(|marked| *marked == gpu) {
             Some(index) => _ = self.marked.remove(index),
             None => self.marked.push(gpu),

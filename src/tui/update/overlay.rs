@@ -29,7 +29,10 @@ impl State {
         let mut effect = None;
         match (
             action,
-            picker.shown.get(picker.row).map(|&index| picker.entries[index].pick.clone()),
+            picker
+                .shown
+                .get(picker.row)
+                .map(|&index| picker.entries[index].pick.clone()),
         ) {
             (Action::Command(Command::Activate), Some(pick @ Pick::ListItem(option, _))) => {
                 effect = self.pick(pick, None);
@@ -56,8 +59,15 @@ impl State {
         type_into(&mut editor.input, action);
         let text = editor.input.value().trim();
         let value = (!text.is_empty()).then(|| Value::Text(text.to_owned()));
-        editor.remark = value.as_ref().and_then(|value| self.objection(editor.option, value));
-        if is_enter && editor.remark.as_ref().is_none_or(|remark| remark.tone != Tone::Bad) {
+        editor.remark = value
+            .as_ref()
+            .and_then(|value| self.objection(editor.option, value));
+        if is_enter
+            && editor
+                .remark
+                .as_ref()
+                .is_none_or(|remark| remark.tone != Tone::Bad)
+        {
             return self.set(editor.option, value);
         }
         self.overlay = Some(Overlay::Editor(editor));
@@ -66,18 +76,32 @@ impl State {
 
     fn scrolled(&self, page: Page, action: Action) -> Page {
         let height = usize::from(self.size.1.saturating_sub(3)).max(1);
-        let widest = page.lines.iter().map(|(_, line)| line.len()).max().unwrap_or(0);
+        let widest = page
+            .lines
+            .iter()
+            .map(|(_, line)| line.len())
+            .max()
+            .unwrap_or(0);
         match action {
-            Action::Command(Command::Move(Motion::Left)) => {
-                Page { left: page.left.saturating_sub(SIDEWAYS), ..page }
-            }
+            Action::Command(Command::Move(Motion::Left)) => Page {
+                left: page.left.saturating_sub(SIDEWAYS),
+                ..page
+            },
             Action::Command(Command::Move(Motion::Right))
                 if page.left + usize::from(self.size.0) < widest + 2 =>
             {
-                Page { left: page.left + SIDEWAYS, ..page }
+                Page {
+                    left: page.left + SIDEWAYS,
+                    ..page
+                }
             }
             Action::Command(Command::Move(motion)) => Page {
-                top: moved(page.top, motion, height, page.lines.len().saturating_sub(height) + 1),
+                top: moved(
+                    page.top,
+                    motion,
+                    height,
+                    page.lines.len().saturating_sub(height) + 1,
+                ),
                 ..page
             },
             _ => page,

@@ -9,8 +9,12 @@ use crate::tui::state::{Overlay, Page, State, Tone};
 
 impl State {
     fn open_page(&mut self, title: &str, lines: impl IntoIterator<Item = (Tone, String)>) {
-        let page =
-            Page { title: title.to_owned(), lines: lines.into_iter().collect(), top: 0, left: 0 };
+        let page = Page {
+            title: title.to_owned(),
+            lines: lines.into_iter().collect(),
+            top: 0,
+            left: 0,
+        };
         self.overlay = Some(Overlay::Page(page));
     }
 
@@ -29,19 +33,33 @@ impl State {
 
     pub(super) fn open_details(&mut self) {
         let Some(sheet) = self.sheet() else { return };
-        let remark =
-            self.remark().into_iter().flat_map(|remark| self.wrapped(remark.tone, &remark.text));
+        let remark = self
+            .remark()
+            .into_iter()
+            .flat_map(|remark| self.wrapped(remark.tone, &remark.text));
         let body = sheet.body(self.text_width());
-        let lines =
-            remark.chain(body.lines().map(|line| (Tone::Plain, line.to_owned()))).collect_vec();
+        let lines = remark
+            .chain(body.lines().map(|line| (Tone::Plain, line.to_owned())))
+            .collect_vec();
         self.open_page(&sheet.title, lines);
     }
 
     pub(super) fn open_findings(&mut self) {
         let Some(export) = self.export() else { return };
-        let link = export.link_text(self.style).ok().map(|link| format!("When linking: {link}"));
-        let commands = export.text(self.style).into_iter().chain(link).collect_vec();
-        self.open_findings_page("The command and its findings", &commands, export.findings.iter());
+        let link = export
+            .link_text(self.style)
+            .ok()
+            .map(|link| format!("When linking: {link}"));
+        let commands = export
+            .text(self.style)
+            .into_iter()
+            .chain(link)
+            .collect_vec();
+        self.open_findings_page(
+            "The command and its findings",
+            &commands,
+            export.findings.iter(),
+        );
     }
 
     pub(super) fn open_findings_page<'a>(
@@ -74,13 +92,19 @@ impl State {
             .into_iter()
             .chain([String::new()])
             .map(|line| (Tone::Plain, line));
-        let shared =
-            self.wrapped(Tone::Plain, &format!("Alike in: {}", comparison.shared.join(", ")));
+        let shared = self.wrapped(
+            Tone::Plain,
+            &format!("Alike in: {}", comparison.shared.join(", ")),
+        );
         self.open_page("What differs", table.chain(shared));
     }
 
     pub(super) fn open_diff(&mut self) {
-        let diff = match self.kernel.as_ref().and_then(|kernel| kernel.trial.as_ref()) {
+        let diff = match self
+            .kernel
+            .as_ref()
+            .and_then(|kernel| kernel.trial.as_ref())
+        {
             Some(Ok((_, trial))) if trial.is_identical() => {
                 return self.say(Tone::Plain, "the code is identical");
             }
@@ -97,7 +121,8 @@ impl State {
         };
         self.open_page(
             "Assembly: baseline against selected",
-            diff.lines().map(|line| (tone(line), line.replace('\t', "  "))),
+            diff.lines()
+                .map(|line| (tone(line), line.replace('\t', "  "))),
         );
     }
 }

@@ -13,7 +13,10 @@ const MOST_TYPED: usize = 1024;
 
 /// Pasted text as one line with no control characters.
 pub fn typed(text: &str) -> impl Iterator<Item = char> {
-    text.trim().chars().take(MOST_TYPED).map(|c| if c.is_control() { ' ' } else { c })
+    text.trim()
+        .chars()
+        .take(MOST_TYPED)
+        .map(|c| if c.is_control() { ' ' } else { c })
 }
 
 impl State {
@@ -32,10 +35,19 @@ impl State {
             self.search();
             return None;
         }
-        let vendor = report.options.first().map(|explained| explained.option.vendor());
-        let current = self.gpu.filter(|gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor()));
-        let named =
-            report.targets.iter().map(|target| target.gpu).unique_by(|gpu| &gpu.name).collect_vec();
+        let vendor = report
+            .options
+            .first()
+            .map(|explained| explained.option.vendor());
+        let current = self
+            .gpu
+            .filter(|gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor()));
+        let named = report
+            .targets
+            .iter()
+            .map(|target| target.gpu)
+            .unique_by(|gpu| &gpu.name)
+            .collect_vec();
         match (&named[..], current) {
             ([], None) if vendor.is_some() => {
                 self.open_gpu_picker(vendor, Some(Deferred::Paste(text)));
@@ -52,7 +64,11 @@ impl State {
             let mut selection = report.selection(gpu);
             selection.retain(|id, value| self.may_have(gpu, id, value));
             // A line with nothing to load must not wipe what is there.
-            if selection.is_empty() { Vec::new() } else { self.replacement(gpu, &selection) }
+            if selection.is_empty() {
+                Vec::new()
+            } else {
+                self.replacement(gpu, &selection)
+            }
         });
         let effect = self.change(changes.collect());
         match gpus.first() {
@@ -75,7 +91,9 @@ impl State {
 
 /// As opposed to a name, or a few words, to search for.
 fn is_flag_line(text: &str, report: &Report) -> bool {
-    let is_one_name = !text.trim().contains(|c: char| c.is_whitespace() || c == '=');
+    let is_one_name = !text
+        .trim()
+        .contains(|c: char| c.is_whitespace() || c == '=');
     let has_target_flag = !report.targets.is_empty() && text.contains('=');
     !is_one_name
         && (!report.options.is_empty() || has_target_flag || report.worst() > Some(Severity::Note))

@@ -15,7 +15,10 @@ use crate::tui::state::{Deferred, Entry, Filter, Overlay, Picker, State, Tone};
 
 impl State {
     pub(super) fn open_picker(&mut self, title: &str, entries: Vec<Entry>, then: Option<Deferred>) {
-        let row = entries.iter().position(|entry| entry.is_current).unwrap_or(0);
+        let row = entries
+            .iter()
+            .position(|entry| entry.is_current)
+            .unwrap_or(0);
         let (title, shown) = (title.to_owned(), (0..entries.len()).collect());
         self.overlay = Some(Overlay::Picker(Picker {
             title,
@@ -41,17 +44,26 @@ impl State {
     }
 
     pub(super) fn open_gpu_picker(&mut self, vendor: Option<Vendor>, then: Option<Deferred>) {
-        let title =
-            vendor.map_or("Choose a GPU".into(), |vendor| format!("Choose an {vendor} GPU"));
-        let entries =
-            self.gpu_entries(|gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor()), Pick::Gpu);
+        let title = vendor.map_or("Choose a GPU".into(), |vendor| {
+            format!("Choose an {vendor} GPU")
+        });
+        let entries = self.gpu_entries(
+            |gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor()),
+            Pick::Gpu,
+        );
         self.open_picker(&title, entries, then);
     }
 
     pub(super) fn open_copy_picker(&mut self, from: &Gpu) {
-        let entries =
-            self.gpu_entries(|gpu| gpu.vendor() == from.vendor() && gpu != from, Pick::CopyTo);
-        self.open_picker(&format!("Copy the values of {} to", from.name), entries, None);
+        let entries = self.gpu_entries(
+            |gpu| gpu.vendor() == from.vendor() && gpu != from,
+            Pick::CopyTo,
+        );
+        self.open_picker(
+            &format!("Copy the values of {} to", from.name),
+            entries,
+            None,
+        );
     }
 
     /// Those with values first, then real products from the newest down.
@@ -60,12 +72,19 @@ impl State {
         fits: impl Fn(&Gpu) -> bool,
         pick: fn(&'static Gpu) -> Pick,
     ) -> Vec<Entry> {
-        let gpus = self
-            .index
-            .items()
-            .filter_map(|item| if let Item::Gpu(gpu) = item { Some(gpu) } else { None });
+        let gpus = self.index.items().filter_map(|item| {
+            if let Item::Gpu(gpu) = item {
+                Some(gpu)
+            } else {
+                None
+            }
+        });
         let rank = |gpu: &&Gpu| {
-            (self.profile.selection(gpu).is_empty(), gpu.products.is_empty(), gpu.vendor())
+            (
+                self.profile.selection(gpu).is_empty(),
+                gpu.products.is_empty(),
+                gpu.vendor(),
+            )
         };
         let entry = |gpu: &'static Gpu| {
             let set = Some(self.profile.selection(gpu).len())
@@ -78,19 +97,31 @@ impl State {
                 pick: pick(gpu),
             }
         };
-        gpus.filter(|gpu| fits(gpu)).rev().sorted_by_key(rank).map(entry).collect()
+        gpus.filter(|gpu| fits(gpu))
+            .rev()
+            .sorted_by_key(rank)
+            .map(entry)
+            .collect()
     }
 
     pub(super) fn open_compiler_picker(&mut self, choices: Vec<Choice>) {
-        let fitting = choices
-            .into_iter()
-            .filter(|choice| self.vendor().is_none_or(|vendor| choice.vendor == Some(vendor)));
-        let entries = fitting.map(|Choice { name, kind, vendor, path }| Entry {
-            detail: [kind.to_string()].into_iter().chain(path).join(" · "),
-            is_current: vendor.is_some_and(|vendor| self.compiler(vendor).name() == name),
-            label: name.clone(),
-            pick: Pick::Compiler(name),
+        let fitting = choices.into_iter().filter(|choice| {
+            self.vendor()
+                .is_none_or(|vendor| choice.vendor == Some(vendor))
         });
+        let entries = fitting.map(
+            |Choice {
+                 name,
+                 kind,
+                 vendor,
+                 path,
+             }| Entry {
+                detail: [kind.to_string()].into_iter().chain(path).join(" · "),
+                is_current: vendor.is_some_and(|vendor| self.compiler(vendor).name() == name),
+                label: name.clone(),
+                pick: Pick::Compiler(name),
+            },
+        );
         self.open_picker("Choose a compiler", entries.collect(), None);
     }
 
@@ -108,7 +139,10 @@ impl State {
         let sets = Set::VARIANTS
             .iter()
             .filter(|set| self.vendor().is_none_or(|vendor| vendor == set.vendor()));
-        let is_swept = self.kernel.as_ref().is_some_and(|kernel| !kernel.effective().is_empty());
+        let is_swept = self
+            .kernel
+            .as_ref()
+            .is_some_and(|kernel| !kernel.effective().is_empty());
         let general = [Filter::Everything, Filter::OnlySet]
             .into_iter()
             .chain(is_swept.then_some(Filter::Effective));
@@ -140,20 +174,32 @@ impl State {
             && !text.trim().is_empty()
         {
             let named = catalog().find_gpu(text, &[]).ok().map(Item::Gpu);
-            let hits = named
-                .into_iter()
-                .chain(self.index.search(&Query::new(text), |item| matches!(item, Item::Gpu(_))));
-            hits.filter_map(|hit| picker.entries.iter().position(|entry| entry.label == hit.name()))
-                .unique()
-                .collect()
+            let hits = named.into_iter().chain(
+                self.index
+                    .search(&Query::new(text), |item| matches!(item, Item::Gpu(_))),
+            );
+            hits.filter_map(|hit| {
+                picker
+                    .entries
+                    .iter()
+                    .position(|entry| entry.label == hit.name())
+            })
+            .unique()
+            .collect()
         } else {
             let fits = |entry: &Entry| {
                 let words = squash(&format!("{} {}", entry.label, entry.detail));
-                text.split_whitespace().all(|word| words.contains(&squash(word)))
+                text.split_whitespace()
+                    .all(|word| words.contains(&squash(word)))
             };
             let rank =
                 |index: &usize| !squash(&picker.entries[*index].label).starts_with(&squash(text));
-            picker.entries.iter().positions(fits).sorted_by_key(rank).collect()
+            picker
+                .entries
+                .iter()
+                .positions(fits)
+                .sorted_by_key(rank)
+                .collect()
         };
     }
 
@@ -174,7 +220,8 @@ impl State {
             }
             Pick::Format(format) => {
                 self.formats.insert(self.vendor()?, format);
-                self.preferences.push(Preference::Format(self.vendor()?, format));
+                self.preferences
+                    .push(Preference::Format(self.vendor()?, format));
             }
             Pick::Filter(filter) => self.filter_by(filter),
             Pick::Value(option, value) => return self.set(option, value),

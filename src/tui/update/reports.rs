@@ -49,14 +49,22 @@ impl State {
             (Report::Swept(Ok(sweep)), Some(kernel))
                 if matches!(kernel.sweep, Sweeping::Running { .. }) =>
             {
-                let count = sweep.changed.iter().unique_by(|attempt| attempt.option.id()).count();
+                let count = sweep
+                    .changed
+                    .iter()
+                    .unique_by(|attempt| attempt.option.id())
+                    .count();
                 let summary = format!(
                     "the code is changed by {}; {} failed",
                     counted(count, "option"),
                     counted(sweep.failed.len(), "compile")
                 );
                 kernel.sweep = Sweeping::Done(sweep);
-                self.filter_by(if count > 0 { Filter::Effective } else { Filter::Everything });
+                self.filter_by(if count > 0 {
+                    Filter::Effective
+                } else {
+                    Filter::Everything
+                });
                 self.say(Tone::Good, summary);
             }
             (Report::Swept(Err(error)), Some(kernel)) => {
@@ -81,7 +89,10 @@ impl State {
     /// What switching to `new` does to the current selection.
     fn consequences_of(&self, new: &'static Compiler) -> (Tone, String) {
         let Some(gpu) = self.gpu.filter(|gpu| gpu.vendor() == new.vendor()) else {
-            return (Tone::Good, format!("now the compiler for {} GPUs", new.vendor()));
+            return (
+                Tone::Good,
+                format!("now the compiler for {} GPUs", new.vendor()),
+            );
         };
         if let Some(finding) = judge_gpu(gpu, new).filter(|finding| finding.is_error()) {
             return (Tone::Bad, finding.to_string());
@@ -89,15 +100,19 @@ impl State {
         let (old, selection) = (self.compiler(gpu.vendor()), self.selection());
         let [before, after] =
             [old, new].map(|compiler| judge(selection, Some(gpu), compiler).spelled);
-        let redefaulted =
-            compare_compilers(old, new).into_iter().filter_map(|difference| match difference {
+        let redefaulted = compare_compilers(old, new)
+            .into_iter()
+            .filter_map(|difference| match difference {
                 Difference::Default { id, .. } => Some(id),
                 _ => None,
             });
         let redefaulted = redefaulted.collect_vec();
         let fates = selection.keys().filter_map(|id| {
-            let words =
-                |all: &[Spelled]| all.iter().find(|s| s.option.id() == id).map(|s| s.words.clone());
+            let words = |all: &[Spelled]| {
+                all.iter()
+                    .find(|s| s.option.id() == id)
+                    .map(|s| s.words.clone())
+            };
             let fate = match (words(&before), words(&after)) {
                 (_, None) => "left out",
                 (None, Some(_)) => "back in",
@@ -116,6 +131,13 @@ impl State {
             .iter()
             .map(|(fate, names)| format!("{fate} {}", names.iter().format(", ")))
             .join("; ");
-        (tone, if text.is_empty() { "your values are unaffected".into() } else { text })
+        (
+            tone,
+            if text.is_empty() {
+                "your values are unaffected".into()
+            } else {
+                text
+            },
+        )
     }
 }

@@ -12,7 +12,9 @@ use crate::tui::state::{Editor, Entry, Overlay, State, Status, Tone, Undo};
 
 impl State {
     pub(super) fn facts(&self, option: &'static Opt) -> &'static Facts {
-        self.compiler(option.vendor()).facts(option).unwrap_or(&option.facts)
+        self.compiler(option.vendor())
+            .facts(option)
+            .unwrap_or(&option.facts)
     }
 
     /// Toggles a switch away from its default and back to unset, or opens an editor.
@@ -33,9 +35,11 @@ impl State {
         let next = match self.value(option) {
             // With none possible, trying the first one says why.
             None => steps.iter().find(is_possible).or(steps.first()),
-            Some(current) => {
-                steps.iter().skip_while(|step| *step != current).skip(1).find(is_possible)
-            }
+            Some(current) => steps
+                .iter()
+                .skip_while(|step| *step != current)
+                .skip(1)
+                .find(is_possible),
         };
         self.set(option, next.cloned())
     }
@@ -53,8 +57,11 @@ impl State {
             _ if !option.rules().values.is_empty() => texts(&option.rules().values),
             _ => {
                 let input = Input::new(current.map(Value::to_string).unwrap_or_default());
-                return self.overlay =
-                    Some(Overlay::Editor(Editor { option, input, remark: None }));
+                return self.overlay = Some(Overlay::Editor(Editor {
+                    option,
+                    input,
+                    remark: None,
+                }));
             }
         };
         let default = Value::default_of(facts);
@@ -68,7 +75,12 @@ impl State {
             is_current: value.as_ref() == current,
             pick: Pick::Value(option, value),
         };
-        let entries = values.into_iter().map(Some).chain([None]).map(entry).collect();
+        let entries = values
+            .into_iter()
+            .map(Some)
+            .chain([None])
+            .map(entry)
+            .collect();
         self.open_picker(option.name(), entries, None);
     }
 
@@ -79,11 +91,19 @@ impl State {
             is_current: self.list_items(option).contains(&choice.as_str()),
             pick: Pick::ListItem(option, choice),
         };
-        self.facts(option).kind.choices().iter().map(entry).collect()
+        self.facts(option)
+            .kind
+            .choices()
+            .iter()
+            .map(entry)
+            .collect()
     }
 
     fn list_items(&self, option: &Opt) -> Vec<&str> {
-        self.value(option).into_iter().flat_map(|value| value.label().split(',')).collect()
+        self.value(option)
+            .into_iter()
+            .flat_map(|value| value.label().split(','))
+            .collect()
     }
 
     pub(super) fn toggle_list_item(&mut self, option: &'static Opt, item: &str) -> Option<Effect> {
@@ -99,41 +119,71 @@ impl State {
     /// The worst thing to say about giving `option` this value.
     pub(super) fn objection(&self, option: &'static Opt, value: &Value) -> Option<Status> {
         let findings = vet(option, value, self.gpu?, self.compiler(option.vendor()));
-        let worst =
-            findings.iter().filter(|f| f.severity > Severity::Note).max_by_key(|f| f.severity)?;
-        Some(Status { tone: worst.severity.into(), text: worst.to_string() })
+        let worst = findings
+            .iter()
+            .filter(|f| f.severity > Severity::Note)
+            .max_by_key(|f| f.severity)?;
+        Some(Status {
+            tone: worst.severity.into(),
+            text: worst.to_string(),
+        })
     }
 
     pub(super) fn set(&mut self, option: &'static Opt, value: Option<Value>) -> Option<Effect> {
-        let objection = value.as_ref().and_then(|value| self.objection(option, value));
+        let objection = value
+            .as_ref()
+            .and_then(|value| self.objection(option, value));
         if let Some(refusal) = objection.filter(|status| status.tone == Tone::Bad) {
             self.status = Some(refusal);
             return None;
         }
-        self.change(vec![Change { gpu: self.gpu?, option: option.id().clone(), value }])
+        self.change(vec![Change {
+            gpu: self.gpu?,
+            option: option.id().clone(),
+            value,
+        }])
     }
 
     /// The changes that would make `selection` all that `gpu` has.
     pub(super) fn replacement(&self, gpu: &'static Gpu, selection: &Selection) -> Vec<Change> {
-        let ids = self.profile.selection(gpu).keys().chain(selection.keys()).unique();
-        ids.map(|id| Change { gpu, option: id.clone(), value: selection.get(id).cloned() })
-            .collect()
+        let ids = self
+            .profile
+            .selection(gpu)
+            .keys()
+            .chain(selection.keys())
+            .unique();
+        ids.map(|id| Change {
+            gpu,
+            option: id.clone(),
+            value: selection.get(id).cloned(),
+        })
+        .collect()
     }
 
     pub(super) fn may_have(&self, gpu: &Gpu, id: &OptionId, value: &Value) -> bool {
         let compiler = self.compiler(gpu.vendor());
-        let findings = compiler.option(id).map(|option| vet(option, value, gpu, compiler));
+        let findings = compiler
+            .option(id)
+            .map(|option| vet(option, value, gpu, compiler));
         !findings.iter().flatten().any(Finding::is_error)
     }
 
     /// Adds this GPU's values to those of `other`, but for any that it cannot have.
     pub(super) fn copy_values(&mut self, other: &'static Gpu) -> Option<Effect> {
-        let (copied, refused): (Vec<_>, Vec<_>) =
-            self.selection().iter().partition(|(id, value)| self.may_have(other, id, value));
-        let mut summary = format!("copied {} to {}", counted(copied.len(), "value"), other.name);
+        let (copied, refused): (Vec<_>, Vec<_>) = self
+            .selection()
+            .iter()
+            .partition(|(id, value)| self.may_have(other, id, value));
+        let mut summary = format!(
+            "copied {} to {}",
+            counted(copied.len(), "value"),
+            other.name
+        );
         if !refused.is_empty() {
-            summary +=
-                &format!("; it cannot have {}", refused.iter().map(|(id, _)| &id.name).join(", "));
+            summary += &format!(
+                "; it cannot have {}",
+                refused.iter().map(|(id, _)| &id.name).join(", ")
+            );
         }
         let changes = copied.into_iter().map(|(id, value)| Change {
             gpu: other,
@@ -146,13 +196,22 @@ impl State {
     }
 
     pub fn change(&mut self, mut changes: Vec<Change>) -> Option<Effect> {
-        let before =
-            |change: &Change| self.profile.selection(change.gpu).get(&change.option).cloned();
+        let before = |change: &Change| {
+            self.profile
+                .selection(change.gpu)
+                .get(&change.option)
+                .cloned()
+        };
         changes.retain(|change| before(change) != change.value);
         changes.first()?;
-        let inverse =
-            changes.iter().map(|change| Change { value: before(change), ..change.clone() });
-        self.undo.push(Undo { changes: inverse.collect(), gpu: self.gpu });
+        let inverse = changes.iter().map(|change| Change {
+            value: before(change),
+            ..change.clone()
+        });
+        self.undo.push(Undo {
+            changes: inverse.collect(),
+            gpu: self.gpu,
+        });
         // The list stays as it is, so that a row unset by mistake can be set again.
         changes.iter().for_each(|change| self.profile.apply(change));
         Some(Effect::Save(changes))
@@ -166,8 +225,14 @@ impl State {
         changes.iter().for_each(|change| self.profile.apply(change));
         self.switch_gpu(gpu.or(self.gpu));
         match &changes[..] {
-            [only] => self.say(Tone::Plain, format!("undid the change to {}", only.option.name)),
-            all => self.say(Tone::Plain, format!("undid {}", counted(all.len(), "change"))),
+            [only] => self.say(
+                Tone::Plain,
+                format!("undid the change to {}", only.option.name),
+            ),
+            all => self.say(
+                Tone::Plain,
+                format!("undid {}", counted(all.len(), "change")),
+            ),
         }
         Some(Effect::Save(changes))
     }

@@ -9,7 +9,10 @@ use crate::tui::state::{State, Tone};
 
 pub fn lines(state: &State, width: u16, most: usize) -> Vec<Line<'static>> {
     let Some(export) = state.export() else {
-        return vec![Line::styled("Choose a GPU with ^T, or just set an option.", theme::FAINT)];
+        return vec![Line::styled(
+            "Choose a GPU with ^T, or just set an option.",
+            theme::FAINT,
+        )];
     };
     let mut lines = export
         .text(state.style)
@@ -23,8 +26,10 @@ pub fn lines(state: &State, width: u16, most: usize) -> Vec<Line<'static>> {
         lines.extend(wrapped(&format!("link: {link}"), width, theme::ACCENT));
     }
     let findings = export.findings.iter().map(|finding| {
-        let (tone, is_left_out) =
-            (Tone::from(finding.severity), finding.is_error() && finding.option.is_some());
+        let (tone, is_left_out) = (
+            Tone::from(finding.severity),
+            finding.is_error() && finding.option.is_some(),
+        );
         let text = format!(
             "{}{}{finding}",
             theme::mark(tone),
@@ -32,7 +37,11 @@ pub fn lines(state: &State, width: u16, most: usize) -> Vec<Line<'static>> {
         );
         Line::styled(
             ellipsize(&text, width.into()),
-            if tone == Tone::Plain { theme::FAINT } else { theme::of(tone) },
+            if tone == Tone::Plain {
+                theme::FAINT
+            } else {
+                theme::of(tone)
+            },
         )
     });
     // The worst finding is never crowded out.
@@ -42,6 +51,10 @@ pub fn lines(state: &State, width: u16, most: usize) -> Vec<Line<'static>> {
         "… ^G shows it all",
     );
     let room = most.saturating_sub(lines.len()).clamp(1, 3);
-    lines.extend(clipped(findings.collect(), room, "… ^G shows every finding"));
+    lines.extend(clipped(
+        findings.collect(),
+        room,
+        "… ^G shows every finding",
+    ));
     lines
 }

@@ -20,7 +20,11 @@ pub fn header(frame: &mut Frame, area: Rect, state: &State) {
     let tab = |view: &View| {
         Span::styled(
             format!(" {view} "),
-            if *view == state.view { theme::CURRENT } else { theme::FAINT },
+            if *view == state.view {
+                theme::CURRENT
+            } else {
+                theme::FAINT
+            },
         )
     };
     let tabs = Line::from_iter(
@@ -34,7 +38,11 @@ pub fn header(frame: &mut Frame, area: Rect, state: &State) {
     let compiler = |vendor| {
         let name = state.compiler(vendor).name();
         let name = name.rsplit('/').next().unwrap_or(name);
-        if state.loading.contains(&vendor) { format!("{name}…") } else { name.to_owned() }
+        if state.loading.contains(&vendor) {
+            format!("{name}…")
+        } else {
+            name.to_owned()
+        }
     };
     let context = |nickname: Option<&str>| match state.gpu {
         Some(gpu) => [&*gpu.name]
@@ -44,7 +52,10 @@ pub fn header(frame: &mut Frame, area: Rect, state: &State) {
             .join(" · "),
         None => format!(
             "no GPU · {}",
-            Vendor::VARIANTS.iter().map(|&vendor| compiler(vendor)).format(" · ")
+            Vendor::VARIANTS
+                .iter()
+                .map(|&vendor| compiler(vendor))
+                .format(" · ")
         ),
     };
     let full =
@@ -61,7 +72,10 @@ pub fn prompt(frame: &mut Frame, area: Rect, state: &State) {
                 format!("{}/{}", state.row_count(), state.hits.total),
                 format!("{} set", state.selection().len()),
             ];
-            ("search, or paste a flag line", filter.into_iter().chain(counts).join(" · "))
+            (
+                "search, or paste a flag line",
+                filter.into_iter().chain(counts).join(" · "),
+            )
         }
         _ => {
             let marked =
@@ -86,7 +100,10 @@ pub fn prompt(frame: &mut Frame, area: Rect, state: &State) {
     let width = (counts.width() as u16 + 1).min(area.width / 2);
     let [input, counts_area] = area.layout(&Layout::horizontal([Fill(1), Length(width)]));
     draw_input(frame, input, &state.query, placeholder);
-    frame.render_widget(Line::styled(counts, theme::FAINT).right_aligned(), counts_area);
+    frame.render_widget(
+        Line::styled(counts, theme::FAINT).right_aligned(),
+        counts_area,
+    );
 }
 
 pub fn nothing_found(state: &State) -> String {
@@ -102,7 +119,10 @@ pub fn nothing_found(state: &State) -> String {
             "Nothing is set for this GPU. ^R shows every option.".into()
         }
         _ if state.filter != Filter::Everything && state.view == View::Options => {
-            format!("Nothing matches among \"{}\". ^O changes the filter.", state.filter.label())
+            format!(
+                "Nothing matches among \"{}\". ^O changes the filter.",
+                state.filter.label()
+            )
         }
         Some((count, noun)) => format!("Nothing here, but tab shows {}.", counted(count, noun)),
         None => "Nothing matches.".into(),
@@ -115,7 +135,10 @@ pub fn footer(state: &State, width: u16) -> Vec<Line<'static>> {
         return clipped(remark(status, width), 3, "…");
     }
     let literal = |hints: &[(&str, &'static str)]| {
-        hints.iter().map(|(key, word)| (key.to_string(), *word)).collect_vec()
+        hints
+            .iter()
+            .map(|(key, word)| (key.to_string(), *word))
+            .collect_vec()
     };
     let mut hints = match &state.overlay {
         Some(Overlay::Picker(_)) => {
@@ -136,13 +159,19 @@ pub fn footer(state: &State, width: u16) -> Vec<Line<'static>> {
     };
     // The last two, the menu and the way out, always stay.
     let length = |hints: &[(String, &str)]| {
-        hints.iter().map(|(key, word)| key.width() + word.len() + 3).sum::<usize>()
+        hints
+            .iter()
+            .map(|(key, word)| key.width() + word.len() + 3)
+            .sum::<usize>()
     };
     while hints.len() > 2 && length(&hints) > usize::from(width) + 2 {
         hints.remove(hints.len() - 3);
     }
     let spans = hints.into_iter().flat_map(|(key, word)| {
-        [Span::styled(key, theme::TITLE), Span::styled(format!(" {word}  "), theme::FAINT)]
+        [
+            Span::styled(key, theme::TITLE),
+            Span::styled(format!(" {word}  "), theme::FAINT),
+        ]
     });
     vec![Line::from_iter(spans)]
 }

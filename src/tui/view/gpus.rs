@@ -16,7 +16,12 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
         let gpu = state.hits.gpus[row];
         let mut spans = name(gpu, row == state.row, state);
         let room = usize::from(area.width).saturating_sub(NAME_WIDTH + 5);
-        spans.extend(highlighted(&gpu.summary(), &state.hits.query, room, theme::FAINT));
+        spans.extend(highlighted(
+            &gpu.summary(),
+            &state.hits.query,
+            room,
+            theme::FAINT,
+        ));
         Line::from(spans)
     });
     draw_lines(frame, area, lines.collect());

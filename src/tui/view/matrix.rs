@@ -17,10 +17,15 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
     let nickname_width = (usize::from(area.width) / 4).min(28);
     let room = usize::from(area.width).saturating_sub(4 + NAME_WIDTH + nickname_width + 2);
     let width_of = |feature: &Feature| {
-        let cells = rows[visible.clone()].iter().map(|gpu| cell(gpu, feature).width());
+        let cells = rows[visible.clone()]
+            .iter()
+            .map(|gpu| cell(gpu, feature).width());
         cells.chain([feature.name.len()]).max().unwrap_or(0) + 2
     };
-    let widths = columns.iter().map(|feature| width_of(feature)).collect_vec();
+    let widths = columns
+        .iter()
+        .map(|feature| width_of(feature))
+        .collect_vec();
     let fits = |first: &usize| widths[*first..=state.column].iter().sum::<usize>() <= room;
     let first = (0..state.column).find(fits).unwrap_or(state.column);
     let shown = || columns.iter().zip(&widths).enumerate().skip(first);
@@ -31,7 +36,11 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
         Span::styled(more, theme::FAINT),
     ];
     for (index, (feature, _)) in shown() {
-        let style = if index == state.column { theme::CURRENT } else { theme::STRONG };
+        let style = if index == state.column {
+            theme::CURRENT
+        } else {
+            theme::STRONG
+        };
         heading.extend([
             Span::styled(feature.name.as_str(), style),
             Span::raw(" ".repeat(widths[index] - feature.name.len())),
@@ -49,14 +58,21 @@ pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
         }));
         Line::from(spans)
     });
-    draw_lines(frame, area, [Line::from(heading)].into_iter().chain(lines).collect());
+    draw_lines(
+        frame,
+        area,
+        [Line::from(heading)].into_iter().chain(lines).collect(),
+    );
     if widths[first..].iter().sum::<usize>() > room + 2 {
         frame.render_widget(Line::styled(" ▸ ", theme::FAINT).right_aligned(), area);
     }
 }
 
 fn cell(gpu: &Gpu, feature: &Feature) -> Span<'static> {
-    match catalog().feature(gpu.vendor(), &feature.name).map(|own| own.on(gpu)) {
+    match catalog()
+        .feature(gpu.vendor(), &feature.name)
+        .map(|own| own.on(gpu))
+    {
         None => Span::raw(""),
         Some(Cell::Unknown) => Span::styled("?", theme::FAINT),
         Some(Cell::Has(true)) => Span::styled("yes", theme::SET),

@@ -42,8 +42,15 @@ pub fn draw(frame: &mut Frame, state: &State, colour: Colour) {
         Length(command.len() as u16),
         Length(footer.len() as u16),
     ];
-    let [header, prompt, upper_rule, body, lower_rule, command_area, footer_area] =
-        area.layout(&Layout::vertical(heights));
+    let [
+        header,
+        prompt,
+        upper_rule,
+        body,
+        lower_rule,
+        command_area,
+        footer_area,
+    ] = area.layout(&Layout::vertical(heights));
 
     frame::header(frame, padded(header), state);
     frame::prompt(frame, padded(prompt), state);
@@ -54,7 +61,10 @@ pub fn draw(frame: &mut Frame, state: &State, colour: Colour) {
     if let Some(overlay) = &state.overlay {
         overlay::draw(
             frame,
-            Rect { height: area.height - footer_area.height, ..area },
+            Rect {
+                height: area.height - footer_area.height,
+                ..area
+            },
             overlay,
             state,
         );
@@ -73,17 +83,26 @@ pub fn draw(frame: &mut Frame, state: &State, colour: Colour) {
 }
 
 fn draw_body(frame: &mut Frame, mut body: Rect, state: &State) {
-    if let Some(pane) = state.kernel.as_ref().filter(|_| state.view == View::Options) {
+    if let Some(pane) = state
+        .kernel
+        .as_ref()
+        .filter(|_| state.view == View::Options)
+    {
         let lines = kernel::lines(pane, state, padded(body).width, (body.height / 3).into());
-        let [rest, rule, figures] =
-            body.layout(&Layout::vertical([Fill(1), Length(1), Length(lines.len() as u16)]));
+        let [rest, rule, figures] = body.layout(&Layout::vertical([
+            Fill(1),
+            Length(1),
+            Length(lines.len() as u16),
+        ]));
         draw_rule(frame, rule, &kernel::title(pane));
         draw_lines(frame, padded(figures), lines);
         body = rest;
     }
     let (list, detail) = if body.width >= WIDE && state.view != View::Features {
         let [list, detail] = body.layout(&Layout::horizontal([Fill(11), Fill(10)]));
-        let divider = Block::new().borders(Borders::LEFT).border_style(theme::FAINT);
+        let divider = Block::new()
+            .borders(Borders::LEFT)
+            .border_style(theme::FAINT);
         frame.render_widget(&divider, detail);
         for (y, joint) in [(body.y.saturating_sub(1), '┬'), (body.bottom(), '┴')] {
             frame
@@ -94,7 +113,11 @@ fn draw_body(frame: &mut Frame, mut body: Rect, state: &State) {
         }
         (list, divider.inner(detail))
     } else {
-        let detail_height = if state.view == View::Features { Length(4) } else { Fill(1) };
+        let detail_height = if state.view == View::Features {
+            Length(4)
+        } else {
+            Fill(1)
+        };
         let [list, rule, detail] =
             body.layout(&Layout::vertical([Fill(1), Length(1), detail_height]));
         draw_rule(frame, rule, "");
@@ -104,7 +127,11 @@ fn draw_body(frame: &mut Frame, mut body: Rect, state: &State) {
         _ if state.row_count() == 0 => draw_lines(
             frame,
             padded(list),
-            parts::wrapped(&frame::nothing_found(state), padded(list).width, theme::FAINT),
+            parts::wrapped(
+                &frame::nothing_found(state),
+                padded(list).width,
+                theme::FAINT,
+            ),
         ),
         View::Options => options::draw(frame, list, state),
         View::Gpus => gpus::draw(frame, list, state),

@@ -17,8 +17,14 @@ const LONGEST_VALUE: usize = 12;
 
 pub fn draw(frame: &mut Frame, area: Rect, state: &State) {
     let rows = window(state.row, state.hits.options.len(), area.height);
-    let lines =
-        rows.map(|row| line(state.hits.options[row], row == state.row, state, area.width.into()));
+    let lines = rows.map(|row| {
+        line(
+            state.hits.options[row],
+            row == state.row,
+            state,
+            area.width.into(),
+        )
+    });
     draw_lines(frame, area, lines.collect());
 }
 
@@ -34,7 +40,9 @@ fn line(option: &Opt, is_at_cursor: bool, state: &State, width: usize) -> Line<'
         _ => Span::raw("   "),
     };
     // An AMDGPU option's name says its set.
-    let set = Some(option.id().set).filter(|set| *set != Set::Amdgpu).map(|set| set.to_string());
+    let set = Some(option.id().set)
+        .filter(|set| *set != Set::Amdgpu)
+        .map(|set| set.to_string());
     let default = state
         .compiler(option.vendor())
         .facts(option)
@@ -47,7 +55,10 @@ fn line(option: &Opt, is_at_cursor: bool, state: &State, width: usize) -> Line<'
     };
 
     let room = width.saturating_sub(2 + marker.width() + danger.width());
-    let aside = ellipsize(&aside, room.saturating_sub(option.name().width() + 1).max(room / 4));
+    let aside = ellipsize(
+        &aside,
+        room.saturating_sub(option.name().width() + 1).max(room / 4),
+    );
     let style = match (&obstacle, is_at_cursor) {
         (Some(_), _) => theme::FAINT,
         (None, true) => theme::TITLE,
@@ -55,7 +66,14 @@ fn line(option: &Opt, is_at_cursor: bool, state: &State, width: usize) -> Line<'
     };
     let mut spans = vec![
         pointer(is_at_cursor),
-        Span::styled(marker, if value.is_some() { theme::SET } else { theme::FAINT }),
+        Span::styled(
+            marker,
+            if value.is_some() {
+                theme::SET
+            } else {
+                theme::FAINT
+            },
+        ),
     ];
     spans.extend(highlighted(
         option.name(),

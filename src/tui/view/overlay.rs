@@ -26,10 +26,13 @@ pub fn draw(frame: &mut Frame, area: Rect, overlay: &Overlay, state: &State) {
 
 /// Draws a box with an input line, and returns that line and the `height` lines under it.
 fn dialog(frame: &mut Frame, area: Rect, title: &str, height: usize) -> [Rect; 2] {
-    let height =
-        u16::try_from(height + 3).unwrap_or(u16::MAX).min(area.height.saturating_sub(2).max(4));
+    let height = u16::try_from(height + 3)
+        .unwrap_or(u16::MAX)
+        .min(area.height.saturating_sub(2).max(4));
     let area = area.centered(Length(WIDTH), Length(height));
-    let block = Block::bordered().border_type(BorderType::Rounded).border_style(theme::ACCENT);
+    let block = Block::bordered()
+        .border_type(BorderType::Rounded)
+        .border_style(theme::ACCENT);
     let block = block.title(Span::styled(format!(" {title} "), theme::TITLE));
     frame.render_widget(Clear, area);
     frame.render_widget(&block, area);
@@ -39,29 +42,55 @@ fn dialog(frame: &mut Frame, area: Rect, title: &str, height: usize) -> [Rect; 2
 fn draw_picker(frame: &mut Frame, area: Rect, picker: &Picker) {
     let [input, list] = dialog(frame, area, &picker.title, picker.entries.len().min(28));
     draw_input(frame, input, &picker.input, "type to narrow");
-    let widest = picker.entries.iter().map(|entry| entry.label.width()).max().unwrap_or(0);
+    let widest = picker
+        .entries
+        .iter()
+        .map(|entry| entry.label.width())
+        .max()
+        .unwrap_or(0);
     let label_width = widest.min(usize::from(list.width) / 2) + 2;
     let lines = window(picker.row, picker.shown.len(), list.height).map(|row| {
         let (entry, is_at_cursor) = (&picker.entries[picker.shown[row]], row == picker.row);
-        let detail = fitted(&entry.detail, usize::from(list.width).saturating_sub(label_width + 4));
+        let detail = fitted(
+            &entry.detail,
+            usize::from(list.width).saturating_sub(label_width + 4),
+        );
         Line::from(vec![
             pointer(is_at_cursor),
             Span::styled(if entry.is_current { "● " } else { "  " }, theme::SET),
             Span::styled(
                 fitted(&entry.label, label_width),
-                if is_at_cursor { theme::TITLE } else { theme::STRONG },
+                if is_at_cursor {
+                    theme::TITLE
+                } else {
+                    theme::STRONG
+                },
             ),
-            Span::styled(detail, if is_at_cursor { theme::PLAIN } else { theme::FAINT }),
+            Span::styled(
+                detail,
+                if is_at_cursor {
+                    theme::PLAIN
+                } else {
+                    theme::FAINT
+                },
+            ),
         ])
     });
-    let nothing = picker.shown.is_empty().then(|| Line::styled("Nothing matches.", theme::FAINT));
+    let nothing = picker
+        .shown
+        .is_empty()
+        .then(|| Line::styled("Nothing matches.", theme::FAINT));
     draw_lines(frame, list, lines.chain(nothing).collect());
 }
 
 fn draw_editor(
     frame: &mut Frame,
     area: Rect,
-    Editor { option, input, remark: status }: &Editor,
+    Editor {
+        option,
+        input,
+        remark: status,
+    }: &Editor,
     state: &State,
 ) {
     let [input_area, rest] = dialog(frame, area, option.name(), 4);
@@ -83,8 +112,9 @@ fn draw_page(frame: &mut Frame, area: Rect, page: &Page) {
     frame.render_widget(Clear, area);
     let [top, body, bottom] = area.layout(&Layout::vertical([Length(1), Fill(1), Length(1)]));
     let lines = page.lines.iter().skip(page.top).take(body.height.into());
-    let lines: Vec<Line> =
-        lines.map(|(tone, line)| Line::styled(line.as_str(), theme::of(*tone))).collect();
+    let lines: Vec<Line> = lines
+        .map(|(tone, line)| Line::styled(line.as_str(), theme::of(*tone)))
+        .collect();
     let end = page.top + lines.len();
     draw_rule(frame, top, &page.title);
     frame.render_widget(

@@ -22,7 +22,9 @@ pub fn padded(area: Rect) -> Rect {
 /// The part of a list to show, with the cursor in the middle where possible.
 pub fn window(cursor: usize, count: usize, height: u16) -> Range<usize> {
     let height = usize::from(height);
-    let start = cursor.saturating_sub(height / 2).min(count.saturating_sub(height));
+    let start = cursor
+        .saturating_sub(height / 2)
+        .min(count.saturating_sub(height));
     start..count.min(start + height)
 }
 
@@ -41,9 +43,16 @@ pub fn fitted(text: &str, width: usize) -> String {
 pub fn highlighted(name: &str, query: &Query, width: usize, style: Style) -> Vec<Span<'static>> {
     let matched = highlights(query, name);
     let text = fitted(name, width);
-    let runs = text.chars().enumerate().chunk_by(|(index, _)| matched.contains(index));
+    let runs = text
+        .chars()
+        .enumerate()
+        .chunk_by(|(index, _)| matched.contains(index));
     let spans = runs.into_iter().map(|(is_match, run)| {
-        let style = if is_match { style.patch(theme::MATCH) } else { style };
+        let style = if is_match {
+            style.patch(theme::MATCH)
+        } else {
+            style
+        };
         Span::styled(run.map(|(_, letter)| letter).collect::<String>(), style)
     });
     spans.collect()
@@ -51,11 +60,16 @@ pub fn highlighted(name: &str, query: &Query, width: usize, style: Style) -> Vec
 
 pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
     let lines = textwrap::wrap(text, wrapping(width.into()));
-    lines.into_iter().map(|line| Line::styled(line.into_owned(), style)).collect()
+    lines
+        .into_iter()
+        .map(|line| Line::styled(line.into_owned(), style))
+        .collect()
 }
 
 pub fn remark(Status { tone, text }: &Status, width: u16) -> Vec<Line<'static>> {
-    let options = wrapping(width.into()).initial_indent(theme::mark(*tone)).subsequent_indent("  ");
+    let options = wrapping(width.into())
+        .initial_indent(theme::mark(*tone))
+        .subsequent_indent("  ");
     textwrap::wrap(text, options)
         .into_iter()
         .map(|line| Line::styled(line.into_owned(), theme::of(*tone)))
@@ -76,7 +90,11 @@ pub fn draw_lines(frame: &mut Frame, area: Rect, lines: Vec<Line>) {
 }
 
 pub fn draw_rule(frame: &mut Frame, area: Rect, title: &str) {
-    let title = if title.is_empty() { String::new() } else { format!(" {title} ") };
+    let title = if title.is_empty() {
+        String::new()
+    } else {
+        format!(" {title} ")
+    };
     let line = "─".repeat(area.width.into());
     frame.render_widget(
         Line::from(vec![
@@ -93,12 +111,20 @@ pub fn draw_input(frame: &mut Frame, area: Rect, input: &Input, placeholder: &st
     let scroll = input.visual_scroll(area.width.saturating_sub(3).into());
     let text = match input.value() {
         "" => Span::styled(placeholder, theme::FAINT),
-        value => Span::styled(value.chars().skip(scroll).collect::<String>(), theme::STRONG),
+        value => Span::styled(
+            value.chars().skip(scroll).collect::<String>(),
+            theme::STRONG,
+        ),
     };
-    frame.render_widget(Line::from(vec![Span::styled("> ", theme::TITLE), text]), area);
+    frame.render_widget(
+        Line::from(vec![Span::styled("> ", theme::TITLE), text]),
+        area,
+    );
     let column = u16::try_from(input.visual_cursor().saturating_sub(scroll)).unwrap_or(0);
     frame.set_cursor_position((
-        area.x.saturating_add(column + 2).min(area.right().saturating_sub(1)),
+        area.x
+            .saturating_add(column + 2)
+            .min(area.right().saturating_sub(1)),
         area.y,
     ));
 }

@@ -49,7 +49,11 @@ pub struct Record {
 
 impl Record {
     pub fn argument_of(&self, class: &str) -> Option<&Value> {
-        self.parents.iter().rfind(|(name, _)| name == class)?.1.first()
+        self.parents
+            .iter()
+            .rfind(|(name, _)| name == class)?
+            .1
+            .first()
     }
 }
 
@@ -128,41 +132,75 @@ impl Table {
             let mut inner = self.bind(class, parent, scope, classes);
             inner.insert("NAME".into(), Value::Text(name.clone()));
             for statement in body {
-                let Statement::Def(member) = statement else { continue };
-                let suffix = member.name.clone().unwrap_or_else(|| format!("#{}", records.len()));
-                let mut record = Record { name: format!("{name}{suffix}"), ..Record::default() };
-                member.parents.iter().for_each(|p| self.derive(&mut record, p, &inner, earlier));
+                let Statement::Def(member) = statement else {
+                    continue;
+                };
+                let suffix = member
+                    .name
+                    .clone()
+                    .unwrap_or_else(|| format!("#{}", records.len()));
+                let mut record = Record {
+                    name: format!("{name}{suffix}"),
+                    ..Record::default()
+                };
+                member
+                    .parents
+                    .iter()
+                    .for_each(|p| self.derive(&mut record, p, &inner, earlier));
                 records.push(record);
             }
         }
         if records.is_empty() {
-            records.push(Record { name, ..Record::default() });
+            records.push(Record {
+                name,
+                ..Record::default()
+            });
         }
         for record in &mut records {
-            plain_parents.iter().for_each(|parent| self.derive(record, parent, scope, classes));
+            plain_parents
+                .iter()
+                .for_each(|parent| self.derive(record, parent, scope, classes));
             record.fields.extend(lets.clone());
-            record.fields.extend(self.evaluate_all(&definition.fields, scope, classes));
+            record
+                .fields
+                .extend(self.evaluate_all(&definition.fields, scope, classes));
         }
         records
     }
 
     fn derive(&self, record: &mut Record, parent: &Call, scope: &Scope, classes: Visible) {
         let Some((class, _, earlier)) = find(classes, &parent.name) else {
-            let arguments = parent.arguments.iter().map(|a| self.evaluate(a, scope, classes));
-            return record.parents.push((parent.name.clone(), arguments.collect()));
+            let arguments = parent
+                .arguments
+                .iter()
+                .map(|a| self.evaluate(a, scope, classes));
+            return record
+                .parents
+                .push((parent.name.clone(), arguments.collect()));
         };
         let inner = self.bind(class, parent, scope, classes);
-        class.parents.iter().for_each(|parent| self.derive(record, parent, &inner, earlier));
-        record.fields.extend(self.evaluate_all(&class.fields, &inner, earlier));
+        class
+            .parents
+            .iter()
+            .for_each(|parent| self.derive(record, parent, &inner, earlier));
+        record
+            .fields
+            .extend(self.evaluate_all(&class.fields, &inner, earlier));
     }
 
     fn bind(&self, class: &Definition, call: &Call, scope: &Scope, classes: Visible) -> Scope {
-        let arguments = call.arguments.iter().map(|value| self.evaluate(value, scope, classes));
+        let arguments = call
+            .arguments
+            .iter()
+            .map(|value| self.evaluate(value, scope, classes));
         class.parameters.iter().cloned().zip(arguments).collect()
     }
 
     fn evaluate_all(&self, fields: &syntax::Fields, scope: &Scope, classes: Visible) -> Scope {
-        fields.iter().map(|(name, v)| (name.clone(), self.evaluate(v, scope, classes))).collect()
+        fields
+            .iter()
+            .map(|(name, v)| (name.clone(), self.evaluate(v, scope, classes)))
+            .collect()
     }
 
     fn evaluate(&self, expression: &Expression, scope: &Scope, classes: Visible) -> Value {
@@ -170,7 +208,10 @@ impl Table {
         let text = |expression| value(expression).text().to_owned();
         match expression {
             Expression::Text(text) => Value::Text(text.clone()),
-            Expression::Name(name) => scope.get(name).cloned().unwrap_or(Value::Text(name.clone())),
+            Expression::Name(name) => scope
+                .get(name)
+                .cloned()
+                .unwrap_or(Value::Text(name.clone())),
             Expression::List(items) => Value::List(items.iter().map(value).collect()),
             Expression::Paste(left, right) => Value::Text(text(left) + &text(right)),
             // `!strconcat` joins its arguments, and `!cast` has only one.
@@ -182,9 +223,16 @@ impl Table {
                     &instance
                 } else {
                     let name = text(owner);
-                    self.records.iter().find(|record| record.name == name).unwrap_or(&instance)
+                    self.records
+                        .iter()
+                        .find(|record| record.name == name)
+                        .unwrap_or(&instance)
                 };
-                record.fields.get(field).cloned().unwrap_or(Value::List(Vec::new()))
+                record
+                    .fields
+                    .get(field)
+                    .cloned()
+                    .unwrap_or(Value::List(Vec::new()))
             }
         }
     }
@@ -194,6 +242,12 @@ fn find<'a>(
     classes: Visible<'a>,
     name: &str,
 ) -> Option<(&'a Definition, Option<&'a [Statement]>, Visible<'a>)> {
-    let index = classes.iter().rposition(|(class, _)| class.name.as_deref() == Some(name))?;
-    Some((&classes[index].0, classes[index].1.as_deref(), &classes[..index]))
+    let index = classes
+        .iter()
+        .rposition(|(class, _)| class.name.as_deref() == Some(name))?;
+    Some((
+        &classes[index].0,
+        classes[index].1.as_deref(),
+        &classes[..index],
+    ))
 }

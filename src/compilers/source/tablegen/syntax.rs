@@ -47,7 +47,10 @@ pub enum Statement {
 
 pub fn parse(tokens: &[Token]) -> Vec<Statement> {
     let code: Vec<Token> = tokens.iter().copied().filter(Token::is_code).collect();
-    let mut parser = Parser { rest: &code, depth: 0 };
+    let mut parser = Parser {
+        rest: &code,
+        depth: 0,
+    };
     let mut statements = Vec::new();
     while !parser.rest.is_empty() {
         statements.push(parser.statement());
@@ -65,13 +68,18 @@ impl Parser<'_> {
     fn statement(&mut self) -> Statement {
         let start = self.rest;
         let line = start.first().map_or(0, |token| token.line);
-        self.nested(|parser| parser.well_formed_statement(line)).unwrap_or_else(|| {
-            let resumes =
-                |token: &Token| ["def", "defm", "class", "let"].iter().any(|k| token.is(k));
-            let skipped = start.iter().skip(1).take_while(|token| !resumes(token)).count();
-            self.rest = start.get(skipped + 1..).unwrap_or_default();
-            Statement::Unreadable { line }
-        })
+        self.nested(|parser| parser.well_formed_statement(line))
+            .unwrap_or_else(|| {
+                let resumes =
+                    |token: &Token| ["def", "defm", "class", "let"].iter().any(|k| token.is(k));
+                let skipped = start
+                    .iter()
+                    .skip(1)
+                    .take_while(|token| !resumes(token))
+                    .count();
+                self.rest = start.get(skipped + 1..).unwrap_or_default();
+                Statement::Unreadable { line }
+            })
     }
 
     fn well_formed_statement(&mut self, line: usize) -> Option<Statement> {
@@ -148,7 +156,11 @@ impl Parser<'_> {
     }
 
     fn call(&mut self, name: String) -> Option<Call> {
-        let arguments = if self.eat("<") { self.list(">", Self::expression)? } else { Vec::new() };
+        let arguments = if self.eat("<") {
+            self.list(">", Self::expression)?
+        } else {
+            Vec::new()
+        };
         Some(Call { name, arguments })
     }
 
@@ -162,14 +174,20 @@ impl Parser<'_> {
                 value = Expression::Paste(value.into(), parser.expression()?.into());
             }
             // A named argument, whose name nothing here needs.
-            if parser.eat("=") { parser.expression() } else { Some(value) }
+            if parser.eat("=") {
+                parser.expression()
+            } else {
+                Some(value)
+            }
         })
     }
 
     fn operand(&mut self) -> Option<Expression> {
         if self.rest.first()?.class == Class::Text {
             let literals = std::iter::from_fn(|| self.take(Class::Text));
-            return Some(Expression::Text(literals.map(|text| unescape(&text)).collect()));
+            return Some(Expression::Text(
+                literals.map(|text| unescape(&text)).collect(),
+            ));
         }
         if self.eat("[") {
             return self.list("]", Self::expression).map(Expression::List);
@@ -185,7 +203,11 @@ impl Parser<'_> {
         }
         let name = self.take(Class::Word)?;
         let is_call = self.rest.first()?.is("<");
-        Some(if is_call { Expression::Call(self.call(name)?) } else { Expression::Name(name) })
+        Some(if is_call {
+            Expression::Call(self.call(name)?)
+        } else {
+            Expression::Name(name)
+        })
     }
 
     fn list<T>(&mut self, end: &str, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
@@ -199,13 +221,20 @@ impl Parser<'_> {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.depth += 1;
-        let parsed = if self.depth <= MAX_DEPTH { parse(self) } else { None };
+        let parsed = if self.depth <= MAX_DEPTH {
+            parse(self)
+        } else {
+            None
+        };
         self.depth -= 1;
         parsed
     }
 
     fn take(&mut self, class: Class) -> Option<String> {
-        let (token, rest) = self.rest.split_first().filter(|(token, _)| token.class == class)?;
+        let (token, rest) = self
+            .rest
+            .split_first()
+            .filter(|(token, _)| token.class == class)?;
         self.rest = rest;
         Some(token.text.to_owned())
     }
