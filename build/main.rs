@@ -7,6 +7,7 @@ mod options;
 #[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../src/catalog"]
 mod catalog {
+    mod doc;
     mod facts;
     mod feature;
     mod gpu;
@@ -15,8 +16,7 @@ mod catalog {
     pub mod search_text;
     mod set;
     mod tables;
-    mod words;
-    pub use {facts::*, feature::*, gpu::*, option::*, release::*, set::*, tables::*, words::*};
+    pub use {doc::*, facts::*, feature::*, gpu::*, option::*, release::*, set::*, tables::*};
 }
 
 use std::path::{Path, PathBuf};

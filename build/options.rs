@@ -1,13 +1,14 @@
-//! Joins each option's facts from every release with our words about it.
+//! Joins each option's facts from every release with what we say about it.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::catalog::{Facts, Kind, Opt, OptionId, Release, ReleaseSet, Rules, Set, Words};
+use crate::catalog::{Doc, Facts, Kind, Opt, OptionId, Release, ReleaseSet, Rules, Set};
 
-const PROSE: [&str; 6] = [
+const PROSE: [&str; 7] = [
+    "summary",
     "description",
     "topic",
     "risk",
@@ -36,14 +37,14 @@ pub fn join(releases: &[Release]) -> Result<Vec<Opt>> {
             }
         }
     }
-    for file in crate::read_all::<BTreeMap<Set, BTreeMap<String, toml::Table>>>("data/words")? {
+    for file in crate::read_all::<BTreeMap<Set, BTreeMap<String, toml::Table>>>("data/options")? {
         for (set, entries) in file {
             for (name, entry) in entries {
                 let id = OptionId::new(set, name);
-                let words = words(entry).with_context(|| format!("the words for {id}"))?;
+                let doc = doc(entry).with_context(|| format!("the entry for {id}"))?;
                 // An option that no release has yet is what the next probe looks for.
                 let wanted = Facts::new(id.clone(), Kind::Text, Vec::new());
-                options.entry(id).or_insert_with(|| blank(wanted)).words = Some(words);
+                options.entry(id).or_insert_with(|| blank(wanted)).doc = Some(doc);
             }
         }
     }
@@ -53,20 +54,20 @@ pub fn join(releases: &[Release]) -> Result<Vec<Opt>> {
 fn blank(facts: Facts) -> Opt {
     Opt {
         facts,
-        words: None,
+        doc: None,
         releases: ReleaseSet::default(),
     }
 }
 
-fn words(entry: toml::Table) -> Result<Words> {
+fn doc(entry: toml::Table) -> Result<Doc> {
     let (prose, rules): (toml::Table, toml::Table) = entry
         .into_iter()
         .partition(|(key, _)| PROSE.contains(&key.as_str()));
     let rules = (!rules.is_empty())
         .then(|| Rules::deserialize(rules))
         .transpose()?;
-    Ok(Words {
+    Ok(Doc {
         rules: rules.map(Box::new),
-        ..Words::deserialize(prose)?
+        ..Doc::deserialize(prose)?
     })
 }

@@ -8,6 +8,7 @@ mod check;
 mod describe;
 mod export;
 mod fault;
+mod figures;
 mod search;
 mod selection;
 mod text;
@@ -18,11 +19,12 @@ mod clipboard;
 mod compilers;
 mod files;
 mod local_gpu;
+mod measure;
 mod profile;
 mod settings;
 mod shutdown;
-mod trial;
 mod tui;
+mod tune;
 
 fn main() {
     shutdown::exit(cli::run() as i32)

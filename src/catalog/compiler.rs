@@ -77,7 +77,7 @@ impl Compiler {
         let own_options: Vec<Opt> = (release.options.iter().filter(is_new))
             .map(|facts| Opt {
                 facts: facts.clone(),
-                words: None,
+                doc: None,
                 releases: ReleaseSet::default(),
             })
             .collect();

@@ -11,7 +11,7 @@ const FILLER: [&str; 6] = ["amd", "intel", "r", "tm", "graphics", "series"];
 
 /// How well a name fits, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum Closeness {
     Spelling,
     Version,
     Whole,
@@ -36,8 +36,8 @@ impl Catalog {
                 .chain(compilers.iter().flat_map(|&c| &c.own_gpus))
         };
         let wanted = words(typed).concat();
-        let fitting = all().filter_map(|gpu| Some((gpu, fit(gpu, typed.trim(), &wanted)?)));
-        match fitting.min_set_by_key(|&(gpu, fit)| (fit, gpu.is_generic()))[..] {
+        let fitting = all().filter_map(|gpu| Some((gpu, closeness(gpu, typed.trim(), &wanted)?)));
+        match fitting.min_set_by_key(|&(gpu, closeness)| (closeness, gpu.is_generic()))[..] {
             [(gpu, _)] => Ok(gpu),
             [] => Err(Fault::new(format!("no GPU is named `{typed}`")).fix(
                 match nearest_gpu(&wanted, all()) {
@@ -54,12 +54,12 @@ impl Catalog {
     }
 }
 
-fn fit(gpu: &Gpu, typed: &str, wanted: &str) -> Option<Fit> {
+fn closeness(gpu: &Gpu, typed: &str, wanted: &str) -> Option<Closeness> {
     if gpu.spellings().any(|spelling| squash(spelling) == wanted) {
-        return Some(Fit::Spelling);
+        return Some(Closeness::Spelling);
     }
     if gpu.version.as_deref() == Some(typed) {
-        return Some(Fit::Version);
+        return Some(Closeness::Version);
     }
     let names = gpu
         .products
@@ -68,21 +68,22 @@ fn fit(gpu: &Gpu, typed: &str, wanted: &str) -> Option<Fit> {
         .chain(&gpu.architecture);
     names
         .filter(|_| !wanted.is_empty())
-        .filter_map(|name| fit_of_name(&words(name), wanted))
+        .filter_map(|name| closeness_of_name(&words(name), wanted))
         .min()
 }
 
-fn fit_of_name(name: &[String], wanted: &str) -> Option<Fit> {
-    let fit_from = |start: usize| {
+fn closeness_of_name(name: &[String], wanted: &str) -> Option<Closeness> {
+    let closeness_from = |start: usize| {
         let rest = &name[start..];
         match (1..=rest.len()).find(|&count| rest[..count].concat() == wanted) {
-            Some(count) if count == name.len() => Some(Fit::Whole),
-            Some(count) if count == rest.len() => Some(Fit::Ending),
-            Some(_) => Some(Fit::Words),
-            None => (wanted.len() >= 4 && rest.concat().starts_with(wanted)).then_some(Fit::Prefix),
+            Some(count) if count == name.len() => Some(Closeness::Whole),
+            Some(count) if count == rest.len() => Some(Closeness::Ending),
+            Some(_) => Some(Closeness::Words),
+            None => (wanted.len() >= 4 && rest.concat().starts_with(wanted))
+                .then_some(Closeness::Prefix),
         }
     };
-    (0..name.len()).filter_map(fit_from).min()
+    (0..name.len()).filter_map(closeness_from).min()
 }
 
 fn words(name: &str) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Options, releases, GPUs and features, and the embedded data behind them.
 
 mod compiler;
+mod doc;
 mod facts;
 mod feature;
 mod gpu;
@@ -13,7 +14,6 @@ mod set;
 mod tables;
 #[cfg(test)]
 mod tests;
-mod words;
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -23,7 +23,7 @@ use crate::fault::Fault;
 use crate::text::{alternatives, nearest, squash};
 
 pub use self::{compiler::*, facts::*, feature::*, gpu::*, option::*, option_names::*};
-pub use self::{release::*, set::*, tables::*, words::*};
+pub use self::{doc::*, release::*, set::*, tables::*};
 
 const TABLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
 const RELEASES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/releases.bin"));

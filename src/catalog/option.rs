@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use bitcode::{Decode, Encode};
 
-use super::{Facts, Kind, OptionId, Risk, Rules, Vendor, Words};
+use super::{Doc, Facts, Kind, OptionId, Risk, Rules, Vendor};
 
 #[derive(Debug, Encode, Decode)]
 pub struct Opt {
     /// From the newest release that has it, with the spellings of every release.
     pub facts: Facts,
     /// `None` for an option that only the user's compiler knows.
-    pub words: Option<Words>,
+    pub doc: Option<Doc>,
     pub releases: ReleaseSet,
 }
 
@@ -62,14 +62,14 @@ impl Opt {
 
     /// Ours where we have one, else the compiler's.
     pub fn description(&self) -> &str {
-        match &self.words {
-            Some(words) => &words.description,
+        match &self.doc {
+            Some(doc) => &doc.description,
             None => self.facts.help.as_deref().unwrap_or_default(),
         }
     }
 
     pub fn risk(&self) -> Option<Risk> {
-        self.words.as_ref().map(|words| words.risk)
+        self.doc.as_ref().map(|doc| doc.risk)
     }
 
     /// Its risk, if a user must not overlook it.
@@ -79,14 +79,14 @@ impl Opt {
     }
 
     pub fn is_common(&self) -> bool {
-        self.words.as_ref().is_some_and(|words| words.common)
+        self.doc.as_ref().is_some_and(|doc| doc.common)
     }
 
     pub fn rules(&self) -> &Rules {
         static NONE: LazyLock<Rules> = LazyLock::new(Rules::default);
-        self.words
+        self.doc
             .as_ref()
-            .and_then(|words| words.rules.as_deref())
+            .and_then(|doc| doc.rules.as_deref())
             .unwrap_or(&NONE)
     }
 

@@ -17,13 +17,12 @@ impl Opt {
                 .map(|variable| variable.name.as_str()),
         );
         let mut keywords = strs(&[self.facts.kind.choices(), &self.rules().values]);
-        if let Some(words) = &self.words {
+        if let Some(doc) = &self.doc {
             keywords.extend(
-                words
-                    .keywords
+                doc.keywords
                     .iter()
                     .map(String::as_str)
-                    .chain([words.topic.into()]),
+                    .chain([doc.topic.into()]),
             );
         }
         fold(&names, &keywords, self.description())

@@ -53,11 +53,11 @@ fn the_catalog_covers_the_upstream_tables() {
 #[test]
 fn every_option_is_in_a_release_and_says_more_than_its_name() {
     assert_none(catalog().options.iter().filter_map(|option| {
-        let Some(words) = &option.words else {
-            return Some(format!("{} has no words", option.id()));
+        let Some(doc) = &option.doc else {
+            return Some(format!("{} is not described", option.id()));
         };
         let name = squash(option.name());
-        let telling = words
+        let telling = doc
             .description
             .split(' ')
             .map(squash)
@@ -65,11 +65,11 @@ fn every_option_is_in_a_release_and_says_more_than_its_name() {
         let problem = match () {
             () if catalog().release_names(option.releases).is_empty() => "is in no release",
             () if telling.count() < 5 => "says little beyond its name",
-            () if words.description.split(". ").count() > 3 => "has more than three sentences",
-            () if !words.description.ends_with('.') || !words.description.is_ascii() => {
+            () if doc.description.split(". ").count() > 3 => "has more than three sentences",
+            () if !doc.description.ends_with('.') || !doc.description.is_ascii() => {
                 "is not plain sentences"
             }
-            () if words.source.is_empty() => "names no source",
+            () if doc.source.is_empty() => "names no source",
             () => return None,
         };
         Some(format!("{} {problem}", option.id()))

@@ -10,7 +10,7 @@ use super::arguments::Shared;
 use super::output::{print, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Vendor, catalog};
-use crate::profile::{Change, Profile};
+use crate::profile::{Edit, Profile};
 use crate::selection::{Severity, judge};
 use crate::settings::Settings;
 use crate::tui::{self, Ending, KernelPane, Launch, State, Tone};
@@ -152,7 +152,7 @@ fn launch(
             "{}",
             findings.iter().format("; ")
         );
-        changes.extend(target.selection.into_iter().map(|(option, value)| Change {
+        changes.extend(target.selection.into_iter().map(|(option, value)| Edit {
             gpu: target.gpu,
             option,
             value: Some(value),

@@ -12,7 +12,7 @@ pub fn option(option: &Opt, compiler: Option<&Compiler>) -> Json {
     let facts = compiler
         .and_then(|compiler| compiler.facts(option))
         .unwrap_or(&option.facts);
-    let (words, rules) = (option.words.as_ref(), option.rules());
+    let (doc, rules) = (option.doc.as_ref(), option.rules());
     let variable = facts.variable.as_ref().map(|variable| {
         let (default, given) = variable.flips.unzip();
         json!({"name": variable.name, "default": default, "given": given, "set_by_igc": variable.set_by_igc})
@@ -25,16 +25,17 @@ pub fn option(option: &Opt, compiler: Option<&Compiler>) -> Json {
         "aliases": option.aliases(),
         "type": option.type_name(&facts.kind),
         "default": Value::default_of(facts).map(|value| value.to_json(option)),
+        "summary": doc.map(|doc| &doc.summary),
         "description": option.description(),
         "values": if facts.kind.choices().is_empty() { &rules.values } else { facts.kind.choices() },
         "range": rules.range,
         "example": rules.example,
         "sweep": rules.sweep,
-        "topic": words.map(|words| words.topic),
+        "topic": doc.map(|doc| doc.topic),
         "risk": option.risk(),
         "common": option.is_common(),
-        "keywords": words.map_or(&[][..], |words| &words.keywords),
-        "source": words.map(|words| &words.source),
+        "keywords": doc.map_or(&[][..], |doc| &doc.keywords),
+        "source": doc.map(|doc| &doc.source),
         "releases": catalog().release_names(option.releases),
         "spellings": facts.spellings.iter().map(|s| json!({"text": s.text, "form": s.form, "meaning": s.meaning})).collect_vec(),
         "section": facts.section.as_ref().or(option.facts.section.as_ref()),

@@ -50,12 +50,7 @@ pub fn run(context: &Context, Arguments { set, topic }: Arguments) -> Result<Out
             ) == Fit::Suits
         };
         (set.is_empty() || set.contains(&option.id().set))
-            && topic.is_none_or(|topic| {
-                option
-                    .words
-                    .as_ref()
-                    .is_some_and(|words| words.topic == topic)
-            })
+            && topic.is_none_or(|topic| option.doc.as_ref().is_some_and(|doc| doc.topic == topic))
             && vendor.is_none_or(|vendor| vendor == option.vendor())
             && compiler.is_none_or(|compiler| compiler.facts(option).is_some())
             && (targets.is_empty() || targets.iter().any(|target| suits(target.gpu)))

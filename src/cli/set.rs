@@ -9,7 +9,7 @@ use super::context::parse_settings;
 use super::output::{print_json, tell, tell_findings};
 use super::{Context, Outcome, shell};
 use crate::catalog::{OptionId, OptionNames, catalog};
-use crate::profile::{Change, Profile};
+use crate::profile::{Edit, Profile};
 use crate::selection::{Finding, Setting, Target, vet};
 
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub fn set(context: &Context, SetArguments { settings }: SetArguments) -> Result
                     .iter()
                     .flat_map(|value| vet(option, value, gpu, compiler)),
             );
-            changes.push(Change {
+            changes.push(Edit {
                 gpu,
                 option: option.id().clone(),
                 value,
@@ -82,7 +82,7 @@ pub fn unset(context: &Context, UnsetArguments { names }: UnsetArguments) -> Res
                 option.name, gpu.name
             ));
         }
-        changes.push(Change {
+        changes.push(Edit {
             gpu,
             option: option.clone(),
             value: None,
@@ -91,7 +91,7 @@ pub fn unset(context: &Context, UnsetArguments { names }: UnsetArguments) -> Res
     save(context, &targets, &changes)
 }
 
-fn save(context: &Context, targets: &[Target], changes: &[Change]) -> Result<Outcome> {
+fn save(context: &Context, targets: &[Target], changes: &[Edit]) -> Result<Outcome> {
     let path = context.profile_path()?;
     let profile = Profile::save(&path, changes)?;
     if context.shared.json {

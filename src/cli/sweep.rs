@@ -7,16 +7,18 @@ use serde_json::json;
 
 use super::list::one_of;
 use super::output::{print, print_json, print_table, tell, tell_findings};
-use super::trial::{BenchArguments, kernels_json, number};
+use super::trial::{BuildArguments, kernels_json, number};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Risk, Set};
 use crate::compilers::run::Cancel;
-use crate::trial::{Attempt, Bench, Figure, KernelChanges, STATIC_FIGURES, Scope, Sweep, sweep};
+use crate::figures::{Figure, KernelChanges, STATIC_FIGURES};
+use crate::measure::Build;
+use crate::tune::{Attempt, Candidates, Sweep, sweep};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    bench: BenchArguments,
+    build: BuildArguments,
     /// Rank by this figure [default: vgprs for AMD, spill_bytes for Intel]
     #[arg(long, value_name = "FIGURE", ignore_case = true)]
     by: Option<Figure>,
@@ -40,30 +42,30 @@ enum Risky {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let Arguments {
-        bench,
+        build,
         by,
         include,
         set,
         only,
     } = arguments;
-    let (bench, base) = bench.resolve(context)?;
-    let by = by.unwrap_or(Figure::usual(bench.gpu.vendor()));
+    let (build, base) = build.resolve(context)?;
+    let by = by.unwrap_or(Figure::usual(build.gpu.vendor()));
     ensure!(
-        by.vendor() == bench.gpu.vendor(),
+        by.vendor() == build.gpu.vendor(),
         WrongUsage("--by names the other vendor's figure")
     );
-    let mut scope = Scope {
+    let mut wanted = Candidates {
         sets: set,
         names: only,
-        ..Scope::default()
+        ..Candidates::default()
     };
-    scope.risks.extend(include.iter().map(|risky| match risky {
+    wanted.risks.extend(include.iter().map(|risky| match risky {
         Risky::Numerics => Risk::Numerics,
         Risky::WrongCode => Risk::WrongCode,
         Risky::Diagnostic => Risk::Diagnostic,
     }));
 
-    if Bench::baseline(&base) != base {
+    if Build::baseline(&base) != base {
         let names = base.keys().map(|id| &id.name).join(", ");
         tell(format_args!("note: each option is tried on top of {names}"));
     }
@@ -71,7 +73,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     // indicatif draws nothing unless standard error is a terminal.
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style);
-    let found = sweep(&bench, &base, &scope, &Cancel::default(), |done, total| {
+    let found = sweep(&build, &base, &wanted, &Cancel::default(), |done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     });
@@ -85,7 +87,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
 
     tell_findings(&found.baseline.findings);
     if context.shared.json {
-        print_json(&to_json(&bench, &found, by))?;
+        print_json(&to_json(&build, &found, by))?;
     } else {
         print_report(&found, by)?;
     }
@@ -162,7 +164,7 @@ fn effects(kernels: &[KernelChanges], by: Figure) -> Vec<String> {
     lines.pad_using(1, |_| "same figures".into()).collect()
 }
 
-fn to_json(bench: &Bench, found: &Sweep, by: Figure) -> serde_json::Value {
+fn to_json(build: &Build, found: &Sweep, by: Figure) -> serde_json::Value {
     fn entry<T>(
         attempt: &Attempt<T>,
         more: Option<(&str, serde_json::Value)>,
@@ -186,14 +188,14 @@ fn to_json(bench: &Bench, found: &Sweep, by: Figure) -> serde_json::Value {
     let changed = found
         .changed
         .iter()
-        .map(|a| entry(a, Some(("kernels", kernels_json(bench, &a.outcome)))));
+        .map(|a| entry(a, Some(("kernels", kernels_json(build, &a.outcome)))));
     let failed = found
         .failed
         .iter()
         .map(|a| entry(a, Some(("error", json!(a.outcome)))));
     json!({
-        "gpu": bench.gpu.name,
-        "compiler": bench.compiler.name(),
+        "gpu": build.gpu.name,
+        "compiler": build.compiler.name(),
         "by": by,
         "changed": changed.collect_vec(),
         "unchanged": found.unchanged.iter().map(|a| entry(a, None)).collect_vec(),

@@ -12,20 +12,21 @@ use serde_json::json;
 use super::output::{print, print_json, print_table, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage, shell};
 use crate::compilers::run::Cancel;
+use crate::figures::{Change, Figure, KernelChanges, STATIC_FIGURES, Trial};
+use crate::measure::{Build, USUAL_LIMIT};
 use crate::selection::Selection;
-use crate::trial::{Bench, Change, Figure, KernelChanges, STATIC_FIGURES, Trial, USUAL_LIMIT};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    bench: BenchArguments,
+    build: BuildArguments,
     /// Also show how the assembly differs
     #[arg(long)]
     diff: bool,
 }
 
 #[derive(clap::Args)]
-pub struct BenchArguments {
+pub struct BuildArguments {
     /// OpenCL C (.cl), HIP (.hip, .cu, .cpp), LLVM IR (.ll, .bc) or SPIR-V (.spv)
     kernel: PathBuf,
     /// Use these rather than the saved values; a bare name turns a switch on
@@ -40,8 +41,8 @@ pub struct BenchArguments {
     timeout: u64,
 }
 
-impl BenchArguments {
-    pub fn resolve(self, context: &Context) -> Result<(Bench, Selection)> {
+impl BuildArguments {
+    pub fn resolve(self, context: &Context) -> Result<(Build, Selection)> {
         let (targets, compiler) = context.selected(&self.settings)?;
         let Ok(target) = targets.into_iter().exactly_one() else {
             bail!(WrongUsage(
@@ -49,49 +50,49 @@ impl BenchArguments {
             ));
         };
         let is_named = context.compilers.contains(&compiler);
-        let find = if is_named { Bench::new } else { Bench::nearest };
-        let bench = find(&self.kernel, target.gpu, compiler)?;
-        if bench.compiler != compiler {
-            let (program, kernel) = (bench.compiler, self.kernel.display());
+        let find = if is_named { Build::new } else { Build::nearest };
+        let build = find(&self.kernel, target.gpu, compiler)?;
+        if build.compiler != compiler {
+            let (program, kernel) = (build.compiler, self.kernel.display());
             tell(format_args!(
                 "note: compiling {kernel} with {program}, in place of {compiler}"
             ));
         }
         let limit = Duration::from_secs(self.timeout);
         Ok((
-            Bench {
+            Build {
                 extra: self.extra,
                 limit,
-                ..bench
+                ..build
             },
             target.selection,
         ))
     }
 }
 
-pub fn run(context: &Context, Arguments { bench, diff }: Arguments) -> Result<Outcome> {
-    let is_saved = bench.settings.is_empty();
-    let (bench, selection) = bench.resolve(context)?;
+pub fn run(context: &Context, Arguments { build, diff }: Arguments) -> Result<Outcome> {
+    let is_saved = build.settings.is_empty();
+    let (build, selection) = build.resolve(context)?;
     // A setting such as xnack=false is on trial; the same in a target ID says what the GPU is.
     let baseline = match is_saved {
-        true => Bench::baseline(&selection),
+        true => Build::baseline(&selection),
         false => context
             .named_targets()?
             .into_iter()
             .flat_map(|target| target.selection)
             .collect(),
     };
-    let trial = bench.compare(&baseline, &selection, &Cancel::default())?;
+    let trial = build.compare(&baseline, &selection, &Cancel::default())?;
     tell_findings(&trial.selected.findings);
     if baseline == selection {
         tell("note: nothing is set beyond the target, so both compiles are the same");
     }
     if context.shared.json {
         print_json(&json!({
-            "gpu": bench.gpu.name,
-            "compiler": bench.compiler.name(),
+            "gpu": build.gpu.name,
+            "compiler": build.compiler.name(),
             "identical": trial.is_identical(),
-            "kernels": kernels_json(&bench, &trial.rows()),
+            "kernels": kernels_json(&build, &trial.rows()),
             "arguments": { "baseline": trial.baseline.arguments, "selected": trial.selected.arguments },
             "findings": trial.selected.findings,
             "diff": diff.then(|| trial.diff()),
@@ -133,7 +134,7 @@ pub fn number(figure: Option<u64>) -> String {
 }
 
 /// Every figure of the vendor for each kernel, with null for an unknown one.
-pub fn kernels_json(bench: &Bench, kernels: &[KernelChanges]) -> serde_json::Value {
+pub fn kernels_json(build: &Build, kernels: &[KernelChanges]) -> serde_json::Value {
     let kernels = kernels.iter().map(|KernelChanges { name, changes }| {
         let side = |pick: fn(&Change) -> Option<u64>| {
             let of = |figure| {
@@ -142,7 +143,7 @@ pub fn kernels_json(bench: &Bench, kernels: &[KernelChanges]) -> serde_json::Val
                     .find(|change| change.figure == figure)
                     .and_then(pick)
             };
-            let figures = Figure::of(bench.gpu.vendor()).map(|figure| (figure, of(figure)));
+            let figures = Figure::of(build.gpu.vendor()).map(|figure| (figure, of(figure)));
             figures.collect::<BTreeMap<_, _>>()
         };
         json!({ "name": name, "baseline": side(|c| c.before), "selected": side(|c| c.after) })

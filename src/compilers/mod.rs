@@ -150,7 +150,7 @@ fn known_spellings(sets: impl Fn(Set) -> bool) -> KnownSpellings {
     let options = catalog()
         .options
         .iter()
-        .filter(|o| sets(o.id().set) && o.words.is_some());
+        .filter(|o| sets(o.id().set) && o.doc.is_some());
     let spellings = options.flat_map(|option| {
         let recorded = option
             .facts

@@ -16,7 +16,7 @@ pub fn option_sheet(option: &Opt, compiler: &Compiler, value: Option<&Value>) ->
     };
     sheet
         .paragraphs
-        .extend(option.words.as_ref().map(|words| words.description.clone()));
+        .extend(option.doc.as_ref().map(|doc| doc.description.clone()));
     if let Some((help, spelling)) = facts.help.as_ref().zip(facts.spellings.first()) {
         let subject = if spelling.name() == option.name() {
             String::new()
@@ -35,9 +35,9 @@ pub fn option_sheet(option: &Opt, compiler: &Compiler, value: Option<&Value>) ->
         own.map(|facts| emitted(option, facts, value))
             .unwrap_or_default(),
     );
-    if let Some(words) = &option.words {
-        sheet.row("Risk", words.risk);
-        sheet.row("Topic", words.topic);
+    if let Some(doc) = &option.doc {
+        sheet.row("Risk", doc.risk);
+        sheet.row("Topic", doc.topic);
     }
     sheet.row("Releases", releases(option, own, compiler));
     sheet.row(
@@ -64,10 +64,7 @@ pub fn option_sheet(option: &Opt, compiler: &Compiler, value: Option<&Value>) ->
             .or(option.facts.section.as_ref())
             .map_or("", |s| s),
     );
-    sheet.row(
-        "Source",
-        option.words.as_ref().map_or("", |words| &words.source),
-    );
+    sheet.row("Source", option.doc.as_ref().map_or("", |doc| &doc.source));
     sheet
 }
 

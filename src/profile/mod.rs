@@ -27,7 +27,7 @@ pub struct Profile {
 
 /// One value to store for a GPU; `None` removes it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Change {
+pub struct Edit {
     pub gpu: &'static Gpu,
     pub option: OptionId,
     pub value: Option<Value>,
@@ -45,7 +45,7 @@ impl Profile {
 
     /// Applies `changes` to whatever the file holds now, and returns the result. Comments, unknown
     /// entries and other writers' changes survive; a damaged or newer file is left alone.
-    pub fn save(path: &Path, changes: &[Change]) -> Result<Self> {
+    pub fn save(path: &Path, changes: &[Edit]) -> Result<Self> {
         let cannot_save = || format!("cannot save {}", path.display());
         let _lock = files::lock(path).with_context(cannot_save)?;
         let before = text(path)?;
@@ -72,7 +72,7 @@ impl Profile {
         self.selections.get(&gpu.name).unwrap_or(&EMPTY)
     }
 
-    pub fn apply(&mut self, Change { gpu, option, value }: &Change) {
+    pub fn apply(&mut self, Edit { gpu, option, value }: &Edit) {
         let selection = self.selections.entry(gpu.name.clone()).or_default();
         match value {
             Some(value) => selection.insert(option.clone(), value.clone()),

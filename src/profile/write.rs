@@ -2,12 +2,12 @@
 
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::Change;
+use super::Edit;
 use super::read::entry;
 use crate::catalog::{Gpu, OptionId, catalog};
 use crate::selection::Value;
 
-pub fn store(document: &mut DocumentMut, Change { gpu, option, value }: &Change) {
+pub fn store(document: &mut DocumentMut, Edit { gpu, option, value }: &Edit) {
     let gpus = document.entry("gpus").or_insert_with(|| {
         let mut table = Table::new();
         table.set_implicit(true);

@@ -45,7 +45,7 @@ impl Item {
     }
 
     fn is_ours(self) -> bool {
-        !matches!(self, Item::Option(Opt { words: None, .. }))
+        !matches!(self, Item::Option(Opt { doc: None, .. }))
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::variant::{Place, Variant};
 use super::{Item, Query};
-use crate::catalog::{Opt, Risk, Set, Topic, Words, catalog};
+use crate::catalog::{Doc, Opt, Risk, Set, Topic, catalog};
 
 pub struct Row {
     pub item: Item,
@@ -36,10 +36,7 @@ impl Row {
     /// Added to any score.
     pub fn prominence(&self) -> i32 {
         match self.item {
-            Item::Option(option) => option
-                .words
-                .as_ref()
-                .map_or(0, |words| prominence(option, words)),
+            Item::Option(option) => option.doc.as_ref().map_or(0, |doc| prominence(option, doc)),
             Item::Gpu(gpu) if gpu.is_generic() || gpu.successor.is_some() => 0,
             Item::Feature(feature) if feature.about.is_none() => -60,
             Item::Gpu(_) | Item::Feature(_) => 30,
@@ -138,15 +135,15 @@ fn best_and_a_little_of_the_rest(scores: impl Iterator<Item = i32>) -> i32 {
 }
 
 /// Commonly tuned options rise, and those that a kernel cannot use sink.
-fn prominence(option: &Opt, words: &Words) -> i32 {
+fn prominence(option: &Opt, doc: &Doc) -> i32 {
     let adjustments = [
-        (words.common, 35),
-        (words.risk == Risk::Tuning, 10),
+        (doc.common, 35),
+        (doc.risk == Risk::Tuning, 10),
         (option.id().set != Set::IgcKeys, 10),
-        (words.topic == Topic::Workarounds, -10),
+        (doc.topic == Topic::Workarounds, -10),
         (!catalog().is_current(option.releases), -25),
         (
-            words.risk == Risk::NoEffect || words.topic == Topic::Graphics,
+            doc.risk == Risk::NoEffect || doc.topic == Topic::Graphics,
             -40,
         ),
     ];

@@ -6,9 +6,10 @@ use super::state::{Filter, Step};
 use crate::catalog::{Compiler, Gpu, Opt, Vendor};
 use crate::compilers::Choice;
 use crate::export::Format;
-use crate::profile::{Change, Profile};
+use crate::figures::Trial;
+use crate::profile::{Edit, Profile};
 use crate::selection::Value;
-use crate::trial::{Sweep, Trial};
+use crate::tune::Sweep;
 
 /// What a key or a menu entry does.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,7 +100,7 @@ pub enum Report {
 
 #[derive(Debug, PartialEq)]
 pub enum Effect {
-    Save(Vec<Change>),
+    Save(Vec<Edit>),
     Copy(Step),
     ListCompilers,
     LoadCompiler(String),

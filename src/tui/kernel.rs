@@ -6,8 +6,9 @@ use itertools::Itertools;
 
 use super::state::State;
 use crate::catalog::{Compiler, Gpu, Opt};
+use crate::figures::{KernelChanges, Trial};
 use crate::selection::Selection;
-use crate::trial::{Attempt, KernelChanges, Sweep, Trial};
+use crate::tune::{Attempt, Sweep};
 
 pub struct KernelPane {
     pub path: PathBuf,

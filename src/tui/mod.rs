@@ -26,7 +26,7 @@ pub use state::{State, Tone};
 use crate::catalog::Vendor;
 use crate::clipboard;
 use crate::compilers::run::Cancel;
-use crate::profile::{Change, Profile};
+use crate::profile::{Edit, Profile};
 use crate::settings::Settings;
 use action::{Action, Effect, Preference, Report};
 use kernel::Subject;
@@ -45,7 +45,7 @@ pub struct Launch {
     /// Compilers to probe behind the first frame.
     pub compilers: Vec<String>,
     /// The settings of a target ID.
-    pub changes: Vec<Change>,
+    pub changes: Vec<Edit>,
 }
 
 pub enum Ending {
@@ -60,7 +60,7 @@ struct Explorer {
     events: Receiver<Event>,
     profile: Option<PathBuf>,
     /// Changes that could not be saved yet go with the next ones.
-    unsaved: Vec<Change>,
+    unsaved: Vec<Edit>,
     measuring: Option<(Subject, Cancel)>,
     sweeping: Cancel,
 }
@@ -207,7 +207,7 @@ impl Explorer {
         }
     }
 
-    fn save(&mut self, changes: Vec<Change>) {
+    fn save(&mut self, changes: Vec<Edit>) {
         self.unsaved.extend(changes);
         let path = self.profile.as_ref().context("there is no home folder");
         match path.and_then(|path| Profile::save(path, &self.unsaved)) {

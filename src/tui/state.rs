@@ -9,7 +9,7 @@ use super::action::{Command, Pick, Preference};
 use super::kernel::KernelPane;
 use crate::catalog::{Compiler, Feature, Gpu, Opt, Set, Topic, Vendor, catalog};
 use crate::export::{Export, Format, Style, export};
-use crate::profile::{Change, Profile};
+use crate::profile::{Edit, Profile};
 use crate::search::{Index, Query};
 use crate::selection::{Selection, Severity, Target, Value};
 
@@ -145,7 +145,7 @@ pub enum Tone {
 }
 
 pub struct Undo {
-    pub changes: Vec<Change>,
+    pub changes: Vec<Edit>,
     /// The GPU that was on screen.
     pub gpu: Option<&'static Gpu>,
 }

@@ -14,8 +14,9 @@ use super::kernel::Subject;
 use crate::catalog::{Compiler, Vendor};
 use crate::compilers::run::Cancel;
 use crate::compilers::{self, announcement};
+use crate::measure::Build;
 use crate::settings::Settings;
-use crate::trial::{Bench, Scope, sweep};
+use crate::tune::{Candidates, sweep};
 
 pub enum Event {
     Input(crossterm::event::Event),
@@ -108,11 +109,11 @@ impl Workers {
     }
 
     pub fn measure(&self, subject: Subject) -> Cancel {
-        self.on_bench(subject, |bench, subject, cancel, _| {
-            let trial = bench.and_then(|bench| {
+        self.on_build(subject, |build, subject, cancel, _| {
+            let trial = build.and_then(|build| {
                 Ok((
-                    bench.compiler,
-                    Box::new(bench.trial(&subject.selection, cancel)?),
+                    build.compiler,
+                    Box::new(build.trial(&subject.selection, cancel)?),
                 ))
             });
             Report::Measured(trial.map_err(|error| format!("{error:#}")))
@@ -120,18 +121,18 @@ impl Workers {
     }
 
     pub fn sweep(&self, subject: Subject) -> Cancel {
-        self.on_bench(subject, |bench, subject, cancel, workers| {
+        self.on_build(subject, |build, subject, cancel, workers| {
             let progress = |done, total| {
                 workers.send(Event::Unless(
                     cancel.clone(),
                     Report::Sweeping { done, total },
                 ))
             };
-            let swept = bench.and_then(|bench| {
+            let swept = build.and_then(|build| {
                 sweep(
-                    &bench,
+                    &build,
                     &subject.selection,
-                    &Scope::default(),
+                    &Candidates::default(),
                     cancel,
                     progress,
                 )
@@ -140,22 +141,22 @@ impl Workers {
         })
     }
 
-    fn on_bench(
+    fn on_build(
         &self,
         subject: Subject,
-        work: fn(Result<Bench>, &Subject, &Cancel, &Self) -> Report,
+        work: fn(Result<Build>, &Subject, &Cancel, &Self) -> Report,
     ) -> Cancel {
         let cancel = Cancel::default();
         let own = cancel.clone();
         self.spawn(move |workers| {
-            let bench = Bench::nearest(&subject.path, subject.gpu, subject.compiler);
-            let bench = bench.map(|bench| Bench {
+            let build = Build::nearest(&subject.path, subject.gpu, subject.compiler);
+            let build = build.map(|build| Build {
                 extra: subject.extra.clone(),
-                ..bench
+                ..build
             });
             workers.send(Event::Unless(
                 own.clone(),
-                work(bench, &subject, &own, workers),
+                work(build, &subject, &own, workers),
             ));
         });
         cancel

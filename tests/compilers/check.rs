@@ -8,7 +8,7 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::amd_bench::{HIP, LINKERS, MARK, OBJDUMP};
+use crate::amd_build::{HIP, LINKERS, MARK, OBJDUMP};
 use crate::support::{User, kernel};
 use crate::{CLANGS, OCLOCS, Suite, samples};
 
@@ -57,9 +57,9 @@ fn claims_on(compiler: &str) -> impl Iterator<Item = (String, Claim)> {
 }
 
 fn claims_hold(compiler: &'static str) {
-    let mut court = Court::new(compiler);
+    let mut verifier = Verifier::new(compiler);
     let verdicts = claims_on(compiler)
-        .map(|(name, claim)| (name, court.hear(&claim)))
+        .map(|(name, claim)| (name, verifier.verify_claim(&claim)))
         .collect_vec();
     let untrue = verdicts
         .iter()
@@ -75,7 +75,7 @@ fn claims_hold(compiler: &'static str) {
 }
 
 fn cmake_mangles_pairs(clang: &'static str) {
-    let court = Court::new(clang);
+    let verifier = Verifier::new(clang);
     for (items, says) in [
         (
             "-mllvm -amdgpu-early-ifcvt -mllvm -amdgpu-dpp-combine",
@@ -89,26 +89,26 @@ fn cmake_mangles_pairs(clang: &'static str) {
     ] {
         let project =
             format!("project(k C)\nadd_compile_options({items})\nadd_library(k OBJECT k.c)");
-        let findings = court.findings(&project);
+        let findings = verifier.findings(&project);
         let is_said = |says| findings.iter().any(|(_, text)| text.contains(says));
         assert!(
             says.map_or(findings.is_empty(), is_said),
             "{items}: {findings:?}"
         );
 
-        court.user.write("CMakeLists.txt", project);
-        court.user.write("k.c", "");
-        court
+        verifier.user.write("CMakeLists.txt", project);
+        verifier.user.write("k.c", "");
+        verifier
             .user
             .shell(&format!("cmake -B out -DCMAKE_C_COMPILER={clang}"))
             .ok();
-        let built = court.user.shell("cmake --build out --clean-first");
+        let built = verifier.user.shell("cmake --build out --clean-first");
         assert_eq!(built.code == Some(0), says.is_none(), "{items}: {built:?}");
     }
 }
 
 /// Gives the same lines to `check` and to one compiler.
-struct Court {
+struct Verifier {
     user: User,
     compiler: &'static str,
     abbreviations: Vec<(&'static str, String)>,
@@ -116,7 +116,7 @@ struct Court {
     built: HashMap<String, Result<String, String>>,
 }
 
-impl Court {
+impl Verifier {
     fn new(compiler: &'static str) -> Self {
         let user = User::with_compilers();
         let (tiny, host) = (kernel("amd-tiny.cl"), kernel("amd-host.hip"));
@@ -161,7 +161,7 @@ impl Court {
         }
     }
 
-    fn hear(&mut self, claim: &Claim) -> Result<(), String> {
+    fn verify_claim(&mut self, claim: &Claim) -> Result<(), String> {
         let [wrong, right, like] = [&claim.wrong, &claim.right, &claim.like].map(|words| {
             let line = claim.line.replace('@', words);
             self.abbreviations

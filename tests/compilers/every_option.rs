@@ -1,6 +1,6 @@
 //! Exports every shipped option and compiles with it. Slow, so CI passes `--skip every_option`.
 //!
-//! A compile may fail only where `export` warned that it can, which takes a `fails` entry in `data/words/`.
+//! A compile may fail only where `export` warned that it can, which takes a `fails` entry in `data/options/`.
 
 use std::collections::BTreeSet;
 

@@ -2,7 +2,7 @@
 //!
 //! A test whose programs are not on `PATH` is reported as ignored.
 
-mod amd_bench;
+mod amd_build;
 mod capabilities_amd;
 mod capabilities_intel;
 mod check;

@@ -1,7 +1,7 @@
 //! llc, rustc and clang with an AMDGPU target, and the settings of a target in each tool.
 
 use crate::Suite;
-use crate::amd_bench::{Bench, COMPLETE, HIP, LINKERS, MARK, OBJDUMP};
+use crate::amd_build::{AmdBuild, COMPLETE, HIP, LINKERS, MARK, OBJDUMP};
 use crate::support::kernel;
 
 const RECENT: [&str; 3] = ["clang-19", "clang-22", "clang-23"];
@@ -43,17 +43,17 @@ pub fn register(suite: &mut Suite) {
 }
 
 fn llc(llc: &'static str) {
-    let bench = Bench::new(llc);
-    let (_, input) = bench.direct();
-    bench.assert_arrives("--format llc", |line| {
+    let build = AmdBuild::new(llc);
+    let (_, input) = build.direct();
+    build.assert_arrives("--format llc", |line| {
         format!("{} {input} -filetype=obj -o k.o", line(""))
     });
 }
 
 fn rustc(rustc: &'static str) {
-    let bench = Bench::new(rustc);
+    let build = AmdBuild::new(rustc);
     let waits = |mark| {
-        bench
+        build
             .assembly(&format!("--gpu gfx90a {mark}"))
             .matches("s_waitcnt")
             .count()
@@ -62,16 +62,16 @@ fn rustc(rustc: &'static str) {
 }
 
 fn clang(clang: &'static str) {
-    let bench = Bench::new(clang);
-    let (_, input) = bench.direct();
-    bench.assert_arrives("--format clang", |line| format!("{} {input} -c", line("")));
+    let build = AmdBuild::new(clang);
+    let (_, input) = build.direct();
+    build.assert_arrives("--format clang", |line| format!("{} {input} -c", line("")));
 
     let stencil = kernel("amd-stencil.cl");
     let uses_scratch = |is_on: bool| {
         let promotion =
             format!("amdgpu-promote-alloca-to-vector={is_on} amdgpu-promote-alloca-to-lds={is_on}");
-        let line = bench.export(&format!("--gpu gfx90a --format clang O=3 {promotion}"));
-        let assembly = bench
+        let line = build.export(&format!("--gpu gfx90a --format clang O=3 {promotion}"));
+        let assembly = build
             .user
             .shell(&format!("{line} -nogpulib -S {stencil} -o -"));
         !assembly.ok().contains(".private_segment_fixed_size: 0")
@@ -80,12 +80,12 @@ fn clang(clang: &'static str) {
 }
 
 fn lto(clang: &'static str) {
-    let bench = Bench::new(clang);
-    let (_, input) = bench.direct();
-    bench.assert_arrives("--format clang flto", |line| {
+    let build = AmdBuild::new(clang);
+    let (_, input) = build.direct();
+    build.assert_arrives("--format clang flto", |line| {
         format!("{} {input} -Werror", line(""))
     });
-    bench.assert_arrives("--format clang flto", |line| {
+    build.assert_arrives("--format clang flto", |line| {
         format!(
             "{} {input} -Werror -c -o k.bc && {} -nogpulib k.bc",
             line(""),
@@ -95,7 +95,7 @@ fn lto(clang: &'static str) {
 }
 
 fn target_settings(compiler: &'static str) {
-    let bench = Bench::new(compiler);
+    let build = AmdBuild::new(compiler);
     for (arguments, expected) in [
         ("--gpu gfx90a:xnack+:sramecc-", "gfx90a:sramecc-:xnack+"),
         ("--gpu gfx90a sramecc xnack=false", "gfx90a:sramecc+:xnack-"),
@@ -118,7 +118,7 @@ fn target_settings(compiler: &'static str) {
         ),
     ] {
         assert!(
-            bench.assembly(arguments).contains(expected),
+            build.assembly(arguments).contains(expected),
             "{arguments} gave no `{expected}`"
         );
         if compiler.starts_with("clang") {
@@ -126,9 +126,9 @@ fn target_settings(compiler: &'static str) {
                 "{HIP} --cuda-device-only -fno-offload-lto -S -o - {}",
                 kernel("amd-tiny.hip")
             );
-            let assembly = bench
+            let assembly = build
                 .user
-                .shell(&format!("{} {input}", bench.export(arguments)));
+                .shell(&format!("{} {input}", build.export(arguments)));
             assert!(
                 assembly.ok().contains(expected),
                 "hip with {arguments} gave no `{expected}`"
@@ -138,22 +138,22 @@ fn target_settings(compiler: &'static str) {
 }
 
 fn generic_target(compiler: &'static str) {
-    let assembly = Bench::new(compiler).assembly("--gpu gfx11-generic");
+    let assembly = AmdBuild::new(compiler).assembly("--gpu gfx11-generic");
     assert!(assembly.contains("amdhsa--gfx11-generic") && assembly.contains("s_endpgm"));
 }
 
 fn r600(compiler: &'static str) {
-    let bench = Bench::new(compiler);
+    let build = AmdBuild::new(compiler);
     let (format, input) = match compiler {
         "llc-22" => {
             let ir = "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\nstore i32 1, ptr addrspace(1) %p\nret void\n}";
-            ("llc", bench.user.write("k.ll", ir).display().to_string())
+            ("llc", build.user.write("k.ll", ir).display().to_string())
         }
         _ => ("clang", format!("-S {}", kernel("portable.cl"))),
     };
     // `hemlock` is an alias, which llc would not know.
-    let line = bench.export(&format!("--gpu hemlock --format {format}"));
-    let compiled = bench.user.shell(&format!("{line} {input} -o -"));
+    let line = build.export(&format!("--gpu hemlock --format {format}"));
+    let compiled = build.user.shell(&format!("{line} {input} -o -"));
     assert!(
         compiled.ok().contains("MEM_RAT") && compiled.stderr.is_empty(),
         "{compiled:#?}"

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use crate::Suite;
-use crate::amd_bench::{Bench, COMPLETE, HIP, LINKERS, MARK, OBJDUMP};
+use crate::amd_build::{AmdBuild, COMPLETE, HIP, LINKERS, MARK, OBJDUMP};
 use crate::support::kernel;
 
 const HIP_LINK: &str = "-shared -nogpulib -no-hip-rt -save-temps";
@@ -56,21 +56,21 @@ fn hip_object(clang: &str, line: &str, gpus: &[&str]) -> String {
 
 fn hip(clang: &'static str) {
     for arguments in ["", "foffload-lto"] {
-        Bench::new(clang)
+        AmdBuild::new(clang)
             .assert_arrives(arguments, |line| hip_object(clang, &line(""), &["gfx90a"]));
     }
 }
 
 /// Two GPUs, of which the first alone has the mark, after one export without it.
-fn per_gpu_exports(bench: &Bench, format: &str) -> [String; 2] {
-    bench.user.run("set --gpu gfx90a --gpu gfx1100 --compiler llvm-22 amdgpu-early-ifcvt amdgpu-dpp-combine").ok();
+fn per_gpu_exports(build: &AmdBuild, format: &str) -> [String; 2] {
+    build.user.run("set --gpu gfx90a --gpu gfx1100 --compiler llvm-22 amdgpu-early-ifcvt amdgpu-dpp-combine").ok();
     let export = || {
-        bench.export(&format!(
+        build.export(&format!(
             "--gpu gfx90a:xnack+ --gpu gfx1100 --format {format}"
         ))
     };
     let plain = export();
-    bench
+    build
         .user
         .run(&format!(
             "set --gpu gfx90a --compiler llvm-22 {MARK} amdgpu-sdwa-peephole"
@@ -89,16 +89,16 @@ fn assert_only_the_first_changed([plain, marked]: [BTreeMap<String, String>; 2])
 }
 
 fn hip_per_gpu(clang: &'static str) {
-    let bench = Bench::new(clang);
-    let build = |line: String| bench.code(&hip_object(clang, &line, &["gfx90a:xnack+", "gfx1100"]));
-    assert_only_the_first_changed(per_gpu_exports(&bench, "hip").map(build));
+    let build = AmdBuild::new(clang);
+    let build = |line: String| build.code(&hip_object(clang, &line, &["gfx90a:xnack+", "gfx1100"]));
+    assert_only_the_first_changed(per_gpu_exports(&build, "hip").map(build));
 }
 
 fn cmake(clang: &'static str) {
-    let bench = Bench::new(clang);
+    let build = AmdBuild::new(clang);
     let build = |options: String, kind: &str| {
         let source = kernel("amd-host.hip");
-        bench.user.write("CMakeLists.txt", format!(
+        build.user.write("CMakeLists.txt", format!(
             "cmake_minimum_required(VERSION 3.21)\nproject(k CXX)\n{options}\nadd_library(k {kind} {source})
              set_source_files_properties({source} PROPERTIES LANGUAGE CXX COMPILE_FLAGS \"-x hip {HIP} -save-temps\")
              target_link_options(k PRIVATE {HIP_LINK})"
@@ -106,22 +106,22 @@ fn cmake(clang: &'static str) {
         format!("cmake .. -DCMAKE_CXX_COMPILER={clang} && cmake --build .")
     };
     let [plain, marked] = ["", MARK].map(|mark| {
-        let options = bench.export(&format!(
+        let options = build.export(&format!(
             "--gpu gfx90a --format cmake fgpu-rdc amdgpu-early-ifcvt {mark}"
         ));
-        bench.waits(&build(options, "SHARED"), "")
+        build.waits(&build(options, "SHARED"), "")
     });
     assert!(marked > plain);
-    let exports = per_gpu_exports(&bench, "cmake");
-    assert_only_the_first_changed(exports.map(|options| bench.code(&build(options, "OBJECT"))));
+    let exports = per_gpu_exports(&build, "cmake");
+    assert_only_the_first_changed(exports.map(|options| build.code(&build(options, "OBJECT"))));
 }
 
 fn cmake_keeps_awkward_values(clang: &'static str) {
-    let bench = Bench::new(clang);
+    let build = AmdBuild::new(clang);
     let values = ["a b", "it's", "\"a\"", "'\" `#&|<>(){}*?~^!é", "a,b=c"];
     let options = values.map(|value| {
         let setting = format!("filter-print-funcs={value}");
-        bench.export(&format!(
+        build.export(&format!(
             "--gpu gfx90a --format cmake {}",
             shlex::try_quote(&setting).unwrap()
         ))
@@ -130,11 +130,11 @@ fn cmake_keeps_awkward_values(clang: &'static str) {
         "project(k CXX)\n{}\nadd_library(k OBJECT k.cpp)",
         options.join("\n")
     );
-    bench.user.write("CMakeLists.txt", project);
-    bench.user.write("k.cpp", "");
-    let launcher = bench.user.install("launcher", r#"printf '%s\n' "$@""#);
+    build.user.write("CMakeLists.txt", project);
+    build.user.write("k.cpp", "");
+    let launcher = build.user.install("launcher", r#"printf '%s\n' "$@""#);
     let launcher = format!("-DCMAKE_CXX_COMPILER_LAUNCHER={}", launcher.display());
-    let built = bench.user.shell(&format!(
+    let built = build.user.shell(&format!(
         "cmake -B out -DCMAKE_CXX_COMPILER={clang} {launcher} && cmake --build out"
     ));
     let received = built
@@ -145,21 +145,21 @@ fn cmake_keeps_awkward_values(clang: &'static str) {
 }
 
 fn generic_options_stay_off_the_host(clang: &'static str) {
-    let bench = Bench::new(clang);
+    let build = AmdBuild::new(clang);
     let build = |line: &str| {
-        let device = bench.code(&hip_object(clang, line, &["gfx90a"]));
+        let device = build.code(&hip_object(clang, line, &["gfx90a"]));
         (
             device,
-            bench
+            build
                 .user
                 .shell(&format!("{OBJDUMP} --disassemble-symbols=on_host out/k.o"))
                 .ok()
                 .to_owned(),
         )
     };
-    let plain = bench.export("--gpu gfx90a");
+    let plain = build.export("--gpu gfx90a");
     let (device, host) = build(&plain);
-    let exported = build(&bench.export("--gpu gfx90a unroll-full-max-count=1"));
+    let exported = build(&build.export("--gpu gfx90a unroll-full-max-count=1"));
     assert!(exported.0 != device && exported.1 == host);
     assert_ne!(
         build(&format!("{plain} -mllvm -unroll-full-max-count=1")).1,
@@ -168,31 +168,31 @@ fn generic_options_stay_off_the_host(clang: &'static str) {
 }
 
 fn hip_rdc(clang: &'static str) {
-    let (bench, source) = (Bench::new(clang), kernel("amd-host.hip"));
-    bench.assert_arrives("fgpu-rdc", |line| {
+    let (build, source) = (AmdBuild::new(clang), kernel("amd-host.hip"));
+    build.assert_arrives("fgpu-rdc", |line| {
         format!("{} {HIP} {source} {HIP_LINK}", line(""))
     });
     let apart = |compile: String, link: String| {
         format!("{compile} {HIP} -c {source} -o k.o && {link} {HIP_LINK} k.o")
     };
-    bench.assert_arrives("fgpu-rdc", |line| apart(line(""), line("--link")));
+    build.assert_arrives("fgpu-rdc", |line| apart(line(""), line("--link")));
 
     // Why there is a link line at all, and why GPUs cannot differ here.
-    let export = |more: &str| bench.export(&format!("--gpu gfx90a fgpu-rdc {more}"));
-    let waits = |mark| bench.waits(&apart(export(mark), export("--link")), "");
+    let export = |more: &str| build.export(&format!("--gpu gfx90a fgpu-rdc {more}"));
+    let waits = |mark| build.waits(&apart(export(mark), export("--link")), "");
     assert_eq!(waits(MARK), waits(""));
 }
 
 fn openmp(clang: &'static str) {
-    let bench = Bench::new(clang);
+    let build = AmdBuild::new(clang);
     let (input, link) = (
         format!("-O2 -fPIC {}", kernel("amd-openmp.c")),
         "-nostdlib -shared -save-temps",
     );
-    bench.assert_arrives("--format openmp", |line| {
+    build.assert_arrives("--format openmp", |line| {
         format!("{} -nogpulib {input} {link}", line(""))
     });
-    bench.assert_arrives("--format openmp", |line| {
+    build.assert_arrives("--format openmp", |line| {
         format!(
             "{} -nogpulib {input} -c -o k.o && {} -nogpulib {link} k.o",
             line(""),
@@ -203,9 +203,9 @@ fn openmp(clang: &'static str) {
 
 /// These clangs come with no linker, so this reads their plans: the job that generates code must get the mark.
 fn planned(clang: &'static str) {
-    let (bench, source) = (Bench::new(clang), kernel("amd-host.hip"));
+    let (build, source) = (AmdBuild::new(clang), kernel("amd-host.hip"));
     let generators = |line: &str, rest: &str| {
-        let plan = bench.user.shell(&format!("{line} -### {rest}"));
+        let plan = build.user.shell(&format!("{line} -### {rest}"));
         let jobs = plan.stderr.lines().filter(|job| job.starts_with(" \""));
         let (compiles, links): (Vec<_>, Vec<_>) = jobs.partition(|job| job.contains("\"-cc1"));
         let direct = compiles
@@ -232,12 +232,12 @@ fn planned(clang: &'static str) {
         ("fgpu-rdc --link", &whole),
     ] {
         let jobs = generators(
-            &bench.export(&format!("--gpu gfx90a {MARK} {arguments}")),
+            &build.export(&format!("--gpu gfx90a {MARK} {arguments}")),
             rest,
         );
         assert!(matches!(jobs[..], [(_, true)]), "{arguments}: {jobs:?}");
     }
-    let [_, marked] = per_gpu_exports(&bench, "hip");
+    let [_, marked] = per_gpu_exports(&build, "hip");
     assert_eq!(
         generators(&marked, &compile),
         [(false, false), (true, true)]

@@ -92,10 +92,7 @@ impl State {
             Filter::Everything => true,
             Filter::OnlySet => self.value(option).is_some(),
             Filter::Set(set) => option.id().set == set,
-            Filter::Topic(topic) => option
-                .words
-                .as_ref()
-                .is_some_and(|words| words.topic == topic),
+            Filter::Topic(topic) => option.doc.as_ref().is_some_and(|doc| doc.topic == topic),
             Filter::Effective => self
                 .kernel
                 .iter()

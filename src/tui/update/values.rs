@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tui_input::Input;
 
 use crate::catalog::{Facts, Gpu, Kind, Opt, OptionId};
-use crate::profile::Change;
+use crate::profile::Edit;
 use crate::selection::{Finding, Selection, Severity, Value, vet};
 use crate::text::counted;
 use crate::tui::action::{Effect, Pick};
@@ -137,7 +137,7 @@ impl State {
             self.status = Some(refusal);
             return None;
         }
-        self.change(vec![Change {
+        self.change(vec![Edit {
             gpu: self.gpu?,
             option: option.id().clone(),
             value,
@@ -145,14 +145,14 @@ impl State {
     }
 
     /// The changes that would make `selection` all that `gpu` has.
-    pub(super) fn replacement(&self, gpu: &'static Gpu, selection: &Selection) -> Vec<Change> {
+    pub(super) fn replacement(&self, gpu: &'static Gpu, selection: &Selection) -> Vec<Edit> {
         let ids = self
             .profile
             .selection(gpu)
             .keys()
             .chain(selection.keys())
             .unique();
-        ids.map(|id| Change {
+        ids.map(|id| Edit {
             gpu,
             option: id.clone(),
             value: selection.get(id).cloned(),
@@ -185,7 +185,7 @@ impl State {
                 refused.iter().map(|(id, _)| &id.name).join(", ")
             );
         }
-        let changes = copied.into_iter().map(|(id, value)| Change {
+        let changes = copied.into_iter().map(|(id, value)| Edit {
             gpu: other,
             option: id.clone(),
             value: Some(value.clone()),
@@ -195,8 +195,8 @@ impl State {
         effect
     }
 
-    pub fn change(&mut self, mut changes: Vec<Change>) -> Option<Effect> {
-        let before = |change: &Change| {
+    pub fn change(&mut self, mut changes: Vec<Edit>) -> Option<Effect> {
+        let before = |change: &Edit| {
             self.profile
                 .selection(change.gpu)
                 .get(&change.option)
@@ -204,7 +204,7 @@ impl State {
         };
         changes.retain(|change| before(change) != change.value);
         changes.first()?;
-        let inverse = changes.iter().map(|change| Change {
+        let inverse = changes.iter().map(|change| Edit {
             value: before(change),
             ..change.clone()
         });

@@ -4,8 +4,8 @@ use ratatui::text::{Line, Span};
 
 use super::parts::{clipped, remark};
 use super::theme;
+use crate::figures::{Change, KernelChanges, STATIC_FIGURES};
 use crate::selection::Severity;
-use crate::trial::{Change, KernelChanges, STATIC_FIGURES};
 use crate::tui::kernel::{KernelPane, Sweeping};
 use crate::tui::state::{State, Status, Tone};
 

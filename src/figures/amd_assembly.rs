@@ -1,11 +1,9 @@
-//! Asks LLVM for AMDGPU assembly, and reads the figures from its comments and metadata.
+//! Reads the figures from the comments and metadata of AMDGPU assembly.
 
 use itertools::Itertools;
 
 use super::figure::{code_lines, number_after};
-use super::input::Input;
 use super::{Compiled, Figure, Kernel};
-use crate::export::{Format, words};
 use crate::selection::Finding;
 
 const BEGIN: &str = "; -- Begin function ";
@@ -20,27 +18,6 @@ const NOISE: [&str; 5] = [
     ".amdgcn_target ",
     ".amdhsa_code_object_version ",
 ];
-
-/// Settings come after `extra`, so that they win.
-pub fn arguments(
-    exported: Vec<String>,
-    extra: &[String],
-    kernel: &str,
-    input: Input,
-    format: Format,
-) -> Vec<String> {
-    let mut arguments = match (format, input) {
-        (Format::Llc, _) => Vec::new(),
-        (_, Input::Hip) => words(["-x", "hip", "--cuda-device-only", "-S"]),
-        (_, Input::OpenclC) => words(["-x", "cl", "-S"]),
-        _ => words(["-x", "ir", "-nogpulib", "-S"]),
-    };
-    arguments.extend(extra.iter().cloned().chain(exported));
-    if !arguments.iter().any(|word| word.starts_with("-O")) {
-        arguments.push("-O3".into());
-    }
-    [arguments, words([kernel, "-o", "-"])].concat()
-}
 
 pub fn read(assembly: &str) -> Compiled {
     let (code, metadata) = assembly

@@ -3,22 +3,21 @@
 use itertools::Itertools;
 use wildmatch::WildMatch;
 
-use super::input::Input;
-use super::rig::{Rig, defers_codegen};
 use crate::catalog::{Admission, Facts, Kind, Opt, Risk, Set, catalog};
 use crate::export::back_end_of;
+use crate::measure::{Input, Runner, defers_codegen};
 use crate::selection::{Fit, Selection, Value, fit, spell};
 
 /// Which options to try. An empty list of sets or names rules nothing out.
 #[derive(Clone, Debug)]
-pub struct Scope {
+pub struct Candidates {
     pub risks: Vec<Risk>,
     pub sets: Vec<Set>,
     /// Names, aliases or ids, where `*` stands for anything.
     pub names: Vec<String>,
 }
 
-impl Default for Scope {
+impl Default for Candidates {
     fn default() -> Self {
         Self {
             risks: vec![Risk::Tuning],
@@ -28,7 +27,7 @@ impl Default for Scope {
     }
 }
 
-impl Scope {
+impl Candidates {
     fn covers(&self, option: &Opt) -> bool {
         let is_named = |glob: &String| {
             let (glob, id) = (
@@ -47,9 +46,13 @@ impl Scope {
     }
 }
 
-/// Each value in `scope` that could make a difference on top of `base`.
-pub fn candidates(rig: &Rig, base: &Selection, scope: &Scope) -> Vec<(&'static Opt, Value)> {
-    let (gpu, compiler) = (rig.bench.gpu, rig.bench.compiler);
+/// Each value in `wanted` that could make a difference on top of `base`.
+pub fn candidates(
+    runner: &Runner,
+    base: &Selection,
+    wanted: &Candidates,
+) -> Vec<(&'static Opt, Value)> {
+    let (gpu, compiler) = (runner.build.gpu, runner.build.compiler);
     let given = base
         .keys()
         .filter_map(|id| compiler.release.facts(id))
@@ -59,7 +62,7 @@ pub fn candidates(rig: &Rig, base: &Selection, scope: &Scope) -> Vec<(&'static O
     let options = catalog()
         .options
         .iter()
-        .filter(|option| scope.covers(option));
+        .filter(|option| wanted.covers(option));
     let options = options.filter_map(|option| Some((option, compiler.facts(option)?)));
     let options =
         options.filter(|(_, f)| f.back_ends.is_empty() || f.back_ends.contains(&back_end));
@@ -69,7 +72,7 @@ pub fn candidates(rig: &Rig, base: &Selection, scope: &Scope) -> Vec<(&'static O
             Some(value) != current.as_ref()
                 && fit(option, Some(value), gpu, compiler) == Fit::Suits
                 && !defers_codegen(option, value)
-                && is_admitted(facts, value, rig.input)
+                && is_admitted(facts, value, runner.input)
         };
         values(option, facts)
             .into_iter()

@@ -3,21 +3,21 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::amd;
 use super::input::Input;
-use super::rig::Rig;
+use super::runner::Runner;
 use crate::export::words;
+use crate::figures::amd_assembly;
 use crate::selection::Selection;
 
 /// The flags that leave out those parts of ROCm that this kernel must or can do without.
-pub fn opt_outs(rig: &Rig) -> Result<Vec<String>> {
+pub fn opt_outs(runner: &Runner) -> Result<Vec<String>> {
     // For OpenCL C, -nogpuinc would take clang's own declarations away.
-    let all = match rig.input {
+    let all = match runner.input {
         Input::Hip => words(["-nogpulib", "-nogpuinc"]),
         _ => words(["-nogpulib"]),
     };
-    let plain = rig.job(&Selection::new())?.arguments;
-    let with = |more: &[String]| rig.attempt(&[&plain, more].concat());
+    let plain = runner.job(&Selection::new())?.arguments;
+    let with = |more: &[String]| runner.attempt(&[&plain, more].concat());
 
     // For each part that it cannot find, the driver names the flag that does without.
     let plan = with(&words(["-###"]))?.stderr;
@@ -30,6 +30,6 @@ pub fn opt_outs(rig: &Rig) -> Result<Vec<String>> {
     }
     let bare = with(&all)?;
     let is_self_contained =
-        bare.status.success() && amd::undefined_symbols(&bare.stdout).is_empty();
+        bare.status.success() && amd_assembly::undefined_symbols(&bare.stdout).is_empty();
     Ok(if is_self_contained { all } else { missing })
 }

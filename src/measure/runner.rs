@@ -9,18 +9,19 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use super::input::Input;
-use super::{Bench, Compiled, amd, extra, intel, rocm};
+use super::{Build, amd, extra, intel, rocm};
 use crate::catalog::{Opt, Program, Tool, catalog};
 use crate::compilers::clang_behind_hipcc;
 use crate::compilers::run::{Cancel, Run, ask, run};
 use crate::export::{Format, export, words};
+use crate::figures::{Compiled, amd_assembly};
 use crate::selection::{Finding, Selection, Target, Value};
 
 const MOST_COMPLAINT_LINES: usize = 20;
 
-/// What all the compiles of a bench share, worked out once.
-pub struct Rig<'a> {
-    pub bench: &'a Bench,
+/// What all the compiles of a build share, worked out once.
+pub struct Runner<'a> {
+    pub build: &'a Build,
     pub input: Input,
     pub limit: Duration,
     format: Format,
@@ -37,11 +38,11 @@ pub struct Job {
     findings: Vec<Finding>,
 }
 
-impl<'a> Rig<'a> {
-    pub fn new(bench: &'a Bench, cancel: &'a Cancel) -> Result<Self> {
-        let Bench {
+impl<'a> Runner<'a> {
+    pub fn new(build: &'a Build, cancel: &'a Cancel) -> Result<Self> {
+        let Build {
             kernel, compiler, ..
-        } = bench;
+        } = build;
         let input = Input::of(kernel)?;
         let cannot = || format!("{compiler} does not compile {input}");
         let Program { command, tool } = compiler.program().with_context(cannot)?;
@@ -59,11 +60,11 @@ impl<'a> Rig<'a> {
             .to_str()
             .context("the kernel's path is not UTF-8")?
             .to_owned();
-        let extra = extra::anchored(&bench.extra);
-        let mut rig = Self {
-            bench,
+        let extra = extra::anchored(&build.extra);
+        let mut runner = Self {
+            build,
             input,
-            limit: bench.limit,
+            limit: build.limit,
             format,
             program,
             kernel,
@@ -72,10 +73,10 @@ impl<'a> Rig<'a> {
         };
         match format {
             Format::Ocloc => {}
-            _ if input.is_ir() => rig.refuse_ir_of_another_gpu()?,
-            _ => rig.extra.extend(rocm::opt_outs(&rig)?),
+            _ if input.is_ir() => runner.refuse_ir_of_another_gpu()?,
+            _ => runner.extra.extend(rocm::opt_outs(&runner)?),
         }
-        Ok(rig)
+        Ok(runner)
     }
 
     pub fn compile(&self, selection: &Selection) -> Result<Compiled> {
@@ -87,10 +88,10 @@ impl<'a> Rig<'a> {
         let export_of = |selection| {
             export(
                 &[Target {
-                    gpu: self.bench.gpu,
+                    gpu: self.build.gpu,
                     selection,
                 }],
-                self.bench.compiler,
+                self.build.compiler,
                 self.format,
             )
         };
@@ -137,9 +138,9 @@ impl<'a> Rig<'a> {
         let run = self.succeed(&arguments)?;
         let mut compiled = match self.format {
             Format::Ocloc => intel::read(&run.folder)?,
-            _ => amd::read(&run.stdout),
+            _ => amd_assembly::read(&run.stdout),
         };
-        let (compiler, kernel) = (self.bench.compiler, self.bench.kernel.display());
+        let (compiler, kernel) = (self.build.compiler, self.build.kernel.display());
         ensure!(
             !compiled.kernels.is_empty(),
             "{compiler} made no kernel of {kernel}{}",
@@ -166,7 +167,7 @@ impl<'a> Rig<'a> {
 
     fn succeed(&self, arguments: &[String]) -> Result<Run> {
         let run = self.attempt(arguments)?;
-        let (compiler, status) = (self.bench.compiler, run.status);
+        let (compiler, status) = (self.build.compiler, run.status);
         let verb = if status.code().is_some() {
             "failed"
         } else {
@@ -214,14 +215,14 @@ impl<'a> Rig<'a> {
             .split("\"target-cpu\"=\"")
             .skip(1)
             .filter_map(|rest| rest.split('"').next());
-        let mut others = named.filter(|name| self.bench.gpu.spellings().all(|own| own != *name));
+        let mut others = named.filter(|name| self.build.gpu.spellings().all(|own| own != *name));
         let Some(other) = others.next() else {
             return Ok(());
         };
         bail!(
             "{} was made for {other}, and its target-cpu beats -mcpu; give --gpu {other}, or make it again for {}",
-            self.bench.kernel.display(),
-            self.bench.gpu.name
+            self.build.kernel.display(),
+            self.build.gpu.name
         )
     }
 }

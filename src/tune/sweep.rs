@@ -8,12 +8,12 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::Candidates;
 use super::candidates::candidates;
-use super::comparison::compare;
-use super::rig::Rig;
-use super::{Bench, Compiled, Figure, KernelChanges, Scope};
 use crate::catalog::Opt;
 use crate::compilers::run::Cancel;
+use crate::figures::{Compiled, Figure, KernelChanges, compare};
+use crate::measure::{Build, Runner};
 use crate::selection::{Selection, Value};
 
 #[derive(Clone, Debug)]
@@ -38,35 +38,35 @@ pub struct Attempt<T> {
 
 /// Compiles `base` with each candidate in turn. `progress` is told how many are done, out of how many.
 pub fn sweep(
-    bench: &Bench,
+    build: &Build,
     base: &Selection,
-    scope: &Scope,
+    wanted: &Candidates,
     cancel: &Cancel,
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<Sweep> {
-    let mut rig = Rig::new(bench, cancel)?;
+    let mut runner = Runner::new(build, cancel)?;
     let start = Instant::now();
-    let baseline = rig.compile(base)?;
-    rig.limit = rig.limit.min(patience(start.elapsed()));
-    let jobs = candidates(&rig, base, scope)
+    let baseline = runner.compile(base)?;
+    runner.limit = runner.limit.min(patience(start.elapsed()));
+    let jobs = candidates(&runner, base, wanted)
         .into_iter()
         .filter_map(|(option, value)| {
             let mut selection = base.clone();
             selection.insert(option.id().clone(), value.clone());
             // What the exporter refuses could not be used anyway.
-            Some((option, value, rig.job(&selection).ok()?))
+            Some((option, value, runner.job(&selection).ok()?))
         });
     let jobs = jobs.collect_vec();
 
     let (done, total) = (AtomicUsize::new(0), jobs.len());
     progress(0, total);
-    let wanted = jobs
+    let running = jobs
         .into_par_iter()
         .with_max_len(1)
         .filter(|_| !cancel.is_cancelled());
-    let attempts = wanted.map(|(option, value, job)| {
+    let attempts = running.map(|(option, value, job)| {
         let arguments = job.arguments.clone();
-        let outcome = rig.run(job).map(|compiled| {
+        let outcome = runner.run(job).map(|compiled| {
             (!compiled.has_same_code(&baseline))
                 .then(|| compare(&baseline.kernels, &compiled.kernels))
         });
@@ -97,7 +97,7 @@ pub fn sweep(
             Err(error) => sweep.failed.push(attempt.with(format!("{error:#}"))),
         }
     }
-    sweep.rank(Figure::usual(bench.gpu.vendor()));
+    sweep.rank(Figure::usual(build.gpu.vendor()));
     Ok(sweep)
 }
 

@@ -69,7 +69,7 @@ impl Change {
     }
 }
 
-pub(super) fn compare(before: &[Kernel], after: &[Kernel]) -> Vec<KernelChanges> {
+pub fn compare(before: &[Kernel], after: &[Kernel]) -> Vec<KernelChanges> {
     let named = |name: &String| {
         let sides = [before, after].map(|side| side.iter().find(|kernel| kernel.name == *name));
         let known = sides

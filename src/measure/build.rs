@@ -6,20 +6,20 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
-use super::Trial;
 use super::input::Input;
-use super::rig::Rig;
+use super::runner::Runner;
 use crate::catalog::{Compiler, Gpu, Origin, Tool, Vendor, catalog};
 use crate::compilers::first_installed;
 use crate::compilers::run::Cancel;
 use crate::fault::Fault;
+use crate::figures::Trial;
 use crate::selection::{Selection, judge_gpu, target_setting};
 use crate::text::alternatives;
 
 pub const USUAL_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug)]
-pub struct Bench {
+pub struct Build {
     pub kernel: PathBuf,
     pub gpu: &'static Gpu,
     /// Always a program.
@@ -30,7 +30,7 @@ pub struct Bench {
     pub limit: Duration,
 }
 
-impl Bench {
+impl Build {
     /// With `compiler` if it is a program, and for a release with an installed program of it.
     pub fn new(kernel: &Path, gpu: &'static Gpu, compiler: &'static Compiler) -> Result<Self> {
         let input = Input::of(kernel)?;
@@ -89,9 +89,9 @@ impl Bench {
 
     /// Runs both compiles at once.
     pub fn compare(&self, before: &Selection, after: &Selection, cancel: &Cancel) -> Result<Trial> {
-        let rig = Rig::new(self, cancel)?;
-        let (after, before) = (rig.job(after)?, rig.job(before)?);
-        let (baseline, selected) = rayon::join(|| rig.run(before), || rig.run(after));
+        let runner = Runner::new(self, cancel)?;
+        let (after, before) = (runner.job(after)?, runner.job(before)?);
+        let (baseline, selected) = rayon::join(|| runner.run(before), || runner.run(after));
         Ok(Trial {
             baseline: baseline?,
             selected: selected.context("the kernel compiles only without the settings")?,

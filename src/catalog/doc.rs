@@ -9,7 +9,10 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 use super::{BackEnd, Meaning, OptionId};
 
 #[derive(Debug, Deserialize, Encode, Decode)]
-pub struct Words {
+pub struct Doc {
+    /// At most 60 characters, for a row of a list.
+    #[serde(default)]
+    pub summary: String,
     pub description: String,
     pub topic: Topic,
     pub risk: Risk,

@@ -14,12 +14,12 @@ pub const COMPLETE: [&str; 2] = ["clang-19", "clang-22"];
 pub const LINKERS: [&str; 3] = [OBJDUMP, "ld.lld-19", "ld.lld-22"];
 
 /// A user whose every export is for one compiler.
-pub struct Bench {
+pub struct AmdBuild {
     pub user: User,
     compiler: &'static str,
 }
 
-impl Bench {
+impl AmdBuild {
     pub fn new(compiler: &'static str) -> Self {
         Self {
             user: User::with_compilers(),
