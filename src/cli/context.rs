@@ -1,23 +1,25 @@
 //! Turns the shared options into GPUs, a compiler and a profile, for every subcommand alike.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
 
 use super::WrongUsage;
 use super::arguments::Shared;
 use super::output::tell;
-use crate::catalog::{Compiler, Gpu, OptionNames, Vendor, catalog};
+use crate::catalog::{Compiler, Gpu, OptionNames, Vendor};
+use crate::compilers;
 use crate::profile::{self, Profile};
 use crate::selection::{Setting, Target, parse_target};
 use crate::settings::Settings;
-use crate::{compilers, local_gpu};
 
 pub struct Context {
     pub shared: Shared,
     /// Those given with `--compiler`.
     pub compilers: Vec<&'static Compiler>,
+    settings: OnceLock<Settings>,
 }
 
 impl Context {
@@ -31,7 +33,25 @@ impl Context {
             compilers.iter().map(|c| c.vendor()).all_unique(),
             WrongUsage("give at most one --compiler for each vendor")
         );
-        Ok(Self { shared, compilers })
+        Ok(Self::with_compilers(shared, compilers))
+    }
+
+    /// For a caller that finds the compilers of `--compiler` itself.
+    pub fn with_compilers(shared: Shared, compilers: Vec<&'static Compiler>) -> Self {
+        Self {
+            shared,
+            compilers,
+            settings: OnceLock::new(),
+        }
+    }
+
+    /// They hold only conveniences, so a command goes on without them if they cannot be read.
+    pub fn settings(&self) -> &Settings {
+        self.settings.get_or_init(|| {
+            Settings::load()
+                .inspect_err(|error| tell(format_args!("warning: {error:#}")))
+                .unwrap_or_default()
+        })
     }
 
     pub fn profile_path(&self) -> Result<PathBuf> {
@@ -80,40 +100,16 @@ impl Context {
         Ok(names.map(parse).try_collect()?)
     }
 
-    /// Those named; else those of a project's profile; else the explorer's, this machine's, or the
-    /// only one with saved values. Never empty.
+    /// The targets of `--gpu`, or else the default ones. Never empty.
     pub fn targets(&self) -> Result<Vec<Target>> {
         if !self.shared.gpus.is_empty() {
             return self.named_targets();
         }
-        let profile = self.profile()?;
-        let saved = profile
-            .selections
-            .keys()
-            .filter_map(|name| catalog().gpu(name));
-        let suits = |gpu: &&Gpu| {
-            self.shared
-                .format
-                .is_none_or(|format| format.serves(gpu.family))
-                && (self.compilers.is_empty()
-                    || self.compilers.iter().any(|c| c.vendor() == gpu.vendor()))
-        };
-        let saved = saved.filter(suits).collect_vec();
-        let picked = Settings::load()?
-            .gpu
-            .and_then(|name| catalog().gpu(&name))
-            .filter(suits);
-        let (gpus, reason) = match (picked, local_gpu::detect().filter(suits)) {
-            _ if self.shared.profile.is_some() && !saved.is_empty() => (saved, "from the profile"),
-            (Some(gpu), _) => (vec![gpu], "last picked in the explorer"),
-            (_, Some(gpu)) => (vec![gpu], "found on this machine"),
-            _ if saved.len() == 1 => (saved, "the only GPU in the profile"),
-            _ => bail!(WrongUsage(
-                "name a GPU with --gpu, such as --gpu gfx942 or --gpu \"Arc B580\""
-            )),
-        };
+        let (gpus, source) = self.subcommand_gpus(&self.profile()?).ok_or(WrongUsage(
+            "name a GPU with --gpu, such as --gpu gfx942 or --gpu \"Arc B580\"",
+        ))?;
         tell(format_args!(
-            "note: for {} ({reason})",
+            "note: for {} ({source})",
             gpus.iter().map(|gpu| &gpu.name).join(", ")
         ));
         Ok(gpus

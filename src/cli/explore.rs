@@ -10,11 +10,11 @@ use super::arguments::Shared;
 use super::output::{print, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Vendor, catalog};
+use crate::compilers;
 use crate::profile::{Edit, Profile};
 use crate::selection::{Severity, judge};
 use crate::settings::Settings;
 use crate::tui::{self, Ending, KernelPane, Launch, State, Tone};
-use crate::{compilers, local_gpu};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Explorer options")]
@@ -80,13 +80,8 @@ fn launch(
     {
         compilers::locate(name)?;
     }
-    let mut context = Context {
-        compilers: releases
-            .iter()
-            .filter_map(|name| catalog().release(name))
-            .collect(),
-        shared,
-    };
+    let releases = releases.iter().filter_map(|name| catalog().release(name));
+    let mut context = Context::with_compilers(shared, releases.collect());
     // Only a GPU that the catalog lacks has to wait for the compiler that knows it.
     if context.named_targets().is_err() {
         context = Context::new(context.shared)?;
@@ -108,21 +103,8 @@ fn launch(
         .iter()
         .for_each(|compiler| state.use_compiler(compiler));
 
-    let only_saved = state
-        .profile
-        .selections
-        .keys()
-        .filter_map(|name| catalog().gpu(name))
-        .exactly_one()
-        .ok();
-    let of_project = only_saved.filter(|_| context.shared.profile.is_some());
-    let usual = || {
-        of_project
-            .or(settings.gpu.and_then(|name| catalog().gpu(&name)))
-            .or_else(local_gpu::detect)
-            .or(only_saved)
-    };
-    state.gpu = targets.first().map(|target| target.gpu).or_else(usual);
+    let named = targets.first().map(|target| target.gpu);
+    state.gpu = named.or_else(|| context.explorer_gpu(&state.profile));
     state.companions = targets.iter().map(|target| target.gpu).collect();
     state.formats = settings.formats;
     state.formats.extend(

@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod compilers;
 mod context;
+mod default_gpus;
 mod explore;
 mod export;
 mod gpus;
