@@ -3,11 +3,11 @@
 use anyhow::{Result, bail, ensure};
 use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
-use serde_json::json;
+use serde::Serialize;
 
 use super::output::{print, print_json, print_table};
 use super::{Context, Outcome, WrongUsage, shell};
-use crate::catalog::{Compiler, Gpu};
+use crate::catalog::{Cell, Compiler, Gpu};
 use crate::compilers;
 use crate::describe::{Difference, compare_compilers, compare_gpus};
 use crate::selection::parse_target;
@@ -18,6 +18,26 @@ pub struct Arguments {
     #[arg(required = true, num_args = 2.., value_name = "GPU|COMPILER")]
     #[arg(add = ArgValueCandidates::new(|| shell::gpu_names().into_iter().chain(shell::compiler_names()).collect()))]
     names: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct GpusJson<'a> {
+    gpus: Vec<&'a str>,
+    differences: Vec<CapabilityJson<'a>>,
+    shared: &'a [&'a str],
+}
+
+#[derive(Serialize)]
+struct CapabilityJson<'a> {
+    feature: &'a str,
+    values: &'a [Option<Cell<'a>>],
+}
+
+#[derive(Serialize)]
+struct CompilersJson<'a> {
+    from: &'a str,
+    to: &'a str,
+    changes: &'a [Difference<'a>],
 }
 
 pub fn run(context: &Context, Arguments { names }: Arguments) -> Result<Outcome> {
@@ -45,11 +65,12 @@ fn of_gpus(context: &Context, gpus: &[&Gpu]) -> Result<()> {
         let differences = comparison
             .differences
             .iter()
-            .map(|(name, cells)| json!({"feature": name, "values": cells}));
-        let names = gpus.iter().map(|gpu| &gpu.name).collect_vec();
-        return print_json(
-            &json!({"gpus": names, "differences": differences.collect_vec(), "shared": comparison.shared}),
-        );
+            .map(|(feature, values)| CapabilityJson { feature, values });
+        return print_json(&GpusJson {
+            gpus: gpus.iter().map(|gpu| gpu.name.as_str()).collect(),
+            differences: differences.collect(),
+            shared: &comparison.shared,
+        });
     }
     print_table(&comparison.table(gpus))
 }
@@ -61,7 +82,11 @@ fn of_compilers(context: &Context, old: &Compiler, new: &Compiler) -> Result<()>
     );
     let differences = compare_compilers(old, new);
     if context.shared.json {
-        return print_json(&json!({"from": old.name(), "to": new.name(), "changes": differences}));
+        return print_json(&CompilersJson {
+            from: old.name(),
+            to: new.name(),
+            changes: &differences,
+        });
     }
     let rows = differences.iter().map(|difference| match difference {
         Difference::Added { id } => vec!["added".into(), id.to_string()],

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
-use serde_json::json;
+use serde::Serialize;
 
 use super::output::{print, print_json, print_table, tell};
 use super::{Context, Outcome};
@@ -43,6 +43,17 @@ enum Action {
         #[arg(long)]
         driver: Option<String>,
     },
+}
+
+#[derive(Serialize)]
+struct AddedJson<'a> {
+    name: &'a str,
+    vendor: Vendor,
+    path: &'a str,
+    nearest_release: &'a str,
+    options: usize,
+    new_options: usize,
+    problems: &'a [String],
 }
 
 pub fn run(context: &Context, Arguments { action }: Arguments) -> Result<Outcome> {
@@ -133,15 +144,15 @@ fn add(context: &Context, place: &str, name: Option<String>) -> Result<()> {
         .filter(|facts| !facts.assumed)
         .count();
     if context.shared.json {
-        let (vendor, nearest, new) = (
-            compiler.vendor(),
-            compiler.shipped_name(),
-            compiler.own_options.len(),
-        );
-        return print_json(&json!({
-            "name": name, "vendor": vendor, "path": place, "nearest_release": nearest,
-            "options": read, "new_options": new, "problems": problems,
-        }));
+        return print_json(&AddedJson {
+            name: &name,
+            vendor: compiler.vendor(),
+            path: place,
+            nearest_release: compiler.shipped_name(),
+            options: read,
+            new_options: compiler.own_options.len(),
+            problems: &problems,
+        });
     }
     let summary = compilers::announcement(compiler, None).unwrap_or_default();
     print(format_args!(

@@ -4,8 +4,9 @@ use anyhow::Result;
 use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
 
+use super::json::GpuJson;
 use super::output::{print_json, print_table, tell};
-use super::{Context, Outcome, json, shell};
+use super::{Context, Outcome, shell};
 use crate::catalog::{Cell, Feature, Gpu, catalog};
 
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ pub fn run(context: &Context, Arguments { features }: Arguments) -> Result<Outco
         possible.partition(|gpu| cells(gpu).all(Cell::is_yes));
 
     if context.shared.json {
-        print_json(&gpus.iter().map(|gpu| json::gpu(gpu)).collect_vec())?;
+        print_json(&gpus.iter().map(|gpu| GpuJson::new(gpu)).collect_vec())?;
     } else {
         let row = |gpu: &&Gpu| vec![gpu.name.clone(), gpu.vendor().to_string(), gpu.summary()];
         print_table(&gpus.iter().map(row).collect_vec())?;

@@ -1,97 +1,219 @@
-//! The JSON of options, GPUs and features. Fields may be added, never removed or changed.
+//! The JSON of options, GPUs and features, as `docs/json.md` describes it. Fields may be added,
+//! never removed or changed.
 
 use itertools::Itertools;
-use serde_json::{Map, Value as Json, json};
+use serde::{Serialize, Serializer};
 
-use crate::catalog::{Compiler, Feature, Gpu, Opt, catalog};
+use crate::catalog::{
+    BackEnd, Cell, Compiler, Feature, Form, Gpu, Meaning, Opt, OptionId, Risk, Set, Spelling,
+    Topic, Variable, Vendor, catalog,
+};
 use crate::describe::gpus_with;
 use crate::selection::Value;
 
-/// With the facts of `compiler` if it has the option, and otherwise those of the newest release.
-pub fn option(option: &Opt, compiler: Option<&Compiler>) -> Json {
-    let facts = compiler
-        .and_then(|compiler| compiler.facts(option))
-        .unwrap_or(&option.facts);
-    let (doc, rules) = (option.doc.as_ref(), option.rules());
-    let variable = facts.variable.as_ref().map(|variable| {
+/// A JSON object whose keys are data, in the order given.
+pub struct Object<K, V>(Vec<(K, V)>);
+
+impl<K, V> FromIterator<(K, V)> for Object<K, V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
+
+impl<K: Serialize, V: Serialize> Serialize for Object<K, V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "option")]
+pub struct OptionJson<'a> {
+    id: &'a OptionId,
+    set: Set,
+    name: &'a str,
+    aliases: Vec<&'a str>,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+    default: Option<serde_json::Value>,
+    summary: Option<&'a str>,
+    description: &'a str,
+    values: &'a [String],
+    range: Option<(i64, i64)>,
+    example: Option<&'a str>,
+    sweep: &'a [String],
+    topic: Option<Topic>,
+    risk: Option<Risk>,
+    common: bool,
+    keywords: &'a [String],
+    source: Option<&'a str>,
+    releases: Vec<&'a str>,
+    spellings: Vec<SpellingJson<'a>>,
+    section: Option<&'a str>,
+    asserts_only: bool,
+    back_ends: &'a [BackEnd],
+    variable: Option<VariableJson<'a>>,
+    needs: &'a [OptionId],
+    overridden_by: &'a [OptionId],
+    replaced_by: Option<&'a str>,
+    compiler_help: Option<&'a str>,
+}
+
+impl<'a> OptionJson<'a> {
+    /// With the facts of `compiler` if it has the option, and otherwise those of the newest release.
+    pub fn new(option: &'a Opt, compiler: Option<&'a Compiler>) -> Self {
+        let facts = compiler
+            .and_then(|compiler| compiler.facts(option))
+            .unwrap_or(&option.facts);
+        let (doc, rules) = (option.doc.as_ref(), option.rules());
+        let section = facts.section.as_ref().or(option.facts.section.as_ref());
+        Self {
+            id: option.id(),
+            set: option.id().set,
+            name: option.name(),
+            aliases: option.aliases(),
+            type_name: option.type_name(&facts.kind),
+            default: Value::default_of(facts).map(|value| value.to_json(option)),
+            summary: doc.map(|doc| doc.summary.as_str()),
+            description: option.description(),
+            values: match facts.kind.choices() {
+                [] => &rules.values,
+                choices => choices,
+            },
+            range: rules.range,
+            example: rules.example.as_deref(),
+            sweep: &rules.sweep,
+            topic: doc.map(|doc| doc.topic),
+            risk: option.risk(),
+            common: option.is_common(),
+            keywords: doc.map_or(&[], |doc| &doc.keywords),
+            source: doc.map(|doc| doc.source.as_str()),
+            releases: catalog().release_names(option.releases),
+            spellings: facts.spellings.iter().map(SpellingJson::new).collect(),
+            section: section.map(String::as_str),
+            asserts_only: facts.asserts_only,
+            back_ends: &facts.back_ends,
+            variable: facts.variable.as_ref().map(VariableJson::new),
+            needs: &rules.needs,
+            overridden_by: &rules.overridden_by,
+            replaced_by: rules.replaced_by.as_deref(),
+            compiler_help: facts.help.as_deref(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct SpellingJson<'a> {
+    text: &'a str,
+    form: Form,
+    meaning: &'a Meaning,
+}
+
+impl<'a> SpellingJson<'a> {
+    fn new(spelling: &'a Spelling) -> Self {
+        Self {
+            text: &spelling.text,
+            form: spelling.form,
+            meaning: &spelling.meaning,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct VariableJson<'a> {
+    name: &'a str,
+    default: Option<bool>,
+    given: Option<bool>,
+    set_by_igc: bool,
+}
+
+impl<'a> VariableJson<'a> {
+    fn new(variable: &'a Variable) -> Self {
         let (default, given) = variable.flips.unzip();
-        json!({"name": variable.name, "default": default, "given": given, "set_by_igc": variable.set_by_igc})
-    });
-    json!({
-        "kind": "option",
-        "id": option.id(),
-        "set": option.id().set,
-        "name": option.name(),
-        "aliases": option.aliases(),
-        "type": option.type_name(&facts.kind),
-        "default": Value::default_of(facts).map(|value| value.to_json(option)),
-        "summary": doc.map(|doc| &doc.summary),
-        "description": option.description(),
-        "values": if facts.kind.choices().is_empty() { &rules.values } else { facts.kind.choices() },
-        "range": rules.range,
-        "example": rules.example,
-        "sweep": rules.sweep,
-        "topic": doc.map(|doc| doc.topic),
-        "risk": option.risk(),
-        "common": option.is_common(),
-        "keywords": doc.map_or(&[][..], |doc| &doc.keywords),
-        "source": doc.map(|doc| &doc.source),
-        "releases": catalog().release_names(option.releases),
-        "spellings": facts.spellings.iter().map(|s| json!({"text": s.text, "form": s.form, "meaning": s.meaning})).collect_vec(),
-        "section": facts.section.as_ref().or(option.facts.section.as_ref()),
-        "asserts_only": facts.asserts_only,
-        "back_ends": facts.back_ends,
-        "variable": variable,
-        "needs": rules.needs,
-        "overridden_by": rules.overridden_by,
-        "replaced_by": rules.replaced_by,
-        "compiler_help": facts.help,
-    })
+        Self {
+            name: &variable.name,
+            default,
+            given,
+            set_by_igc: variable.set_by_igc,
+        }
+    }
 }
 
-pub fn gpu(gpu: &Gpu) -> Json {
-    let had = catalog()
-        .features
-        .iter()
-        .filter(|feature| feature.on(gpu).is_yes());
-    let capabilities = catalog()
-        .capabilities(gpu.vendor())
-        .map(|f| (f.name.clone(), json!(f.on(gpu))));
-    json!({
-        "kind": "gpu",
-        "name": gpu.name,
-        "vendor": gpu.vendor(),
-        "aliases": gpu.aliases,
-        "products": gpu.products,
-        "features": had.map(|feature| &feature.name).collect_vec(),
-        "capabilities": capabilities.collect::<Map<_, _>>(),
-        "table_bits": gpu.bits,
-        "version": gpu.version,
-        "architecture": gpu.architecture,
-        "code_names": gpu.code_names,
-        "covers": gpu.covers,
-        "covered_by": catalog().covering(gpu).map(|generic| &generic.name).collect_vec(),
-        "successor": gpu.successor,
-        "releases": catalog().release_names(gpu.releases),
-        "sources": gpu.sources,
-    })
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "gpu")]
+pub struct GpuJson<'a> {
+    name: &'a str,
+    vendor: Vendor,
+    aliases: &'a [String],
+    products: &'a [String],
+    features: Vec<&'a str>,
+    capabilities: Object<&'a str, Cell<'a>>,
+    table_bits: &'a [String],
+    version: Option<&'a str>,
+    architecture: Option<&'a str>,
+    code_names: &'a [String],
+    covers: &'a [String],
+    covered_by: Vec<&'a str>,
+    successor: Option<&'a str>,
+    releases: Vec<&'a str>,
+    sources: &'a [String],
 }
 
-/// Both vendors may have a feature of one name; `namesakes` holds each, and is never empty.
-pub fn feature(namesakes: &[&Feature]) -> Json {
-    let abouts = || {
-        namesakes
+impl<'a> GpuJson<'a> {
+    pub fn new(gpu: &'a Gpu) -> Self {
+        let features = catalog()
+            .features
             .iter()
-            .filter_map(|feature| feature.about.as_ref())
-    };
-    json!({
-        "kind": "feature",
-        "name": namesakes[0].name,
-        "aliases": [],
-        "vendors": namesakes.iter().map(|feature| feature.vendor).collect_vec(),
-        "title": namesakes[0].title(),
-        "description": abouts().map(|about| &about.description).join(" "),
-        "evidence": abouts().map(|about| &about.evidence).join(" "),
-        "gpus": namesakes.iter().flat_map(|feature| gpus_with(feature)).map(|gpu| &gpu.name).collect_vec(),
-    })
+            .filter(|feature| feature.on(gpu).is_yes());
+        let capabilities = catalog()
+            .capabilities(gpu.vendor())
+            .map(|feature| (feature.name.as_str(), feature.on(gpu)));
+        let covered_by = catalog().covering(gpu);
+        Self {
+            name: &gpu.name,
+            vendor: gpu.vendor(),
+            aliases: &gpu.aliases,
+            products: &gpu.products,
+            features: features.map(|feature| feature.name.as_str()).collect(),
+            capabilities: capabilities.collect(),
+            table_bits: &gpu.bits,
+            version: gpu.version.as_deref(),
+            architecture: gpu.architecture.as_deref(),
+            code_names: &gpu.code_names,
+            covers: &gpu.covers,
+            covered_by: covered_by.map(|generic| generic.name.as_str()).collect(),
+            successor: gpu.successor.as_deref(),
+            releases: catalog().release_names(gpu.releases),
+            sources: &gpu.sources,
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "feature")]
+pub struct FeatureJson<'a> {
+    name: &'a str,
+    aliases: &'a [String],
+    vendors: Vec<Vendor>,
+    title: &'a str,
+    description: String,
+    evidence: String,
+    gpus: Vec<&'a str>,
+}
+
+impl<'a> FeatureJson<'a> {
+    /// Both vendors may have a feature of one name. `features` holds each, and is never empty.
+    pub fn new(features: &[&'a Feature]) -> Self {
+        let abouts = || features.iter().filter_map(|feature| feature.about.as_ref());
+        let gpus = features.iter().flat_map(|feature| gpus_with(feature));
+        Self {
+            name: &features[0].name,
+            aliases: &[],
+            vendors: features.iter().map(|feature| feature.vendor).collect(),
+            title: features[0].title(),
+            description: abouts().map(|about| &about.description).join(" "),
+            evidence: abouts().map(|about| &about.evidence).join(" "),
+            gpus: gpus.map(|gpu| gpu.name.as_str()).collect(),
+        }
+    }
 }

@@ -5,8 +5,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use strum::VariantArray;
 
+use super::json::OptionJson;
 use super::output::{print_json, print_table};
-use super::{Context, Outcome, json};
+use super::{Context, Outcome};
 use crate::catalog::{Opt, OptionNames, Set, Topic, catalog};
 use crate::describe::default_label;
 use crate::selection::{Fit, fit};
@@ -67,7 +68,7 @@ pub fn run(context: &Context, Arguments { set, topic }: Arguments) -> Result<Out
         print_json(
             &options
                 .iter()
-                .map(|option| json::option(option, compiler_of(option)))
+                .map(|option| OptionJson::new(option, compiler_of(option)))
                 .collect_vec(),
         )?;
     } else {

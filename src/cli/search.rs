@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use serde_json::json;
+use serde::Serialize;
 
 use super::output::{print_json, print_table, tell, terminal_width};
 use super::{Context, Outcome};
+use crate::catalog::{OptionId, Set, Vendor};
 use crate::search::{Index, Item, Query};
 
 const SCREENFUL: usize = 20;
@@ -32,7 +33,7 @@ pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<O
     let shown = &hits[..limit.or(on_screen).unwrap_or(usize::MAX).min(hits.len())];
 
     if context.shared.json {
-        print_json(&shown.iter().copied().map(hit_json).collect_vec())?;
+        print_json(&shown.iter().copied().map(HitJson::new).collect_vec())?;
     } else {
         print_table(&shown.iter().copied().map(hit_row).collect_vec())?;
     }
@@ -65,18 +66,58 @@ fn hit_row(item: Item) -> Vec<String> {
     }
 }
 
-fn hit_json(item: Item) -> serde_json::Value {
-    let (name, vendor) = (item.name(), item.vendor());
-    match item {
-        Item::Option(option) => json!({
-            "kind": "option", "name": name, "aliases": option.aliases(), "vendor": vendor,
-            "id": option.id(), "set": option.id().set, "description": option.description(),
-        }),
-        Item::Gpu(gpu) => json!({
-            "kind": "gpu", "name": name, "aliases": gpu.aliases, "vendor": vendor, "products": gpu.products,
-        }),
-        Item::Feature(feature) => json!({
-            "kind": "feature", "name": name, "aliases": [], "vendor": vendor, "title": feature.title(),
-        }),
+/// Every kind starts with `name`, `aliases` and `vendor`.
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum HitJson {
+    Option {
+        name: &'static str,
+        aliases: Vec<&'static str>,
+        vendor: Vendor,
+        id: &'static OptionId,
+        set: Set,
+        summary: Option<&'static str>,
+        description: &'static str,
+    },
+    Gpu {
+        name: &'static str,
+        aliases: &'static [String],
+        vendor: Vendor,
+        products: &'static [String],
+    },
+    Feature {
+        name: &'static str,
+        aliases: &'static [String],
+        vendor: Vendor,
+        title: &'static str,
+    },
+}
+
+impl HitJson {
+    fn new(item: Item) -> Self {
+        let (name, vendor) = (item.name(), item.vendor());
+        match item {
+            Item::Option(option) => Self::Option {
+                name,
+                aliases: option.aliases(),
+                vendor,
+                id: option.id(),
+                set: option.id().set,
+                summary: option.doc.as_ref().map(|doc| doc.summary.as_str()),
+                description: option.description(),
+            },
+            Item::Gpu(gpu) => Self::Gpu {
+                name,
+                aliases: &gpu.aliases,
+                vendor,
+                products: &gpu.products,
+            },
+            Item::Feature(feature) => Self::Feature {
+                name,
+                aliases: &[],
+                vendor,
+                title: feature.title(),
+            },
+        }
     }
 }

@@ -3,14 +3,15 @@
 use anyhow::Result;
 use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
-use serde_json::json;
+use serde::Serialize;
 
 use super::context::parse_settings;
+use super::json::Object;
 use super::output::{print_json, tell, tell_findings};
 use super::{Context, Outcome, shell};
 use crate::catalog::{OptionId, OptionNames, catalog};
 use crate::profile::{Edit, Profile};
-use crate::selection::{Finding, Setting, Target, vet};
+use crate::selection::{Finding, Selection, Setting, Target, vet};
 
 #[derive(clap::Args)]
 pub struct SetArguments {
@@ -24,6 +25,12 @@ pub struct UnsetArguments {
     /// An option in any spelling
     #[arg(required = true, value_name = "NAME", add = ArgValueCandidates::new(shell::option_names))]
     names: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SavedJson<'a> {
+    profile: &'a str,
+    gpus: Object<&'a str, &'a Selection>,
 }
 
 pub fn set(context: &Context, SetArguments { settings }: SetArguments) -> Result<Outcome> {
@@ -95,12 +102,14 @@ fn save(context: &Context, targets: &[Target], changes: &[Edit]) -> Result<Outco
     let path = context.profile_path()?;
     let profile = Profile::save(&path, changes)?;
     if context.shared.json {
-        let selections = targets
-            .iter()
-            .map(|t| (t.gpu.name.clone(), json!(profile.selection(t.gpu))));
-        print_json(
-            &json!({"profile": path.to_string_lossy(), "gpus": selections.collect::<serde_json::Map<_, _>>()}),
-        )?;
+        let gpus = targets.iter().map(|target| target.gpu);
+        print_json(&SavedJson {
+            profile: &path.to_string_lossy(),
+            gpus: gpus
+                .unique_by(|gpu| &gpu.name)
+                .map(|gpu| (gpu.name.as_str(), profile.selection(gpu)))
+                .collect(),
+        })?;
     }
     Ok(Outcome::Success)
 }

@@ -4,8 +4,9 @@ use anyhow::{Result, bail};
 use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
 
+use super::json::{FeatureJson, GpuJson, OptionJson};
 use super::output::{print, print_json, sheet_text};
-use super::{Context, Outcome, json, shell};
+use super::{Context, Outcome, shell};
 use crate::catalog::{Feature, Opt, OptionNames, catalog};
 use crate::describe::{feature_sheet, gpu_sheet, option_sheet};
 use crate::fault::Fault;
@@ -48,7 +49,7 @@ pub fn run(context: &Context, Arguments { words }: Arguments) -> Result<Outcome>
         _ if !features.is_empty() && catalog().gpu(&name).is_none() => {
             show_features(context, &features)?
         }
-        (_, Ok(target)) if context.shared.json => print_json(&json::gpu(target.gpu))?,
+        (_, Ok(target)) if context.shared.json => print_json(&GpuJson::new(target.gpu))?,
         (_, Ok(target)) => print(sheet_text(&gpu_sheet(target.gpu)))?,
         (_, Err(malformed)) if name.contains(':') => bail!(malformed),
         _ => bail!(unknown(context, &name)),
@@ -65,7 +66,7 @@ fn unknown(context: &Context, name: &str) -> Fault {
 
 fn show_features(context: &Context, namesakes: &[&Feature]) -> Result<()> {
     if context.shared.json {
-        return print_json(&json::feature(namesakes));
+        return print_json(&FeatureJson::new(namesakes));
     }
     print(
         namesakes
@@ -82,7 +83,7 @@ fn show_option(context: &Context, option: &'static Opt) -> Result<()> {
             .iter()
             .copied()
             .find(|compiler| compiler.vendor() == option.vendor());
-        return print_json(&json::option(option, named));
+        return print_json(&OptionJson::new(option, named));
     }
     let compiler = context.compiler(option.vendor())?;
     let mut sheet = option_sheet(option, compiler, None);
