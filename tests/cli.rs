@@ -218,9 +218,34 @@ fn exit_codes_tell_no_match_from_wrong_usage() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
-    let output = User::new().shell(&format!("{{ '{BINARY}' list; echo $? >&2; }} | read -r _"));
-    assert_eq!(output.stderr, "0\n");
+fn a_closed_pipe_leaves_the_exit_code_as_it_was() {
+    let check = "check --compiler llvm-22 --gpu gfx942";
+    for (arguments, code) in [
+        ("list".to_owned(), 0),
+        ("man".to_owned(), 0),
+        ("completions zsh".to_owned(), 0),
+        ("search qqqzzz --json".to_owned(), 1),
+        (format!("{check} -- -mllvm -amdgpu-early-inline-all"), 0),
+        (format!("{check} -- -mllvm -amdgpu-nope"), 1),
+        (format!("{check} --json -- -mllvm -amdgpu-nope"), 1),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let user = User::new();
+        let mut command = user.command(BINARY);
+        let output = command.args(arguments.split(' ')).stdout(writer).output();
+        let output = output.unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(code), "{arguments}");
+        assert!(!stderr.contains("error"), "{arguments}: {stderr}");
+    }
+}
+
+#[test]
+fn output_that_cannot_be_written_is_an_error() {
+    User::new()
+        .shell(&format!("'{BINARY}' list >/dev/full"))
+        .refused(&["cannot write the output"]);
 }
 
 #[test]

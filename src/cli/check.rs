@@ -1,7 +1,7 @@
 //! `gpuflags check`
 
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::output::{print, print_json, print_table, terminal_width};
+use super::output::{print, print_json, print_styled, print_table, terminal_width};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Compiler, Vendor, catalog};
 use crate::check::{Explained, Line, Located, MAX_BYTES, Report};
@@ -67,7 +67,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     } else {
         explain(&report, compiler)?;
         for located in report.findings.iter().take(MOST_SHOWN) {
-            writeln!(anstream::stdout(), "{}\n", input.point_at(located))?;
+            print_styled(format_args!("{}\n", input.point_at(located)))?;
         }
         print(summary(&report))?;
     }

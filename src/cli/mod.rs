@@ -19,8 +19,6 @@ mod show;
 mod sweep;
 mod trial;
 
-use std::io;
-
 use anyhow::Result;
 
 use arguments::{Arguments, Subcommand};
@@ -61,12 +59,6 @@ impl Outcome {
 pub fn run() -> Outcome {
     shell::complete_if_asked();
     dispatch(Arguments::from_command_line()).unwrap_or_else(|error| {
-        if error
-            .downcast_ref::<io::Error>()
-            .is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
-        {
-            return Outcome::Success;
-        }
         output::tell(format_args!("error: {error:#}"));
         if error.is::<WrongUsage>() {
             Outcome::WrongUsage

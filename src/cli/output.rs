@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use crate::describe::Sheet;
@@ -13,7 +13,22 @@ use crate::text::{align, ellipsize, printable};
 const PAGE_WIDTH: usize = 100;
 
 pub fn print(text: impl Display) -> Result<()> {
-    Ok(io::stdout().write_all(printable(&format!("{text}\n")).as_bytes())?)
+    write_line(io::stdout(), &printable(&text.to_string()))
+}
+
+/// For text with colour codes of our own, which are dropped where colour is not wanted. The caller
+/// must pass whatever a user wrote through `printable` first.
+pub fn print_styled(text: impl Display) -> Result<()> {
+    write_line(anstream::stdout(), &text.to_string())
+}
+
+/// A reader that has seen enough, as `head` does, is no failure. The command goes on, so that its
+/// exit code is the one that it would have had.
+fn write_line(mut output: impl Write, text: &str) -> Result<()> {
+    match writeln!(output, "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the output"),
+    }
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {

@@ -1,7 +1,5 @@
 //! `gpuflags completions` and `gpuflags man`
 
-use std::io;
-
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::env::Shells;
@@ -9,6 +7,7 @@ use clap_complete::{CompleteEnv, CompletionCandidate};
 use itertools::Itertools;
 
 use super::Outcome;
+use super::output::print;
 use crate::catalog::{Gpu, catalog};
 use crate::compilers;
 use crate::settings::Settings;
@@ -31,13 +30,9 @@ pub fn complete_if_asked() {
 pub fn completions(Arguments { shell }: Arguments) -> Result<Outcome> {
     let shells = Shells::builtins();
     let shell = shells.completer(&shell).context("no such shell")?;
-    shell.write_registration(
-        VARIABLE,
-        "gpuflags",
-        "gpuflags",
-        "gpuflags",
-        &mut io::stdout(),
-    )?;
+    let mut script = Vec::new();
+    shell.write_registration(VARIABLE, "gpuflags", "gpuflags", "gpuflags", &mut script)?;
+    print(String::from_utf8(script)?.trim_end())?;
     Ok(Outcome::Success)
 }
 
@@ -60,7 +55,7 @@ pub fn man_page() -> Result<Outcome> {
                 .bytes(),
         );
     }
-    io::Write::write_all(&mut io::stdout(), &page)?;
+    print(String::from_utf8(page)?.trim_end())?;
     Ok(Outcome::Success)
 }
 
