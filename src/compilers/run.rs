@@ -1,15 +1,17 @@
 //! Runs a compiler, which may crash, hang or litter, in a folder of its own with a time limit.
 
 use std::ffi::OsStr;
+use std::fmt;
 use std::fs::{self, File};
+use std::ops::Deref;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use wait_timeout::ChildExt;
 
@@ -17,7 +19,8 @@ use crate::files::read_text;
 use crate::shutdown::{Cleanup, with_cleanup};
 
 pub const PROBE_LIMIT: Duration = Duration::from_secs(20);
-const CANCEL_CHECK: Duration = Duration::from_millis(20);
+/// How often a running program is checked for cancellation, time and the size of its output.
+const CHECK_INTERVAL: Duration = Duration::from_millis(20);
 const MAX_OUTPUT_BYTES: u64 = 256 << 20;
 
 /// Lets one thread stop the runs of another.
@@ -34,13 +37,53 @@ impl Cancel {
     }
 }
 
-/// A finished run. Its folder goes when it is dropped.
+/// The error of a run that was stopped at its time limit. Test for it with `error.is::<TimedOut>()`.
+#[derive(Debug)]
+pub struct TimedOut {
+    program: String,
+    limit: Duration,
+}
+
+impl fmt::Display for TimedOut {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let seconds = self.limit.as_secs_f32();
+        write!(f, "{} did not finish within {seconds} s", self.program)
+    }
+}
+
+impl std::error::Error for TimedOut {}
+
+/// The temporary folder of one run. It is removed when dropped, or when a signal ends the program.
+pub struct RunFolder {
+    path: PathBuf,
+    _cleanup: Cleanup,
+}
+
+impl RunFolder {
+    pub fn new() -> Result<Self> {
+        let (path, _cleanup) = with_cleanup(|| {
+            let folder = tempfile::Builder::new().prefix("gpuflags-").tempdir()?;
+            Ok((folder.path().to_owned(), move || drop(folder)))
+        })
+        .context("cannot make a temporary folder")?;
+        Ok(Self { path, _cleanup })
+    }
+}
+
+impl Deref for RunFolder {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.path
+    }
+}
+
+/// A finished run, with the files that it left in its folder.
 pub struct Run {
     pub status: ExitStatus,
     pub stdout: String,
     pub stderr: String,
-    pub folder: PathBuf,
-    _cleanup: Cleanup,
+    pub folder: RunFolder,
 }
 
 impl Run {
@@ -58,46 +101,48 @@ pub fn ask(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Run> {
     )
 }
 
-/// Runs `command` with a new folder as its working and temporary directory. An exit status other
-/// than zero is no error here.
+/// Runs `command` with a new folder, as `run_with_folder` does.
 pub fn run(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Run> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    let (folder, cleanup) = with_cleanup(|| {
-        let folder = tempfile::Builder::new().prefix("gpuflags-").tempdir()?;
-        Ok((folder.path().to_owned(), move || drop(folder)))
-    })
-    .context("cannot make a temporary folder")?;
+    run_with_folder(RunFolder::new()?, command, limit, cancel)
+}
 
+/// Runs `command` with `folder` as its `TMPDIR`, and as its working directory unless the command
+/// has one. An exit status other than zero is no error here.
+pub fn run_with_folder(
+    folder: RunFolder,
+    command: &mut Command,
+    limit: Duration,
+    cancel: &Cancel,
+) -> Result<Run> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    match command.get_current_dir() {
+        // Starting the program would fail with "no such file", as if the program were missing.
+        Some(directory) => ensure!(
+            directory.is_dir(),
+            "cannot run {program} in {}, which is not a folder on this machine",
+            directory.display()
+        ),
+        None => _ = command.current_dir(&*folder),
+    }
     let streams = [".stdout", ".stderr"].map(|name| folder.join(name));
     command
-        .current_dir(&folder)
-        .env("TMPDIR", &folder)
+        .env("TMPDIR", &*folder)
         .env("LC_ALL", "C")
-        .process_group(0);
-    command
+        .process_group(0)
         .stdin(Stdio::null())
         .stdout(File::create(&streams[0])?)
         .stderr(File::create(&streams[1])?);
-    let (mut child, kill) = with_cleanup(|| {
+    let (mut child, kill_group) = with_cleanup(|| {
         let child = command.spawn()?;
         let group = Pid::from_child(&child);
         Ok((child, move || _ = kill_process_group(group, Signal::KILL)))
     })
     .with_context(|| format!("cannot run {program}"))?;
 
-    let deadline = Instant::now() + limit;
-    let status = loop {
-        let status = child.wait_timeout(CANCEL_CHECK)?;
-        if status.is_some() || cancel.is_cancelled() || Instant::now() > deadline {
-            break status;
-        }
-    };
-    drop(kill);
-    let Some(status) = status else {
-        child.wait()?;
-        ensure!(!cancel.is_cancelled(), "{program} was cancelled");
-        bail!("{program} did not finish within {} s", limit.as_secs_f32());
-    };
+    let status = supervise(&mut child, program, &streams, limit, cancel);
+    drop(kill_group);
+    child.wait()?;
+    let status = status?;
     let read = |stream| read_text(stream, MAX_OUTPUT_BYTES);
     let (stdout, stderr) = (read(&streams[0])?, read(&streams[1])?);
     streams.iter().try_for_each(fs::remove_file)?;
@@ -106,6 +151,81 @@ pub fn run(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Ru
         stdout,
         stderr,
         folder,
-        _cleanup: cleanup,
     })
+}
+
+/// Waits until `child` ends, or until there is a reason to stop it, which is the error.
+fn supervise(
+    child: &mut Child,
+    program: String,
+    streams: &[PathBuf],
+    limit: Duration,
+    cancel: &Cancel,
+) -> Result<ExitStatus> {
+    let start = Instant::now();
+    loop {
+        let status = child.wait_timeout(CHECK_INTERVAL)?;
+        let sizes = streams.iter().flat_map(fs::metadata).map(|file| file.len());
+        ensure!(
+            sizes.sum::<u64>() <= MAX_OUTPUT_BYTES,
+            "{program} printed more than the limit of {} MiB",
+            MAX_OUTPUT_BYTES >> 20
+        );
+        if let Some(status) = status {
+            return Ok(status);
+        }
+        ensure!(!cancel.is_cancelled(), "{program} was cancelled");
+        ensure!(start.elapsed() <= limit, TimedOut { program, limit });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shell(script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]);
+        command
+    }
+
+    fn failure(command: &mut Command, limit: Duration) -> anyhow::Error {
+        run(command, limit, &Cancel::default()).err().unwrap()
+    }
+
+    #[test]
+    fn a_time_out_has_a_type_of_its_own() {
+        let error = failure(&mut shell("sleep 600"), Duration::ZERO);
+        assert!(error.context("while compiling").is::<TimedOut>());
+    }
+
+    #[test]
+    fn endless_output_is_stopped_while_it_runs() {
+        for script in ["cat /dev/zero", "cat /dev/zero >&2"] {
+            let error = failure(&mut shell(script), PROBE_LIMIT);
+            assert_eq!(
+                error.to_string(),
+                "sh printed more than the limit of 256 MiB"
+            );
+        }
+    }
+
+    #[test]
+    fn a_command_keeps_its_working_directory_and_writes_to_its_folder() {
+        let folder = RunFolder::new().unwrap();
+        let output = folder.join("output");
+        let mut command = shell(r#"pwd >"$0"; printf %s "$TMPDIR""#);
+        command.arg(&output).current_dir("/");
+        let run = run_with_folder(folder, &mut command, PROBE_LIMIT, &Cancel::default()).unwrap();
+        assert_eq!(fs::read_to_string(&output).unwrap(), "/\n");
+        assert_eq!(Path::new(&run.stdout), &*run.folder);
+        drop(run);
+        assert!(!output.exists());
+    }
+
+    #[test]
+    fn a_missing_working_directory_is_named() {
+        let error = failure(shell("true").current_dir("/no/such/build"), PROBE_LIMIT);
+        assert!(error.to_string().contains("/no/such/build"));
+    }
 }
