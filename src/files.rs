@@ -1,13 +1,21 @@
 //! Reading and writing whole files, and where ours live.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use atomic_write_file::AtomicWriteFile;
 use directories::ProjectDirs;
 
-use crate::text;
+use crate::{shutdown, text};
+
+/// Another save holds the lock for a moment, which is not worth a message.
+const QUIET_WAIT: Duration = Duration::from_millis(300);
+const LOCK_RETRY: Duration = Duration::from_millis(5);
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
 
 /// `None` for a user with no home.
 pub fn directories() -> Option<ProjectDirs> {
@@ -39,22 +47,61 @@ fn refuse_past(length: u64, limit: u64) -> io::Result<()> {
 
 /// Leaves either the old contents or the new, whatever happens. A symbolic link stays one.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
-    create_parent(path)?;
-    let mut file = AtomicWriteFile::open(path.canonicalize().unwrap_or(path.to_owned()))?;
-    file.write_all(contents)?;
-    file.commit()
+    let path = destination(path)?;
+    ensure_replaceable(&path)?;
+    // Where a file system has no unnamed files, an exit half-way would leave a temporary one.
+    shutdown::uninterrupted(|| {
+        let mut file = AtomicWriteFile::open(&path)?;
+        file.write_all(contents)?;
+        file.commit()
+    })
 }
 
-/// Keeps other writers of `path` waiting until the result is dropped. The lock is on the folder,
-/// because a save replaces the file and a lock file would litter a project.
-pub fn lock(path: &Path) -> io::Result<File> {
-    create_parent(path)?;
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = File::open(path.parent().unwrap_or(&path))?;
+/// Replacing a file takes only the right to write its folder, so the system would not refuse.
+fn ensure_replaceable(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(old) if !old.is_file() => Err(io::Error::other("it is not a regular file")),
+        Ok(old) if old.permissions().readonly() => Err(io::Error::other(
+            "it is read-only; allow writing with `chmod u+w`",
+        )),
+        Ok(_) => File::options().write(true).open(path).map(drop),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+/// Keeps other writers of `path` waiting until the result is dropped. If this call has to wait for
+/// more than a moment itself, it first gives `on_wait` the folder that is locked.
+///
+/// The lock is on the folder, because a save replaces the file and a lock file would litter a project.
+pub fn lock(path: &Path, on_wait: impl FnOnce(&Path)) -> io::Result<File> {
+    let path = destination(path)?;
+    let folder_path = path.parent().unwrap_or(&path);
+    let folder = File::open(folder_path)?;
+    let start = Instant::now();
+    while start.elapsed() < QUIET_WAIT {
+        match folder.try_lock() {
+            Ok(()) => return Ok(folder),
+            Err(TryLockError::WouldBlock) => thread::sleep(LOCK_RETRY),
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+    }
+    on_wait(folder_path);
     folder.lock()?;
     Ok(folder)
 }
 
-fn create_parent(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)
+/// The file that a write to `path` changes, with its folder made. Unlike `canonicalize`, this
+/// follows a link to a file that does not exist yet.
+fn destination(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            return Ok(path);
+        };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
 }

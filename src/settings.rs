@@ -2,7 +2,7 @@
 //! their last picks in the explorer.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -27,18 +27,27 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// A file that is missing or empty holds the defaults.
     pub fn load() -> Result<Self> {
         let Some(path) = path().filter(|path| path.exists()) else {
             return Ok(Self::default());
         };
-        let read = || anyhow::Ok(serde_json::from_str(&files::read_text(&path, MAX_BYTES)?)?);
-        read().with_context(|| format!("cannot read {}; mend or delete it", path.display()))
+        Self::read(&path)
+            .with_context(|| format!("cannot read {}; mend or delete it", path.display()))
     }
 
-    pub fn update(change: impl FnOnce(&mut Self)) -> Result<()> {
+    fn read(path: &Path) -> Result<Self> {
+        match files::read_text(path, MAX_BYTES)?.trim() {
+            "" => Ok(Self::default()),
+            text => Ok(serde_json::from_str(text)?),
+        }
+    }
+
+    /// Applies `change` to what the file holds now. `on_wait` is as for `files::lock`.
+    pub fn update(change: impl FnOnce(&mut Self), on_wait: impl FnOnce(&Path)) -> Result<()> {
         let path = path().context("there is no home folder to save settings in")?;
         let cannot_save = || format!("cannot save {}", path.display());
-        let _lock = files::lock(&path).with_context(cannot_save)?;
+        let _lock = files::lock(&path, on_wait).with_context(cannot_save)?;
         let mut settings = Self::load()?;
         change(&mut settings);
         files::write_atomically(&path, &serde_json::to_vec_pretty(&settings)?)

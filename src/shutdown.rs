@@ -18,13 +18,19 @@ pub struct Cleanup(u64);
 pub fn with_cleanup<T, U: FnOnce() + Send + 'static>(
     make: impl FnOnce() -> io::Result<(T, U)>,
 ) -> io::Result<(T, Cleanup)> {
-    static WATCH: Once = Once::new();
-    WATCH.call_once(watch_signals);
+    watch_signals();
     let mut pending = pending();
     let (made, undo) = make()?;
     let key = pending.last_key_value().map_or(0, |(last, _)| last + 1);
     pending.insert(key, Box::new(undo));
     Ok((made, Cleanup(key)))
+}
+
+/// Runs `work` to its end. A signal, or an exit on another thread, waits for it.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    watch_signals();
+    let _pending = pending();
+    work()
 }
 
 impl Drop for Cleanup {
@@ -46,9 +52,12 @@ pub fn exit(code: i32) -> ! {
 }
 
 fn watch_signals() {
-    if let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT]) {
-        thread::spawn(move || signals.forever().next().map(|signal| exit(128 + signal)));
-    }
+    static WATCH: Once = Once::new();
+    WATCH.call_once(|| {
+        if let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT]) {
+            thread::spawn(move || signals.forever().next().map(|signal| exit(128 + signal)));
+        }
+    });
 }
 
 fn pending() -> MutexGuard<'static, BTreeMap<u64, Undo>> {

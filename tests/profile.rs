@@ -2,6 +2,11 @@
 
 mod support;
 
+use std::fs::{self, File, Permissions};
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Stdio;
+
 use support::{BINARY, User};
 
 /// A profile of format 1 as a person might leave it. Every later release must open it whole.
@@ -108,7 +113,7 @@ fn a_damaged_newer_or_foreign_file_is_named_and_left_alone() {
             .refused(&reasons);
         user.run("export --profile p.toml --gpu gfx942")
             .refused(&reasons);
-        assert_eq!(std::fs::read(user.home().join("p.toml")).unwrap(), contents);
+        assert_eq!(fs::read(user.home().join("p.toml")).unwrap(), contents);
     }
 }
 
@@ -155,6 +160,8 @@ fn a_kill_or_a_full_disk_during_a_save_leaves_the_old_profile_whole() {
             Some(expected)
         );
         assert_eq!(user.read("p.toml"), long);
+        let files = fs::read_dir(user.home()).unwrap();
+        assert_eq!(files.count(), 1, "a temporary file is left");
         user.shell(&set).ok();
     }
 }
@@ -162,7 +169,71 @@ fn a_kill_or_a_full_disk_during_a_save_leaves_the_old_profile_whole() {
 #[test]
 fn a_profile_that_is_a_link_stays_one() {
     let user = with_profile(FORMAT_1);
-    std::os::unix::fs::symlink("p.toml", user.home().join("link.toml")).unwrap();
+    symlink("p.toml", user.home().join("link.toml")).unwrap();
     user.run("set --profile link.toml --gpu gfx90a O=1").ok();
     assert_eq!(flags(&user, "gfx90a"), "--offload-arch=gfx90a -O1");
+}
+
+#[test]
+fn a_link_to_a_missing_file_stays_one_and_the_file_is_made() {
+    let user = User::new();
+    symlink("second.toml", user.home().join("p.toml")).unwrap();
+    symlink("dotfiles/real.toml", user.home().join("second.toml")).unwrap();
+    user.run("set --profile p.toml --gpu gfx90a O=1").ok();
+    assert!(user.home().join("p.toml").is_symlink());
+    assert_eq!(flags(&user, "gfx90a"), "--offload-arch=gfx90a -O1");
+    let real = fs::symlink_metadata(user.home().join("dotfiles/real.toml")).unwrap();
+    assert_eq!(real.permissions().mode() & 0o111, 0);
+
+    symlink("loop.toml", user.home().join("loop.toml")).unwrap();
+    user.run("set --profile loop.toml --gpu gfx90a --compiler llvm-22 O=1")
+        .refused(&["loop.toml", "form a loop"]);
+}
+
+#[test]
+fn a_read_only_profile_is_left_alone() {
+    let user = with_profile(FORMAT_1);
+    fs::set_permissions(user.home().join("p.toml"), Permissions::from_mode(0o444)).unwrap();
+    user.run("set --profile p.toml --gpu gfx90a O=1")
+        .refused(&["cannot save p.toml", "read-only"]);
+    assert_eq!(user.read("p.toml"), FORMAT_1);
+}
+
+#[test]
+fn a_wait_for_the_lock_is_announced_and_then_the_save_goes_on() {
+    let user = User::new();
+    let lock = File::open(user.home()).unwrap();
+    lock.lock().unwrap();
+    let arguments = "set --profile p.toml --gpu gfx90a --compiler llvm-22 O=1";
+    let mut command = user.command(BINARY);
+    command.args(arguments.split(' ')).stderr(Stdio::piped());
+    let mut set = command.spawn().unwrap();
+    let mut messages = BufReader::new(set.stderr.take().unwrap()).lines();
+    assert!(messages.next().unwrap().unwrap().contains("waiting for"));
+    assert!(!user.home().join("p.toml").exists());
+    lock.unlock().unwrap();
+    assert!(set.wait().unwrap().success());
+    assert_eq!(flags(&user, "gfx90a"), "--offload-arch=gfx90a -O1");
+}
+
+#[test]
+fn settings_that_cannot_be_read_block_only_what_needs_them() {
+    let settings = ".local/share/gpuflags/settings.json";
+    let user = with_profile("[gpus.gfx90a]\nO = 1\n");
+    user.write(settings, "\n");
+    assert!(!user.run("compilers").stderr.contains("settings.json"));
+
+    user.write(settings, "{\"gpu\": ");
+    for arguments in [
+        "compilers",
+        "export --profile p.toml",
+        "export --gpu gfx942",
+    ] {
+        let output = user.run(arguments);
+        output.says(&["warning: cannot read", "settings.json"]).ok();
+    }
+    user.run("compilers remove mine")
+        .refused(&["settings.json"]);
+    user.run("list --compiler mine").refused(&["settings.json"]);
+    assert_eq!(user.read(settings), "{\"gpu\": ");
 }

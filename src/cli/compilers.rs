@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::output::{print, print_json, print_table, tell};
+use super::output::{print, print_json, print_table, tell, tell_waiting};
 use super::{Context, Outcome};
 use crate::catalog::{Release, Vendor, catalog};
 use crate::compilers::{self, Choice};
@@ -65,10 +65,13 @@ pub fn run(context: &Context, Arguments { action }: Arguments) -> Result<Outcome
                 Settings::load()?.added.contains_key(&name),
                 "no compiler was added as `{name}`"
             );
-            Settings::update(|settings| {
-                settings.added.remove(&name);
-                settings.compilers.retain(|_, picked| *picked != name);
-            })?;
+            Settings::update(
+                |settings| {
+                    settings.added.remove(&name);
+                    settings.compilers.retain(|_, picked| *picked != name);
+                },
+                tell_waiting,
+            )?;
         }
         Some(Action::Facts {
             name,
@@ -91,7 +94,7 @@ pub fn run(context: &Context, Arguments { action }: Arguments) -> Result<Outcome
 }
 
 fn list(context: &Context) -> Result<()> {
-    let choices = compilers::choices(&Settings::load()?);
+    let choices = compilers::choices(context.settings());
     if context.shared.json {
         return print_json(&choices);
     }
@@ -135,7 +138,10 @@ fn add(context: &Context, place: &str, name: Option<String>) -> Result<()> {
         .iter()
         .for_each(|problem| tell(format_args!("warning: {problem}")));
     let compiler = loaded.adopt(&name, place);
-    Settings::update(|settings| _ = settings.added.insert(name.clone(), place.to_owned()))?;
+    Settings::update(
+        |settings| _ = settings.added.insert(name.clone(), place.to_owned()),
+        tell_waiting,
+    )?;
 
     let read = compiler
         .release

@@ -10,7 +10,7 @@ use super::WrongUsage;
 use super::arguments::Shared;
 use super::output::tell;
 use crate::catalog::{Compiler, Gpu, OptionNames, Vendor};
-use crate::compilers;
+use crate::compilers::{self, Reason};
 use crate::profile::{self, Profile};
 use crate::selection::{Setting, Target, parse_target};
 use crate::settings::Settings;
@@ -71,6 +71,10 @@ impl Context {
             None => {
                 let (compiler, reason) =
                     compilers::usual(vendor, self.profile()?.pins.get(&vendor).copied());
+                if reason != Reason::Pinned {
+                    // The last pick was looked for, so say if the settings cannot be read.
+                    self.settings();
+                }
                 (compiler, Some(reason))
             }
         };

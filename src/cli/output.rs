@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -38,6 +39,13 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 /// If standard error is closed there is nobody to tell.
 pub fn tell(text: impl Display) {
     _ = io::stderr().write_all(printable(&format!("{text}\n")).as_bytes());
+}
+
+pub fn tell_waiting(folder: &Path) {
+    tell(format_args!(
+        "note: waiting for another process to release its lock on {}",
+        folder.display()
+    ));
 }
 
 pub fn tell_findings<'a>(findings: impl IntoIterator<Item = &'a Finding>) {

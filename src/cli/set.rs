@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::context::parse_settings;
 use super::json::Object;
-use super::output::{print_json, tell, tell_findings};
+use super::output::{print_json, tell, tell_findings, tell_waiting};
 use super::{Context, Outcome, shell};
 use crate::catalog::{OptionId, OptionNames, catalog};
 use crate::profile::{Edit, Profile};
@@ -100,7 +100,7 @@ pub fn unset(context: &Context, UnsetArguments { names }: UnsetArguments) -> Res
 
 fn save(context: &Context, targets: &[Target], changes: &[Edit]) -> Result<Outcome> {
     let path = context.profile_path()?;
-    let profile = Profile::save(&path, changes)?;
+    let profile = Profile::save(&path, changes, tell_waiting)?;
     if context.shared.json {
         let gpus = targets.iter().map(|target| target.gpu);
         print_json(&SavedJson {

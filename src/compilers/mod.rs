@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use bitcode::{Decode, Encode};
 
-pub use choice::{Choice, announcement, choices, first_installed, usual};
+pub use choice::{Choice, Reason, announcement, choices, first_installed, usual};
 pub use probe::clang_behind_hipcc;
 pub use shipping::facts_file;
 
@@ -41,10 +41,12 @@ pub fn find(name: &str) -> Result<&'static Compiler> {
     if let Some(shipped) = catalog().release(name.trim()) {
         return Ok(shipped);
     }
-    let place = Settings::load()?
-        .added
-        .remove(name)
-        .unwrap_or(name.to_owned());
+    let place = match Settings::load() {
+        Ok(mut settings) => settings.added.remove(name).unwrap_or(name.to_owned()),
+        // Only a name that was added needs the settings.
+        Err(_) if locate(name).is_ok() => name.to_owned(),
+        Err(unreadable) => return Err(unreadable),
+    };
     Ok(load(&place)?.adopt(name, &place))
 }
 

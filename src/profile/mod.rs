@@ -45,9 +45,11 @@ impl Profile {
 
     /// Applies `changes` to whatever the file holds now, and returns the result. Comments, unknown
     /// entries and other writers' changes survive; a damaged or newer file is left alone.
-    pub fn save(path: &Path, changes: &[Edit]) -> Result<Self> {
+    ///
+    /// This blocks while another process holds the lock, and then calls `on_wait` as `files::lock` does.
+    pub fn save(path: &Path, changes: &[Edit], on_wait: impl FnOnce(&Path)) -> Result<Self> {
         let cannot_save = || format!("cannot save {}", path.display());
-        let _lock = files::lock(path).with_context(cannot_save)?;
+        let _lock = files::lock(path, on_wait).with_context(cannot_save)?;
         let before = text(path)?;
         let (mut profile, mut document) = open(path, &before)?;
         if !document.contains_key("format") {

@@ -210,7 +210,7 @@ impl Explorer {
     fn save(&mut self, changes: Vec<Edit>) {
         self.unsaved.extend(changes);
         let path = self.profile.as_ref().context("there is no home folder");
-        match path.and_then(|path| Profile::save(path, &self.unsaved)) {
+        match path.and_then(|path| Profile::save(path, &self.unsaved, |_| {})) {
             Ok(profile) => {
                 self.unsaved.clear();
                 self.report(Report::Saved(profile));
@@ -222,15 +222,20 @@ impl Explorer {
     /// A pick that cannot be stored costs only a question at the next start.
     fn remember(&mut self) {
         for preference in std::mem::take(&mut self.state.preferences) {
-            _ = Settings::update(|settings| match preference {
-                Preference::Gpu(gpu) => settings.gpu = Some(gpu.name.clone()),
-                Preference::Compiler(compiler) => {
-                    _ = settings
-                        .compilers
-                        .insert(compiler.vendor(), compiler.name().into())
-                }
-                Preference::Format(vendor, format) => _ = settings.formats.insert(vendor, format),
-            });
+            _ = Settings::update(
+                |settings| match preference {
+                    Preference::Gpu(gpu) => settings.gpu = Some(gpu.name.clone()),
+                    Preference::Compiler(compiler) => {
+                        _ = settings
+                            .compilers
+                            .insert(compiler.vendor(), compiler.name().into())
+                    }
+                    Preference::Format(vendor, format) => {
+                        _ = settings.formats.insert(vendor, format)
+                    }
+                },
+                |_| {},
+            );
         }
     }
 
