@@ -11,7 +11,6 @@ use super::{BackEnd, Meaning, OptionId};
 #[derive(Debug, Deserialize, Encode, Decode)]
 pub struct Doc {
     /// At most 60 characters, for a row of a list.
-    #[serde(default)]
     pub summary: String,
     pub description: String,
     pub topic: Topic,

@@ -77,6 +77,20 @@ fn every_option_is_in_a_release_and_says_more_than_its_name() {
 }
 
 #[test]
+fn every_summary_fits_beside_a_name_in_a_list() {
+    assert_none(catalog().options.iter().filter_map(|option| {
+        let summary = &option.doc.as_ref()?.summary;
+        let problem = match () {
+            () if !summary.starts_with(|c: char| c.is_ascii_uppercase()) => "a capital first",
+            () if !summary.is_ascii() || summary.len() > 60 => "at most 60 ASCII characters",
+            () if summary.ends_with('.') => "no full stop",
+            () => return None,
+        };
+        Some(format!("the summary of {} needs {problem}", option.id()))
+    }));
+}
+
+#[test]
 fn no_shipped_release_holds_upstream_help() {
     let releases = catalog()
         .releases
