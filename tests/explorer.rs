@@ -172,6 +172,39 @@ fn with_no_home_or_a_damaged_profile_one_can_still_browse_and_copy() {
 }
 
 #[test]
+fn quitting_after_a_failed_save_says_so() {
+    let user = User::new();
+    user.write("damaged.toml", "format = 1\n[gpus\n");
+    let mut terminal = user.explore("--profile damaged.toml --gpu gfx942 --query early-ifcvt");
+    terminal.see("hipcc").press("\r").see("✗ not saved");
+    terminal.press(ESCAPE).see("search, or paste");
+    terminal.see("1 set · not saved").press(ESCAPE);
+    assert_eq!(terminal.finish(), 0);
+    terminal.see("warning: your changes were not saved");
+    terminal.see("-amdgpu-early-ifcvt");
+}
+
+#[test]
+fn a_locked_profile_is_announced_and_saved_later_while_typing_goes_on() {
+    let user = User::new();
+    user.write("shared.toml", "format = 1\n");
+    let lock = std::fs::File::open(user.home()).unwrap();
+    lock.lock().unwrap();
+    let mut terminal = user.explore("--profile shared.toml --gpu gfx942 --query early-ifcvt");
+    terminal.see("hipcc").press("\r");
+    terminal.see("another program holds the lock");
+    terminal.press("\x15amdgpu-early-inline-all\r");
+    terminal.see("2 set · waiting to save").press(ESCAPE);
+    terminal.see("search, or paste").press(ESCAPE);
+    terminal.see("without saving");
+
+    drop(lock);
+    assert_eq!(terminal.finish(), 0);
+    let saved = user.read("shared.toml");
+    assert!(saved.contains("early-ifcvt") && saved.contains("early-inline-all"));
+}
+
+#[test]
 fn no_color_leaves_out_colour_but_not_emphasis() {
     let user = User::new();
     for (setting, is_coloured) in [("", true), ("1", false)] {

@@ -36,9 +36,15 @@ pub fn run(shared: Shared, arguments: Arguments) -> Result<Outcome> {
         !shared.json,
         WrongUsage("the explorer prints no JSON; use `gpuflags export --json`")
     );
-    let Ending::Quit(state) = tui::explore(launch(shared, arguments)?)? else {
+    let (ending, state) = tui::explore(launch(shared, arguments)?)?;
+    if let Some(problem) = state.saving.problem() {
+        tell(format_args!(
+            "warning: your changes were not saved: {problem}"
+        ));
+    }
+    if let Ending::Abort = ending {
         return Ok(Outcome::Aborted);
-    };
+    }
     let Some((gpu, export)) = state.gpu.zip(state.export()) else {
         return Ok(Outcome::Success);
     };

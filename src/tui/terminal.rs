@@ -16,8 +16,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Signal, getpgrp, getsid, kill_current_process_group};
 use signal_hook::consts::{SIGHUP, SIGTSTP};
 
-use super::state::State;
-use super::view::{self, Colour};
+use super::app::{App, Colour};
 use crate::shutdown::{self, Cleanup, with_cleanup};
 
 /// The terminal is restored when this is dropped, on a panic, and on a signal.
@@ -51,13 +50,9 @@ impl Screen {
         })
     }
 
-    pub fn size(&self) -> io::Result<(u16, u16)> {
-        self.terminal.size().map(|size| (size.width, size.height))
-    }
-
-    pub fn draw(&mut self, state: &State) -> io::Result<()> {
+    pub fn draw(&mut self, app: &mut App) -> io::Result<()> {
         self.terminal
-            .draw(|frame| view::draw(frame, state, self.colour))
+            .draw(|frame| app.draw(frame, self.colour))
             .map(drop)
     }
 

@@ -3,289 +3,264 @@ use itertools::Itertools;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 
-use super::action::{Action, Effect, Report};
-use super::keymap::{self, BINDINGS, Key, Place};
-use super::view::{self, Colour};
-use super::{KernelPane, State, update};
+use super::app::global_keys::{Everywhere, InEveryOverlay, InEveryView};
+use super::app::{App, Colour};
+use super::keys::{Key, Shortcut, Shortcuts};
+use super::messages::{Effect, Message};
+use super::overlays::editor::Editor;
+use super::overlays::page::Page;
+use super::overlays::picker::Picker;
+use super::{KernelPane, State, views};
 use crate::catalog::catalog;
 use crate::export::Style;
 use crate::profile::Profile;
 
-fn explorer(gpu: &str) -> State {
-    let mut state = State::new(Profile::default());
-    state.gpu = catalog().gpu(gpu);
-    state.use_compiler(catalog().release("llvm-22").unwrap());
-    state.use_compiler(catalog().release("igc-2.40").unwrap());
-    state.search();
-    state
+const NARROW: (u16, u16) = (80, 24);
+const WIDE: (u16, u16) = (120, 28);
+
+/// The explorer with no terminal and no event loop.
+struct Explorer {
+    app: App,
+    size: (u16, u16),
 }
 
-fn event(key: Key) -> Option<Event> {
-    match key {
-        Key::Plain(code) => Some(Event::Key(code.into())),
-        Key::Control(letter) => Some(Event::Key(KeyEvent::new(
-            KeyCode::Char(letter),
-            KeyModifiers::CONTROL,
-        ))),
-        Key::None => None,
+impl Explorer {
+    fn new(gpu: &str, size: (u16, u16)) -> Self {
+        let mut state = State::new(Profile::default());
+        state.gpu = catalog().gpu(gpu);
+        state.use_compiler(catalog().release("llvm-22").unwrap());
+        state.use_compiler(catalog().release("igc-2.40").unwrap());
+        let app = App::new(state);
+        Self { app, size }
     }
-}
 
-impl State {
-    /// Each of `keys` is a key's label, such as `enter` or `^T`, or else text to type.
-    fn press(&mut self, keys: &[&str]) -> Option<Effect> {
-        let events = keys.iter().flat_map(|text| {
-            match BINDINGS.iter().find(|binding| binding.key.label() == *text) {
-                Some(binding) => Vec::from_iter(event(binding.key)),
-                None => text
-                    .chars()
-                    .map(|c| Event::Key(KeyCode::Char(c).into()))
-                    .collect(),
+    /// Each of `keys` is a key's label, such as `enter` or `^T`, or else text to type. Returns the
+    /// effects of the last.
+    fn press(&mut self, keys: &[&str]) -> Vec<Effect> {
+        let (bound, mut effects) = (bound_keys(), Vec::new());
+        for text in keys {
+            match bound.iter().find(|key| key.label() == *text) {
+                Some(&key) => self.app.handle(event(key)),
+                None => text.chars().for_each(|c| self.app.handle(typed(c))),
             }
-        });
-        events.fold(None, |_, event| self.feed(event))
+            effects = std::iter::from_fn(|| self.app.state.next_effect()).collect();
+        }
+        effects
     }
 
-    fn feed(&mut self, event: Event) -> Option<Effect> {
-        keymap::action(event, self).and_then(|action| update(self, action))
+    fn paste(&mut self, text: &str) {
+        self.app.handle(Event::Paste(text.into()));
     }
 
-    fn screen(&self) -> String {
-        let mut terminal = Terminal::new(TestBackend::new(self.size.0, self.size.1)).unwrap();
+    fn screen(&mut self) -> String {
+        let (width, height) = self.size;
+        let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         terminal
-            .draw(|frame| view::draw(frame, self, Colour::Palette))
+            .draw(|frame| self.app.draw(frame, Colour::Palette))
             .unwrap();
-        let rows = terminal
-            .backend()
-            .buffer()
-            .content
-            .chunks(usize::from(self.size.0).max(1));
-        rows.map(|row| {
-            row.iter()
-                .map(|cell| cell.symbol())
-                .join("")
-                .trim_end()
-                .to_owned()
-        })
-        .join("\n")
+        let cells = &terminal.backend().buffer().content;
+        cells
+            .chunks(usize::from(width).max(1))
+            .map(|row| row.iter().map(|cell| cell.symbol()).join(""))
+            .map(|line| line.trim_end().to_owned())
+            .join("\n")
+    }
+
+    #[track_caller]
+    fn see(&mut self, text: &str) {
+        let screen = self.screen();
+        assert!(screen.contains(text), "no `{text}` in:\n{screen}");
     }
 
     fn flags(&self) -> String {
-        self.export().unwrap().text(Style::FlagsOnly).unwrap()
+        let export = self.app.state.export().unwrap();
+        export.text(Style::FlagsOnly).unwrap()
     }
+}
+
+fn event(key: Key) -> Event {
+    Event::Key(match key {
+        Key::Plain(code) => code.into(),
+        Key::Control(letter) => KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL),
+    })
+}
+
+fn typed(character: char) -> Event {
+    event(Key::Plain(KeyCode::Char(character)))
+}
+
+/// Every component's shortcuts, under its heading in `docs/keys.md`.
+fn all_shortcuts() -> Vec<(&'static str, Vec<Shortcut>)> {
+    let mut all = vec![
+        ("Everywhere", Everywhere.shortcuts()),
+        ("In every view", InEveryView.shortcuts()),
+    ];
+    let views = views::all();
+    all.extend(views.iter().map(|view| (view.title(), view.shortcuts())));
+    let editor = Editor::new(&catalog().options[0], None);
+    all.extend([
+        ("In every overlay", InEveryOverlay.shortcuts()),
+        ("Pickers", Picker::new("", []).shortcuts()),
+        ("The value editor", editor.shortcuts()),
+        ("Pages", Page::new("", |_| Vec::new()).shortcuts()),
+    ]);
+    all
+}
+
+fn bound_keys() -> Vec<Key> {
+    let shortcuts = all_shortcuts().into_iter().flat_map(|(_, all)| all);
+    shortcuts.filter_map(|shortcut| shortcut.key).collect()
 }
 
 #[test]
 fn screens() {
-    let (narrow, wide) = ((80, 24), (120, 28));
+    // The keys are separated by `|`.
     for (name, gpu, size, keys) in [
-        ("first_start", "", narrow, &[][..]),
-        ("options", "gfx942", wide, &["promote alloca", "enter"]),
+        ("first_start", "", NARROW, ""),
+        ("options", "gfx942", WIDE, "promote alloca|enter"),
         (
             "dimmed_and_left_out",
             "gfx942",
-            wide,
-            &[
-                "stress-vgpr",
-                "enter",
-                "64",
-                "enter",
-                "esc",
-                "vopd",
-                "enter",
-                "esc",
-                "^R",
-            ],
+            WIDE,
+            "stress-vgpr|enter|64|enter|esc|vopd|enter|esc|^R",
         ),
         (
             "bad_value",
             "gfx942",
-            narrow,
-            &["max-memory-clause", "enter", "-1", "enter"],
+            NARROW,
+            "max-memory-clause|enter|-1|enter",
         ),
         (
             "intel",
             "bmg-g21",
-            wide,
-            &[
-                "exp-register-file-size",
-                "enter",
-                "256",
-                "enter",
-                "esc",
-                "spillCleanup",
-                "enter",
-            ],
+            WIDE,
+            "exp-register-file-size|enter|256|enter|esc|spillCleanup|enter",
         ),
         (
             "link_flags",
             "gfx90a",
-            narrow,
-            &["skip-cache", "enter", "esc", "fgpu-rdc", "enter"],
+            NARROW,
+            "skip-cache|enter|esc|fgpu-rdc|enter",
         ),
-        ("gpu_picker", "", narrow, &["^T", "7900"]),
-        ("gpus", "gfx1100", wide, &["tab", "rdna 3"]),
-        (
-            "matrix",
-            "gfx942",
-            wide,
-            &["tab", "tab", "instinct", "right"],
-        ),
-        ("comparison", "gfx942", narrow, &["tab", "^A", "^A", "^V"]),
-        ("menu", "gfx942", narrow, &["?"]),
+        ("gpu_picker", "", NARROW, "^T|7900"),
+        ("gpus", "gfx1100", WIDE, "tab|rdna 3"),
+        ("matrix", "gfx942", WIDE, "tab|tab|instinct|right"),
+        ("comparison", "gfx942", NARROW, "tab|^A|^A|^V"),
+        ("menu", "gfx942", NARROW, "?"),
     ] {
-        let mut state = State {
-            size,
-            ..explorer(gpu)
-        };
-        state.press(keys);
-        insta::assert_snapshot!(name, state.screen());
+        let mut explorer = Explorer::new(gpu, size);
+        explorer.press(&keys.split('|').collect_vec());
+        insta::assert_snapshot!(name, explorer.screen());
     }
 }
 
 #[test]
 fn an_empty_view_points_to_the_next_one_with_matches() {
-    let mut state = State {
-        size: (80, 24),
-        ..explorer("gfx942")
-    };
-    state.press(&["tab", "wmma"]);
-    assert!(
-        state
-            .screen()
-            .contains("Nothing here, but tab shows 4 features.")
-    );
+    let mut explorer = Explorer::new("gfx942", NARROW);
+    explorer.press(&["tab", "wmma"]);
+    explorer.see("Nothing here, but tab shows 4 features.");
 }
 
 #[test]
 fn enter_toggles_away_from_the_default_and_back_to_unset() {
-    let mut state = explorer("gfx942");
-    assert!(matches!(
-        state.press(&["amdgpu-dpp-combine", "enter"]),
-        Some(Effect::Save(_))
-    ));
+    let mut explorer = Explorer::new("gfx942", NARROW);
+    let effects = explorer.press(&["amdgpu-dpp-combine", "enter"]);
+    assert!(matches!(effects[..], [Effect::Save(_)]));
     assert_eq!(
-        state.flags(),
+        explorer.flags(),
         "--offload-arch=gfx942 -mllvm -amdgpu-dpp-combine=false"
     );
-    state.press(&["enter"]);
-    assert_eq!(state.flags(), "--offload-arch=gfx942");
-    state.press(&["^E", "on", "enter"]);
+    explorer.press(&["enter"]);
+    assert_eq!(explorer.flags(), "--offload-arch=gfx942");
+    explorer.press(&["^E", "on", "enter"]);
     assert_eq!(
-        state.flags(),
+        explorer.flags(),
         "--offload-arch=gfx942 -mllvm -amdgpu-dpp-combine"
     );
 }
 
 #[test]
 fn a_switch_with_no_default_goes_through_both_values_where_the_gpu_allows() {
-    let mut state = explorer("gfx90a");
-    state.press(&["xnack"]);
-    let steps = [(); 3].map(|()| {
-        (state.press(&["enter"]), state.flags())
-            .1
-            .replace("--offload-arch=", "")
-    });
-    assert_eq!(steps, ["gfx90a:xnack+", "gfx90a:xnack-", "gfx90a"]);
-    assert_eq!(state.press(&["^T", "gfx1100", "enter", "enter"]), None);
-    assert!(state.screen().contains("gfx1100 has no xnack"));
+    let mut explorer = Explorer::new("gfx90a", NARROW);
+    explorer.press(&["xnack"]);
+    for target in ["gfx90a:xnack+", "gfx90a:xnack-", "gfx90a"] {
+        explorer.press(&["enter"]);
+        assert_eq!(explorer.flags(), format!("--offload-arch={target}"));
+    }
+    assert_eq!(explorer.press(&["^T", "gfx1100", "enter", "enter"]), []);
+    explorer.see("gfx1100 has no xnack");
 }
 
 #[test]
 fn enums_and_lists_are_picked_from_their_values() {
-    let mut state = explorer("gfx950");
-    state.use_compiler(catalog().release("llvm-main").unwrap());
-    state.press(&["sched-strategy", "enter", "max-ilp", "enter", "esc"]);
-    state.press(&[
-        "anti-hints-rules",
-        "enter",
-        "down",
-        "enter",
-        "down",
-        "enter",
-        "esc",
-    ]);
+    let mut explorer = Explorer::new("gfx950", NARROW);
+    let main = catalog().release("llvm-main").unwrap();
+    explorer.app.state.use_compiler(main);
+    explorer.press(&["sched-strategy", "enter", "max-ilp", "enter", "esc"]);
+    explorer.press(&["anti-hints-rules", "enter"]);
+    explorer.press(&["down", "enter", "down", "enter", "esc"]);
     let expected =
         "-amdgpu-anti-hints-rules=mfma-waw,mfma-war -mllvm -amdgpu-sched-strategy=max-ilp";
-    assert!(state.flags().ends_with(expected), "{}", state.flags());
+    assert!(explorer.flags().ends_with(expected), "{}", explorer.flags());
 }
 
 #[test]
 fn each_gpu_keeps_its_own_values_until_they_are_copied() {
-    let mut state = explorer("gfx90a");
-    state.press(&[
-        "xnack",
-        "enter",
-        "esc",
-        "early-ifcvt",
-        "enter",
-        "^T",
-        "gfx1100",
-        "enter",
-    ]);
-    assert_eq!(state.flags(), "--offload-arch=gfx1100");
-    state.press(&["^T", "gfx90a", "enter", "^N", "gfx1100", "enter"]);
-    assert!(
-        state
-            .screen()
-            .contains("copied 1 value to gfx1100; it cannot have xnack")
-    );
-    state.press(&["^T", "gfx1100", "enter"]);
+    let mut explorer = Explorer::new("gfx90a", NARROW);
+    explorer.press(&["xnack", "enter", "esc", "early-ifcvt", "enter"]);
+    explorer.press(&["^T", "gfx1100", "enter"]);
+    assert_eq!(explorer.flags(), "--offload-arch=gfx1100");
+    explorer.press(&["^T", "gfx90a", "enter", "^N", "gfx1100", "enter"]);
+    explorer.see("copied 1 value to gfx1100; it cannot have xnack");
+    explorer.press(&["^T", "gfx1100", "enter"]);
     assert_eq!(
-        state.flags(),
+        explorer.flags(),
         "--offload-arch=gfx1100 -mllvm -amdgpu-early-ifcvt"
     );
-    state.press(&["^X", "^X"]);
-    assert_eq!(state.flags(), "--offload-arch=gfx90a:xnack+");
+    explorer.press(&["^X", "^X"]);
+    assert_eq!(explorer.flags(), "--offload-arch=gfx90a:xnack+");
+}
+
+#[test]
+fn a_menu_entry_that_needs_a_gpu_asks_for_one_and_then_runs() {
+    let mut explorer = Explorer::new("", NARROW);
+    explorer.press(&["?", "choose format", "enter", "gfx942", "enter"]);
+    explorer.see("Choose a format");
 }
 
 #[test]
 fn escape_closes_then_clears_then_quits() {
-    let mut state = explorer("gfx942");
-    state.press(&["spill", "?"]);
-    assert_eq!(
-        [(); 3].map(|()| state.press(&["esc"])),
-        [None, None, Some(Effect::Quit)]
-    );
+    let mut explorer = Explorer::new("gfx942", NARROW);
+    explorer.press(&["spill", "?"]);
+    assert_eq!(explorer.press(&["esc"]), []);
+    assert_eq!(explorer.press(&["esc"]), []);
+    assert_eq!(explorer.press(&["esc"]), [Effect::Quit]);
 }
 
 #[test]
 fn switching_compiler_says_what_becomes_of_the_values() {
-    let mut state = State {
-        size: (200, 30),
-        ..explorer("gfx1100")
-    };
-    state.feed(Event::Paste(
-        "-mllvm -amdgpu-use-amdgpu-trackers -mllvm -amdgpu-nsa-threshold=4".into(),
-    ));
-    update(
-        &mut state,
-        Action::Report(Report::Switched(catalog().release("llvm-19").unwrap())),
-    );
-    assert!(state.screen().contains(
-        "llvm-19: left out amdgpu-use-amdgpu-trackers; new default for amdgpu-nsa-threshold"
-    ));
+    let mut explorer = Explorer::new("gfx1100", WIDE);
+    explorer.paste("-mllvm -amdgpu-use-amdgpu-trackers -mllvm -amdgpu-nsa-threshold=4");
+    let older = catalog().release("llvm-19").unwrap();
+    explorer.app.receive(Message::CompilerLoaded(older));
+    explorer
+        .see("llvm-19: left out amdgpu-use-amdgpu-trackers; new default for amdgpu-nsa-threshold");
 }
 
 #[test]
 fn a_pasted_name_is_searched_for_and_a_line_for_two_gpus_is_one_undo() {
-    let mut state = explorer("pvc");
-    state.feed(Event::Paste("-nolvn".into()));
-    assert_eq!(
-        (state.query.value(), state.selection().len()),
-        ("-nolvn", 0)
-    );
-    state.feed(Event::Paste(
-        "--offload-arch=gfx90a,gfx942 -Xarch_gfx942 -O1 -mllvm -amdgpu-early-ifcvt".into(),
-    ));
+    let mut explorer = Explorer::new("pvc", NARROW);
+    explorer.paste("-nolvn");
+    assert_eq!(explorer.app.state.query.value(), "-nolvn");
+    assert_eq!(explorer.flags(), "-device pvc");
+
+    explorer.paste("--offload-arch=gfx90a,gfx942 -Xarch_gfx942 -O1 -mllvm -amdgpu-early-ifcvt");
     let counts =
         |state: &State| ["gfx90a", "gfx942"].map(|gpu| state.profile.selections[gpu].len());
-    assert_eq!(counts(&state), [1, 2]);
-    state.press(&["^X"]);
-    assert_eq!(
-        (counts(&state), state.flags()),
-        ([0, 0], "-device pvc".into())
-    );
+    assert_eq!(counts(&explorer.app.state), [1, 2]);
+    explorer.press(&["^X"]);
+    assert_eq!(counts(&explorer.app.state), [0, 0]);
+    assert_eq!(explorer.flags(), "-device pvc");
 }
 
 #[test]
@@ -298,54 +273,52 @@ fn random_keys_at_any_size_never_panic() {
         "[[[[",
         "gfx942",
     ];
-    for start in ["", "gfx942", "pvc", "cayman"] {
-        let mut state = explorer(start);
-        state.kernel = (start == "pvc").then(|| KernelPane::new("k.cl".into(), Vec::new()));
+    let (keys, characters) = (bound_keys(), "aegr14-=: é日".chars().collect_vec());
+    for gpu in ["", "gfx942", "pvc", "cayman"] {
+        let mut explorer = Explorer::new(gpu, NARROW);
+        if gpu == "pvc" {
+            explorer.app.state.kernel = Some(KernelPane::new("k.cl".into(), Vec::new()));
+        }
         for _ in 0..500 {
-            let event = match random.u8(..20) {
-                0 => Some(Event::Resize(random.u16(..4), random.u16(..4))),
-                1 => Some(Event::Resize(random.u16(1..150), random.u16(1..45))),
-                2 => Some(Event::Paste(pastes[random.usize(..pastes.len())].into())),
-                3..6 => Some(Event::Key(
-                    KeyCode::Char(
-                        random
-                            .choice("aegr14-=: é日".chars().collect_vec())
-                            .unwrap(),
-                    )
-                    .into(),
-                )),
-                6 => Some(Event::Key(KeyCode::Backspace.into())),
-                7..10 => Some(Event::Key(KeyCode::Enter.into())),
-                _ => event(BINDINGS[random.usize(..BINDINGS.len())].key),
-            };
-            event.map(|event| state.feed(event));
-            assert!(
-                !state
-                    .screen()
-                    .contains(|c: char| c.is_control() && c != '\n')
-            );
+            let app = &mut explorer.app;
+            match random.u8(..20) {
+                0 => explorer.size = (random.u16(..4), random.u16(..4)),
+                1 => explorer.size = (random.u16(1..150), random.u16(1..45)),
+                2 => explorer.paste(random.choice(pastes).unwrap()),
+                3..6 => app.handle(typed(*random.choice(&characters).unwrap())),
+                6 => app.handle(event(Key::Plain(KeyCode::Backspace))),
+                _ => app.handle(event(*random.choice(&keys).unwrap())),
+            }
+            let is_control = |c: char| c.is_control() && c != '\n';
+            assert!(!explorer.screen().contains(is_control));
+        }
+    }
+}
+
+#[test]
+fn no_view_shadows_a_key_or_a_menu_entry_that_every_view_has() {
+    let shared = [InEveryView.shortcuts(), Everywhere.shortcuts()].concat();
+    for view in views::all() {
+        for (own, other) in view.shortcuts().iter().cartesian_product(&shared) {
+            assert_ne!(own.help, other.help);
+            assert!(own.key.is_none() || own.key != other.key, "{}", own.help);
         }
     }
 }
 
 #[test]
 fn the_documented_keys_are_the_bound_ones() {
-    let rows = BINDINGS.iter().map(|binding| {
-        let key = Some(binding.key.label())
-            .filter(|label| !label.is_empty())
-            .map_or("menu".into(), |label| format!("`{label}`"));
-        let place = match binding.place {
-            Place::Always | Place::AnyView => "",
-            Place::Options => "Options",
-            Place::Hardware => "GPUs, Features",
-            Place::Tables => "Features, pages",
-            Place::Kernel => "Options, with `--kernel`",
-        };
-        format!("| {key} | {} | {place} |\n", binding.help)
-    });
-    let table: String = rows.collect();
+    let row = |shortcut: Shortcut| match shortcut.key {
+        Some(key) => format!("| `{}` | {} |\n", key.label(), shortcut.help),
+        None => format!("| menu | {} |\n", shortcut.help),
+    };
+    let table = |(heading, shortcuts): (&str, Vec<Shortcut>)| {
+        let rows = shortcuts.into_iter().map(row).join("");
+        format!("## {heading}\n\n| Key | Action |\n|---|---|\n{rows}")
+    };
+    let tables = all_shortcuts().into_iter().map(table).join("\n");
     assert!(
-        include_str!("../../docs/keys.md").contains(&table),
-        "docs/keys.md must hold:\n{table}"
+        include_str!("../../docs/keys.md").contains(&tables),
+        "docs/keys.md must hold:\n{tables}"
     );
 }

@@ -1,4 +1,4 @@
-//! The threads behind the screen. Each sends what it learns to the one event loop.
+//! The threads behind the screen. Each sends what it learns to the event loop.
 
 use std::path::Path;
 use std::sync::mpsc::Sender;
@@ -9,8 +9,9 @@ use notify::{RecursiveMode, Watcher};
 use signal_hook::consts::{SIGCONT, SIGTSTP};
 use signal_hook::iterator::Signals;
 
-use super::action::Report;
-use super::kernel::Subject;
+use super::messages::Message;
+use super::saver::SaveEvent;
+use super::state::CompileJob;
 use crate::catalog::{Compiler, Vendor};
 use crate::compilers::run::Cancel;
 use crate::compilers::{self, announcement};
@@ -20,9 +21,10 @@ use crate::tune::{Candidates, sweep};
 
 pub enum Event {
     Input(crossterm::event::Event),
-    Report(Report),
-    /// From a worker that may have been cancelled since it sent this.
-    Unless(Cancel, Report),
+    Message(Message),
+    /// To be dropped if the job has been cancelled since it sent this.
+    FromJob(Cancel, Message),
+    Save(SaveEvent),
     KernelChanged,
     Stop,
     Continue,
@@ -30,12 +32,23 @@ pub enum Event {
 }
 
 #[derive(Clone)]
-pub struct Workers(pub Sender<Event>);
+pub struct Workers {
+    events: Sender<Event>,
+}
 
 impl Workers {
-    /// Once the loop has ended nobody needs to know.
+    pub fn new(events: Sender<Event>) -> Self {
+        Self { events }
+    }
+
+    /// Sending fails only after the loop has ended, when the event no longer matters.
     fn send(&self, event: Event) {
-        _ = self.0.send(event);
+        _ = self.events.send(event);
+    }
+
+    fn report(&self, outcome: Result<Message>) {
+        let message = outcome.unwrap_or_else(|error| Message::Failed(format!("{error:#}")));
+        self.send(Event::Message(message));
     }
 
     fn spawn(&self, work: impl FnOnce(&Self) + Send + 'static) {
@@ -43,132 +56,106 @@ impl Workers {
         thread::spawn(move || work(&workers));
     }
 
-    fn report(&self, outcome: Result<Report>) {
-        self.send(Event::Report(
-            outcome.unwrap_or_else(|error| Report::Failed(format!("{error:#}"))),
-        ));
+    /// Like `spawn`, for work that ends with one message and can be cancelled.
+    fn spawn_job(&self, work: impl FnOnce(&Self, &Cancel) -> Message + Send + 'static) -> Cancel {
+        let cancel = Cancel::default();
+        let handle = cancel.clone();
+        self.spawn(move |workers| {
+            let message = work(workers, &cancel);
+            workers.send(Event::FromJob(cancel, message));
+        });
+        handle
     }
 
+    /// Passes on the terminal's input, and the signals of job control.
     pub fn listen(&self) -> Result<()> {
         self.spawn(|workers| {
-            while let Ok(event) = crossterm::event::read() {
-                workers.send(Event::Input(event));
+            while let Ok(input) = crossterm::event::read() {
+                workers.send(Event::Input(input));
             }
             workers.send(Event::InputLost);
         });
         let mut signals = Signals::new([SIGTSTP, SIGCONT])?;
         self.spawn(move |workers| {
-            signals.forever().for_each(|signal| {
-                workers.send(if signal == SIGTSTP {
-                    Event::Stop
-                } else {
-                    Event::Continue
-                })
-            });
+            for signal in signals.forever() {
+                workers.send(match signal {
+                    SIGTSTP => Event::Stop,
+                    _ => Event::Continue,
+                });
+            }
         });
         Ok(())
     }
 
-    /// Loads the `named` compilers, then the usual one for each vendor that is still without.
+    /// Loads the `named` compilers, then the usual one for each `wanted` vendor that still has none.
+    /// Each vendor comes with the release that the profile pins, if any.
     pub fn find_compilers(
         &self,
         named: Vec<String>,
         mut wanted: Vec<(Vendor, Option<&'static Compiler>)>,
     ) {
+        let found = |compiler| Message::CompilerFound {
+            compiler,
+            announcement: announcement(compiler, None),
+        };
         self.spawn(move |workers| {
             for name in named {
-                workers.report(compilers::find(&name).map(|compiler| {
+                let compiler = compilers::find(&name);
+                if let Ok(compiler) = compiler {
                     wanted.retain(|(vendor, _)| *vendor != compiler.vendor());
-                    Report::Found {
-                        compiler,
-                        remark: announcement(compiler, None),
-                    }
-                }));
+                }
+                workers.report(compiler.map(found));
             }
             for (vendor, pinned) in wanted {
-                // The header says which it is.
+                // The header names the compiler, so the reason for choosing it is not announced.
                 let (compiler, _) = compilers::usual(vendor, pinned);
-                workers.report(Ok(Report::Found {
-                    compiler,
-                    remark: announcement(compiler, None),
-                }));
+                workers.report(Ok(found(compiler)));
             }
         });
     }
 
     pub fn list_compilers(&self) {
         self.spawn(|workers| {
-            workers.report(
-                Settings::load().map(|settings| Report::Compilers(compilers::choices(&settings))),
-            )
+            let choices = Settings::load().map(|settings| compilers::choices(&settings));
+            workers.report(choices.map(Message::CompilersListed));
         });
     }
 
     pub fn load_compiler(&self, name: String) {
-        self.spawn(move |workers| workers.report(compilers::find(&name).map(Report::Switched)));
-    }
-
-    pub fn measure(&self, subject: Subject) -> Cancel {
-        self.on_build(subject, |build, subject, cancel, _| {
-            let trial = build.and_then(|build| {
-                Ok((
-                    build.compiler,
-                    Box::new(build.trial(&subject.selection, cancel)?),
-                ))
-            });
-            Report::Measured(trial.map_err(|error| format!("{error:#}")))
-        })
-    }
-
-    pub fn sweep(&self, subject: Subject) -> Cancel {
-        self.on_build(subject, |build, subject, cancel, workers| {
-            let progress = |done, total| {
-                workers.send(Event::Unless(
-                    cancel.clone(),
-                    Report::Sweeping { done, total },
-                ))
-            };
-            let swept = build.and_then(|build| {
-                sweep(
-                    &build,
-                    &subject.selection,
-                    &Candidates::default(),
-                    cancel,
-                    progress,
-                )
-            });
-            Report::Swept(swept.map(Box::new).map_err(|error| format!("{error:#}")))
-        })
-    }
-
-    fn on_build(
-        &self,
-        subject: Subject,
-        work: fn(Result<Build>, &Subject, &Cancel, &Self) -> Report,
-    ) -> Cancel {
-        let cancel = Cancel::default();
-        let own = cancel.clone();
         self.spawn(move |workers| {
-            let build = Build::nearest(&subject.path, subject.gpu, subject.compiler);
-            let build = build.map(|build| Build {
-                extra: subject.extra.clone(),
-                ..build
-            });
-            workers.send(Event::Unless(
-                own.clone(),
-                work(build, &subject, &own, workers),
-            ));
+            workers.report(compilers::find(&name).map(Message::CompilerLoaded));
         });
-        cancel
     }
 
-    /// Editors save by replacing a file, so this watches its folder. It ends when the result is dropped.
+    pub fn measure(&self, job: CompileJob) -> Cancel {
+        self.spawn_job(move |_, cancel| {
+            let measured = build_of(&job).and_then(|build| {
+                let trial = build.trial(&job.selection, cancel)?;
+                Ok((build.compiler, Box::new(trial)))
+            });
+            Message::Measured(measured.map_err(|error| format!("{error:#}")))
+        })
+    }
+
+    pub fn sweep(&self, job: CompileJob) -> Cancel {
+        self.spawn_job(move |workers, cancel| {
+            let progress = |done, total| {
+                let message = Message::SweepProgress { done, total };
+                workers.send(Event::FromJob(cancel.clone(), message));
+            };
+            let candidates = Candidates::default();
+            let swept = build_of(&job)
+                .and_then(|build| sweep(&build, &job.selection, &candidates, cancel, progress));
+            Message::Swept(swept.map(Box::new).map_err(|error| format!("{error:#}")))
+        })
+    }
+
+    /// Watches the kernel's folder until the result is dropped, because editors save by replacing
+    /// the file.
     pub fn watch(&self, kernel: &Path) -> Result<impl Watcher + use<>> {
         let (workers, kernel) = (self.clone(), kernel.canonicalize()?);
-        let folder = kernel
-            .parent()
-            .context("the kernel is in no folder")?
-            .to_owned();
+        let folder = kernel.parent().context("the kernel is in no folder")?;
+        let folder = folder.to_owned();
         let mut watcher =
             notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
                 if event.is_ok_and(|event| !event.kind.is_access() && event.paths.contains(&kernel))
@@ -179,4 +166,10 @@ impl Workers {
         watcher.watch(&folder, RecursiveMode::NonRecursive)?;
         Ok(watcher)
     }
+}
+
+fn build_of(job: &CompileJob) -> Result<Build> {
+    let mut build = Build::nearest(&job.path, job.gpu, job.compiler)?;
+    build.extra = job.extra.clone();
+    Ok(build)
 }

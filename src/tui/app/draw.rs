@@ -1,0 +1,90 @@
+//! Lays out the screen, and has each component draw its part.
+
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::style::Color;
+
+use super::App;
+use crate::tui::panes::{command, detail, footer, header};
+use crate::tui::widgets::{draw_lines, draw_rule, height_of, padded, theme, wrapped};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Colour {
+    Palette,
+    None,
+}
+
+impl App {
+    pub fn draw(&mut self, frame: &mut Frame, colour: Colour) {
+        self.refresh();
+        let area = frame.area();
+        let footer = footer::lines(&self.state, &self.live_shortcuts(), padded(area).width);
+        let [main, footer_area] = area.layout(&Layout::vertical([Fill(1), height_of(&footer)]));
+        self.draw_main(frame, main);
+        if let Some(overlay) = &mut self.overlay {
+            overlay.draw(frame, main, &self.state);
+        }
+        draw_lines(frame, padded(footer_area), footer);
+        sanitize(frame, colour);
+    }
+
+    fn draw_main(&mut self, frame: &mut Frame, area: Rect) {
+        let most_command_lines = (frame.area().height / 4).max(1).into();
+        let command = command::lines(&self.state, padded(area).width, most_command_lines);
+        let [tabs, prompt, upper_rule, body, lower_rule, command_area] =
+            area.layout(&Layout::vertical([
+                Length(1),
+                Length(1),
+                Length(1),
+                Fill(1),
+                Length(1),
+                height_of(&command),
+            ]));
+        let titles: Vec<&str> = self.views.iter().map(|view| view.title()).collect();
+        header::draw(frame, padded(tabs), &titles, self.current, &self.state);
+        header::draw_prompt(frame, padded(prompt), self.view(), &self.state);
+        draw_rule(frame, upper_rule, "");
+        draw_rule(frame, lower_rule, "");
+        self.draw_view(frame, body);
+        draw_lines(frame, padded(command_area), command);
+    }
+
+    fn draw_view(&mut self, frame: &mut Frame, area: Rect) {
+        let panes = self.view().draw_frame(frame, area, &self.state);
+        if self.view().found().is_some() {
+            self.views[self.current].draw_list(frame, panes.list, &self.state);
+        } else {
+            let list = padded(panes.list);
+            let message = wrapped(&self.why_empty(), list.width, theme::FAINT);
+            draw_lines(frame, list, message);
+        }
+        if let Some(details) = self.view().details(&self.state) {
+            detail::draw(frame, padded(panes.detail), &details);
+        }
+    }
+
+    fn why_empty(&self) -> String {
+        if let Some(reason) = self.view().why_empty(&self.state) {
+            return reason;
+        }
+        let (before, after) = self.views.split_at(self.current);
+        match after.iter().chain(before).find_map(|view| view.found()) {
+            Some(found) => format!("Nothing here, but tab shows {found}."),
+            None => "Nothing matches.".into(),
+        }
+    }
+}
+
+/// Replaces control characters and honours `NO_COLOR` on the finished screen, so that no pane can
+/// forget to.
+fn sanitize(frame: &mut Frame, colour: Colour) {
+    for cell in &mut frame.buffer_mut().content {
+        if cell.symbol().contains(char::is_control) {
+            cell.set_char(char::REPLACEMENT_CHARACTER);
+        }
+        if colour == Colour::None {
+            cell.set_fg(Color::Reset);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The keys that belong to no one view or overlay.
+
+use crossterm::event::KeyCode;
+
+use crate::export::Style;
+use crate::tui::keys::Key::{Control, Plain};
+use crate::tui::keys::Priority::{High, Low, Pinned};
+use crate::tui::keys::{ABORT, Binding, ESCAPE, HasBindings};
+use crate::tui::messages::{Action, Effect, Request};
+use crate::tui::overlays::{pages, pickers};
+use crate::tui::state::State;
+use crate::tui::widgets::Motion;
+
+/// Keys that work in every view, unless an overlay is open.
+pub struct InEveryView;
+
+impl HasBindings for InEveryView {
+    const BINDINGS: &'static [Binding<Self>] = &[
+        Binding::new(Control('y'), "Copy the command", copy_command).hint(High, "copy"),
+        Binding::new(Control('t'), "Choose the GPU", |_, state| {
+            pickers::choose_gpu(state, None, None)
+        })
+        .hint(High, "GPU"),
+        Binding::new(Plain(KeyCode::Tab), "Next view", |_, state| {
+            state.request(Request::NextView)
+        })
+        .hint(High, "view"),
+        Binding::new(Plain(KeyCode::BackTab), "Previous view", |_, state| {
+            state.request(Request::PreviousView)
+        }),
+        Binding::new(Control('k'), "Choose the compiler", |_, state| {
+            state.queue(Effect::ListCompilers)
+        })
+        .hint(Low, "compiler"),
+        Binding::new(Control('f'), "Choose the format", |_, state| {
+            pickers::choose_format(state)
+        })
+        .hint(Low, "format"),
+        Binding::new(Control('x'), "Undo", |_, state| state.undo()).hint(Low, "undo"),
+        Binding::new(
+            Control('d'),
+            "Read the details on a full page",
+            |_, state| state.request(Request::OpenDetails),
+        ),
+        Binding::new(
+            Control('g'),
+            "Read the whole command and every finding",
+            |_, state| pages::show_command(state),
+        ),
+        Binding::new(
+            Control('n'),
+            "Copy this GPU's values to another GPU",
+            |_, state| pickers::choose_gpu_to_copy_to(state),
+        ),
+        Binding::menu_only("Copy the link command", copy_link_command),
+        Binding::menu_only("Show or leave out the program's name", toggle_style),
+        Binding::menu_only("Unset every value of this GPU", |_, state| {
+            state.clear_values()
+        }),
+        Binding::menu_only(
+            "Load the search text as a flag line, as pasting does",
+            load_query,
+        ),
+        Binding::new(
+            Plain(KeyCode::Char('?')),
+            "Open the menu of every action",
+            |_, state| state.request(Request::OpenMenu),
+        )
+        .hint(Pinned, "more")
+        .not_in_menu(),
+        Binding::new(ESCAPE, "Clear the search", |_, state| state.clear_query())
+            .hint(Pinned, "clear")
+            .only_if(|state| !state.query.value().is_empty()),
+        Binding::new(ESCAPE, "Quit, and print the command", |_, state| {
+            state.queue(Effect::Quit)
+        })
+        .hint(Pinned, "quit")
+        .only_if(|state| state.query.value().is_empty()),
+    ];
+}
+
+/// Keys that work under every overlay.
+pub struct InEveryOverlay;
+
+impl HasBindings for InEveryOverlay {
+    const BINDINGS: &'static [Binding<Self>] = &[
+        Binding::new(Control('y'), "Copy the command", copy_command),
+        Binding::new(ESCAPE, "Close it", |_, state| {
+            state.request(Request::CloseOverlay)
+        })
+        .hint(Pinned, "close"),
+    ];
+}
+
+/// Keys that always work.
+pub struct Everywhere;
+
+impl HasBindings for Everywhere {
+    const BINDINGS: &'static [Binding<Self>] = &[
+        Binding::new(Plain(KeyCode::Up), "Up", |_, state| {
+            state.request(Request::Move(Motion::Up))
+        })
+        .not_in_menu(),
+        Binding::new(Plain(KeyCode::Down), "Down", |_, state| {
+            state.request(Request::Move(Motion::Down))
+        })
+        .not_in_menu(),
+        Binding::new(Plain(KeyCode::PageUp), "Page up", |_, state| {
+            state.request(Request::Move(Motion::PageUp))
+        })
+        .not_in_menu(),
+        Binding::new(Plain(KeyCode::PageDown), "Page down", |_, state| {
+            state.request(Request::Move(Motion::PageDown))
+        })
+        .not_in_menu(),
+        Binding::new(Control('l'), "Redraw the screen", |_, state| {
+            state.queue(Effect::Redraw)
+        }),
+        Binding::new(Control('z'), "Suspend", |_, state| {
+            state.queue(Effect::Suspend)
+        }),
+        Binding::new(ABORT, "Abort, printing nothing", |_, state| {
+            state.queue(Effect::Abort)
+        }),
+    ];
+}
+
+fn copy_command<T>(_: &mut T, state: &mut State) {
+    if state.require_gpu(None).is_some() {
+        state.queue(Effect::CopyCommand);
+    }
+}
+
+fn copy_link_command(_: &mut InEveryView, state: &mut State) {
+    if state.require_gpu(None).is_some() {
+        state.queue(Effect::CopyLinkCommand);
+    }
+}
+
+fn toggle_style(_: &mut InEveryView, state: &mut State) {
+    state.style = match state.style {
+        Style::WithProgram => Style::FlagsOnly,
+        Style::FlagsOnly => Style::WithProgram,
+    };
+}
+
+fn load_query(_: &mut InEveryView, state: &mut State) {
+    let line = state.query.value().to_owned();
+    state.clear_query();
+    state.request(Request::Perform(Action::Paste(line)));
+}

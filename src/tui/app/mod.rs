@@ -1,0 +1,171 @@
+//! Holds the components, and passes each key to the one that it is meant for. No I/O happens here.
+
+mod draw;
+pub mod global_keys;
+
+use crossterm::event::{Event, KeyEventKind};
+use tui_input::backend::crossterm::to_input_request;
+
+pub use draw::Colour;
+
+use super::keys::{Key, Shortcut, Shortcuts};
+use super::messages::{Action, Message, Request};
+use super::overlays::{Overlay, pages, pickers};
+use super::state::{Placement, State};
+use super::views::{self, View};
+use global_keys::{Everywhere, InEveryOverlay, InEveryView};
+
+pub struct App {
+    pub state: State,
+    views: Vec<Box<dyn View>>,
+    /// The index of the view on screen.
+    current: usize,
+    overlay: Option<Box<dyn Overlay>>,
+}
+
+impl App {
+    pub fn new(mut state: State) -> Self {
+        state.search(Placement::BestHit);
+        Self {
+            views: views::all(),
+            current: 0,
+            overlay: None,
+            state,
+        }
+    }
+
+    pub fn handle(&mut self, event: Event) {
+        if let Some(action) = self.action_of(event) {
+            self.state.status = None;
+            self.perform(action);
+        }
+    }
+
+    pub fn receive(&mut self, message: Message) {
+        // A list that arrives late must not replace what the user has opened since.
+        if self.overlay.is_some() && matches!(message, Message::CompilersListed(_)) {
+            return;
+        }
+        self.state.receive(message);
+        self.serve_requests(None);
+    }
+
+    fn action_of(&self, event: Event) -> Option<Action> {
+        match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                let is_pressed = |shortcut: &Shortcut| shortcut.key == Some(Key::from(key));
+                match self.live_shortcuts().into_iter().find(is_pressed) {
+                    Some(shortcut) => Some(Action::Run(shortcut)),
+                    None => to_input_request(&event).map(Action::Type),
+                }
+            }
+            Event::Paste(text) => Some(Action::Paste(text)),
+            _ => None,
+        }
+    }
+
+    /// The shortcuts that work now, starting with those of the overlay or the view.
+    fn live_shortcuts(&self) -> Vec<Shortcut> {
+        let components: [&dyn Shortcuts; 3] = match &self.overlay {
+            Some(overlay) => [overlay.as_ref(), &InEveryOverlay, &Everywhere],
+            None => [self.view(), &InEveryView, &Everywhere],
+        };
+        components
+            .into_iter()
+            .flat_map(Shortcuts::shortcuts)
+            .filter(|shortcut| (shortcut.is_live)(&self.state))
+            .collect()
+    }
+
+    fn perform(&mut self, action: Action) {
+        match (action.clone(), &mut self.overlay) {
+            (Action::Run(shortcut), _) => self.run(shortcut),
+            (Action::Type(edit), Some(overlay)) => overlay.edit_text(&[edit], &self.state),
+            (Action::Type(edit), None) => self.state.edit_query(&[edit]),
+            (Action::Paste(text), Some(overlay)) => {
+                overlay.edit_text(&super::widgets::as_typing(&text), &self.state)
+            }
+            (Action::Paste(text), None) => self.state.paste(&text),
+        }
+        self.serve_requests(Some(action));
+    }
+
+    fn run(&mut self, shortcut: Shortcut) {
+        self.refresh();
+        let components: [&mut dyn Shortcuts; 3] = match &mut self.overlay {
+            Some(overlay) => [overlay.as_mut(), &mut InEveryOverlay, &mut Everywhere],
+            None => [
+                self.views[self.current].as_mut(),
+                &mut InEveryView,
+                &mut Everywhere,
+            ],
+        };
+        for component in components {
+            component.run(shortcut, &mut self.state);
+        }
+    }
+
+    /// `cause` is the action during which the requests were made.
+    fn serve_requests(&mut self, cause: Option<Action>) {
+        for request in self.state.take_requests() {
+            match request {
+                Request::Open(overlay) => self.overlay = Some(overlay),
+                Request::CloseOverlay => self.overlay = None,
+                Request::OpenMenu => self.open_menu(),
+                Request::OpenDetails => self.open_details(),
+                Request::AskForGpu(vendor) => {
+                    self.overlay = None;
+                    pickers::choose_gpu(&mut self.state, vendor, cause.clone());
+                    self.serve_requests(None);
+                }
+                Request::Perform(action) => self.perform(action),
+                Request::Move(motion) => match &mut self.overlay {
+                    Some(overlay) => overlay.move_by(motion),
+                    None => self.views[self.current].cursor().move_by(motion),
+                },
+                Request::NextView => self.show(self.current + 1),
+                Request::PreviousView => self.show(self.current + self.views.len() - 1),
+                Request::ShowOptions => self.show(0),
+            }
+        }
+    }
+
+    fn open_menu(&mut self) {
+        self.overlay = Some(Box::new(pickers::menu(self.live_shortcuts())));
+    }
+
+    fn open_details(&mut self) {
+        if let Some(details) = self.view().details(&self.state) {
+            self.overlay = Some(Box::new(pages::details(details)));
+        }
+    }
+
+    fn view(&self) -> &dyn View {
+        self.views[self.current].as_ref()
+    }
+
+    /// The query comes along to the new view, unless it finds nothing there.
+    fn show(&mut self, index: usize) {
+        self.current = index % self.views.len();
+        self.state.search(Placement::BestHit);
+        self.refresh();
+        if self.view().found().is_none() {
+            self.state.clear_query();
+        }
+    }
+
+    /// Runs the search that is due. Waiting until its result is needed means that a burst of typing
+    /// costs one search.
+    fn refresh(&mut self) {
+        let Some(placement) = self.state.run_due_search() else {
+            return;
+        };
+        self.views[self.current].refresh(&self.state, placement);
+        // An empty view names another that has matches.
+        if self.view().found().is_none() {
+            for view in &mut self.views {
+                view.refresh(&self.state, placement);
+            }
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! Waits for events, passes them to the `App`, and does the I/O that it asks for.
+
+use std::collections::VecDeque;
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use crossterm::event::Event as Input;
+use itertools::Itertools;
+
+use super::app::App;
+use super::keys::{ABORT, Key};
+use super::messages::{Effect, Message};
+use super::saver::{self, SaveJob};
+use super::state::{CompileJob, State, Tone};
+use super::terminal::{self, Screen};
+use super::workers::{Event, Workers};
+use crate::clipboard;
+use crate::compilers::run::Cancel;
+use crate::export::{Export, Style};
+use crate::profile::Edit;
+
+/// How long copying or quitting waits for a probe that would change the command.
+const PROBE_WAIT: Duration = Duration::from_secs(3);
+
+pub struct Launch {
+    pub state: State,
+    /// `None` for a user with no home.
+    pub profile: Option<PathBuf>,
+    /// Compilers to probe once the first frame is drawn.
+    pub compilers: Vec<String>,
+    /// Values that the command line sets, such as the `xnack+` of a target ID.
+    pub changes: Vec<Edit>,
+}
+
+/// How the user left the explorer.
+pub enum Ending {
+    Quit,
+    Abort,
+}
+
+struct EventLoop {
+    app: App,
+    screen: Screen,
+    workers: Workers,
+    events: Receiver<Event>,
+    /// Input that arrived while the loop was waiting for a probe or a save.
+    postponed: VecDeque<Input>,
+    saver: Sender<SaveJob>,
+    /// The newest compile, whether or not it has finished.
+    measuring: Option<(CompileJob, Cancel)>,
+    sweeping: Cancel,
+}
+
+/// Runs the explorer, and returns its last state.
+pub fn explore(launch: Launch) -> Result<(Ending, State)> {
+    let screen = Screen::open().context(
+        "the explorer needs a terminal; without one, use `gpuflags search` and `gpuflags export`",
+    )?;
+    let (sender, events) = mpsc::channel();
+    let mut event_loop = EventLoop {
+        app: App::new(launch.state),
+        screen,
+        saver: saver::start(launch.profile, sender.clone()),
+        workers: Workers::new(sender),
+        events,
+        postponed: VecDeque::new(),
+        measuring: None,
+        sweeping: Cancel::default(),
+    };
+    event_loop.screen.draw(&mut event_loop.app)?;
+
+    let (state, workers) = (&mut event_loop.app.state, &event_loop.workers);
+    workers.listen()?;
+    workers.find_compilers(launch.compilers, state.compilers_to_find());
+    let _watcher = match &state.kernel {
+        Some(kernel) => Some(workers.watch(&kernel.path)?),
+        None => None,
+    };
+    state.change(launch.changes);
+    let ending = event_loop.run()?;
+    Ok((ending, event_loop.app.state))
+}
+
+impl EventLoop {
+    fn run(&mut self) -> Result<Ending> {
+        loop {
+            while let Some(effect) = self.app.state.next_effect() {
+                if let Break(ending) = self.perform(effect)? {
+                    return Ok(ending);
+                }
+            }
+            self.keep_measuring();
+            let event = self.next_event()?;
+            self.handle(event)?;
+        }
+    }
+
+    /// Draws a frame only when no event is waiting, so that fast typing is never behind the screen.
+    fn next_event(&mut self) -> Result<Event> {
+        if let Some(input) = self.postponed.pop_front() {
+            return Ok(Event::Input(input));
+        }
+        if let Ok(event) = self.events.try_recv() {
+            return Ok(event);
+        }
+        self.screen.draw(&mut self.app)?;
+        Ok(self.events.recv()?)
+    }
+
+    fn handle(&mut self, event: Event) -> Result<()> {
+        match event {
+            Event::Input(input) => self.app.handle(input),
+            Event::Message(message) => self.app.receive(message),
+            Event::FromJob(cancel, _) if cancel.is_cancelled() => {}
+            Event::FromJob(_, message) => self.app.receive(message),
+            Event::Save(event) => self.app.state.follow_save(event),
+            Event::KernelChanged => self.stop_measuring(),
+            Event::Stop => self.screen.stop()?,
+            Event::Continue => self.screen.reclaim()?,
+            Event::InputLost => self.app.state.queue(Effect::Abort),
+        }
+        Ok(())
+    }
+
+    fn perform(&mut self, effect: Effect) -> Result<ControlFlow<Ending>> {
+        let uses_command = matches!(
+            effect,
+            Effect::CopyCommand | Effect::CopyLinkCommand | Effect::Quit
+        );
+        if uses_command && self.wait_for_compiler()?.is_break() {
+            return Ok(Break(Ending::Abort));
+        }
+        match effect {
+            Effect::Save(edits) => self.save(SaveJob::Values(edits))?,
+            Effect::Remember(preference) => self.save(SaveJob::Preference(preference))?,
+            Effect::CopyCommand => self.copy(command_text),
+            Effect::CopyLinkCommand => self.copy(|export, style| Ok(export.link_text(style)?)),
+            Effect::ListCompilers => self.workers.list_compilers(),
+            Effect::LoadCompiler(name) => self.workers.load_compiler(name),
+            Effect::StartSweep => self.start_sweep(),
+            Effect::StopSweep => self.sweeping.cancel(),
+            Effect::Redraw => self.screen.reclaim()?,
+            Effect::Suspend => self.suspend(),
+            Effect::Quit => return Ok(Break(self.quit()?)),
+            Effect::Abort => return Ok(Break(Ending::Abort)),
+        }
+        Ok(Continue(()))
+    }
+
+    fn copy(&mut self, text_of: fn(&Export, Style) -> Result<String>) {
+        let state = &mut self.app.state;
+        let copied = state
+            .export()
+            .context("choose a GPU first")
+            .and_then(|export| text_of(&export, state.style))
+            .and_then(|text| clipboard::copy(&text));
+        match copied {
+            Ok(destination) => state.say(Tone::Good, destination),
+            Err(error) => state.say(Tone::Bad, format!("{error:#}")),
+        }
+    }
+
+    /// Returns once the job is done, unless it has to wait for a lock. So what is on screen is
+    /// normally on disk too.
+    fn save(&mut self, job: SaveJob) -> Result<()> {
+        self.saver.send(job)?;
+        self.app.state.saving.pending += 1;
+        while let saving = &self.app.state.saving
+            && saving.pending > 0
+            && saving.blocked_on.is_none()
+        {
+            match self.events.recv()? {
+                Event::Input(input) => self.postponed.push_back(input),
+                event => self.handle(event)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries a failed save once more, and waits for a blocked one.
+    fn quit(&mut self) -> Result<Ending> {
+        if self.app.state.saving.failure.is_some() {
+            self.save(SaveJob::Values(Vec::new()))?;
+        }
+        while self.app.state.saving.pending > 0 {
+            let problem = self.app.state.saving.problem().unwrap_or_default();
+            let text = format!("waiting to save: {problem}; ^C leaves without saving");
+            self.app.state.say(Tone::Warning, text);
+            match self.next_event()? {
+                Event::InputLost => return Ok(Ending::Abort),
+                Event::Input(input) if is_abort(&input) => return Ok(Ending::Abort),
+                Event::Input(_) => {}
+                event => self.handle(event)?,
+            }
+        }
+        Ok(Ending::Quit)
+    }
+
+    fn suspend(&mut self) {
+        if !terminal::suspend_job() {
+            let state = &mut self.app.state;
+            state.say(Tone::Bad, "there is no shell to suspend to");
+        }
+    }
+
+    fn start_sweep(&mut self) {
+        self.sweeping.cancel();
+        match self.app.state.compile_job() {
+            Some(job) => self.sweeping = self.workers.sweep(job),
+            None => {
+                let reason = "the compiler is still being probed".into();
+                self.app.receive(Message::Swept(Err(reason)));
+            }
+        }
+    }
+
+    /// Starts a compile whenever what would be compiled has changed, and cancels the older one.
+    fn keep_measuring(&mut self) {
+        let Some(job) = self.app.state.compile_job() else {
+            return;
+        };
+        if self.measuring.as_ref().is_none_or(|(old, _)| *old != job) {
+            self.stop_measuring();
+            self.measuring = Some((job.clone(), self.workers.measure(job)));
+            self.app.state.mark_figures_stale();
+        }
+    }
+
+    fn stop_measuring(&mut self) {
+        if let Some((_, cancel)) = self.measuring.take() {
+            cancel.cancel();
+        }
+    }
+
+    /// Breaks if the user aborts meanwhile. Other input is handled afterwards, in order.
+    fn wait_for_compiler(&mut self) -> Result<ControlFlow<()>> {
+        let deadline = Instant::now() + PROBE_WAIT;
+        while self.app.state.is_loading() {
+            let time_left = deadline.saturating_duration_since(Instant::now());
+            match self.events.recv_timeout(time_left) {
+                Ok(Event::Input(input)) if is_abort(&input) => return Ok(Break(())),
+                Ok(Event::Input(input)) => self.postponed.push_back(input),
+                Ok(event) => self.handle(event)?,
+                Err(_) => break,
+            }
+        }
+        Ok(Continue(()))
+    }
+}
+
+fn command_text(export: &Export, style: Style) -> Result<String> {
+    export
+        .text(style)
+        .with_context(|| export.findings.iter().join("; "))
+}
+
+fn is_abort(input: &Input) -> bool {
+    matches!(input, Input::Key(key) if Key::from(*key) == ABORT)
+}

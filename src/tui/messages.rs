@@ -1,0 +1,83 @@
+//! What the parts of the explorer tell each other.
+//!
+//! A component changes the `State` itself. For anything else it queues a `Request` to the `App` or
+//! an `Effect` for the event loop, and the outcome of an effect comes back as a `Message`.
+
+use tui_input::InputRequest;
+
+use super::keys::Shortcut;
+use super::overlays::Overlay;
+use super::widgets::Motion;
+use crate::catalog::{Compiler, Gpu, Vendor};
+use crate::compilers::Choice;
+use crate::export::Format;
+use crate::figures::Trial;
+use crate::profile::Edit;
+use crate::tune::Sweep;
+
+/// Something that the user did.
+#[derive(Clone)]
+pub enum Action {
+    Run(Shortcut),
+    Type(InputRequest),
+    Paste(String),
+}
+
+/// A change to the views or the overlay, which only the `App` can make.
+pub enum Request {
+    Open(Box<dyn Overlay>),
+    CloseOverlay,
+    OpenMenu,
+    OpenDetails,
+    /// Opens the GPU picker, and repeats the current action once a GPU is chosen.
+    AskForGpu(Option<Vendor>),
+    Perform(Action),
+    Move(Motion),
+    NextView,
+    PreviousView,
+    ShowOptions,
+}
+
+/// Work that needs I/O, which only the event loop may do.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Save(Vec<Edit>),
+    Remember(Preference),
+    CopyCommand,
+    CopyLinkCommand,
+    ListCompilers,
+    LoadCompiler(String),
+    StartSweep,
+    StopSweep,
+    Redraw,
+    Suspend,
+    Quit,
+    Abort,
+}
+
+/// What the user last picked, which is kept for the next start.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Preference {
+    Gpu(&'static Gpu),
+    Compiler(&'static Compiler),
+    Format(Vendor, Format),
+}
+
+/// The outcome of an effect or of background work.
+pub enum Message {
+    Failed(String),
+    CompilersListed(Vec<Choice>),
+    /// The compiler to start with has been probed.
+    CompilerFound {
+        compiler: &'static Compiler,
+        announcement: Option<String>,
+    },
+    /// The compiler that the user picked has been probed.
+    CompilerLoaded(&'static Compiler),
+    Measured(Result<(&'static Compiler, Box<Trial>), String>),
+    SweepProgress {
+        done: usize,
+        total: usize,
+    },
+    Swept(Result<Box<Sweep>, String>),
+}

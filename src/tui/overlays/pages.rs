@@ -1,0 +1,96 @@
+//! The text of each page: details, findings, a comparison, a diff.
+
+use itertools::{Itertools, chain};
+use ratatui::text::Line;
+
+use super::page::Page;
+use crate::catalog::Gpu;
+use crate::describe::compare_gpus;
+use crate::selection::Finding;
+use crate::text::align;
+use crate::tui::panes::detail::Details;
+use crate::tui::state::{Notice, State, Tone};
+use crate::tui::widgets::{theme, wrapped};
+
+const MOST_FINDINGS: usize = 500;
+
+pub fn details(details: Details) -> Page {
+    let title = details.sheet.title.clone();
+    Page::new(&title, move |width| details.body(width, true))
+}
+
+pub fn show_command(state: &mut State) {
+    let Some(export) = state.require_gpu(None).and_then(|_| state.export()) else {
+        return;
+    };
+    let link = export.link_text(state.style).ok();
+    let link = link.map(|link| format!("When linking: {link}"));
+    let commands = chain(export.text(state.style), link).collect();
+    let title = "The command and its findings";
+    state.open(findings(title, commands, export.findings.iter()));
+}
+
+pub fn findings<'a>(
+    title: &str,
+    commands: Vec<String>,
+    findings: impl Iterator<Item = &'a Finding>,
+) -> Page {
+    let commands = commands.iter().map(|text| Notice::new(Tone::Good, text));
+    let findings = findings.take(MOST_FINDINGS).map(|finding| {
+        let severity = finding.severity;
+        Notice::new(severity, format!("{severity}: {finding}"))
+    });
+    paragraphs(title, commands.chain(findings).collect())
+}
+
+fn paragraphs(title: &str, paragraphs: Vec<Notice>) -> Page {
+    Page::new(title, move |width| {
+        let lines = |notice: &Notice| {
+            let text = wrapped(&notice.text, width, theme::of(notice.tone));
+            chain(text, [Line::default()])
+        };
+        paragraphs.iter().flat_map(lines).collect()
+    })
+}
+
+pub fn comparison(gpus: &[&Gpu]) -> Page {
+    let comparison = compare_gpus(gpus);
+    let table = align(&comparison.table(gpus));
+    let shared = format!("Alike in: {}", comparison.shared.join(", "));
+    Page::new("What differs", move |width| {
+        let table = table.iter().cloned().map(Line::from);
+        let shared = wrapped(&shared, width, theme::PLAIN);
+        chain!(table, [Line::default()], shared).collect()
+    })
+}
+
+pub fn show_diff(state: &mut State) {
+    if state.require_gpu(None).is_none() {
+        return;
+    }
+    let kernel = state.kernel.as_ref();
+    match kernel.and_then(|kernel| kernel.trial.as_ref()) {
+        None => state.say(Tone::Plain, "the kernel has not been compiled yet"),
+        Some(Err(error)) => {
+            let error = Notice::new(Tone::Bad, error);
+            state.open(paragraphs("The compile failed", vec![error]));
+        }
+        Some(Ok((_, trial))) if trial.is_identical() => {
+            state.say(Tone::Plain, "the code is identical")
+        }
+        Some(Ok((_, trial))) => {
+            let lines = trial.diff().lines().map(diff_line).collect_vec();
+            let title = "Assembly: baseline against selected";
+            state.open(Page::new(title, move |_| lines.clone()));
+        }
+    }
+}
+
+fn diff_line(line: &str) -> Line<'static> {
+    let tone = match line.bytes().next() {
+        Some(b'+') => Tone::Good,
+        Some(b'-') => Tone::Bad,
+        _ => Tone::Plain,
+    };
+    Line::styled(line.replace('\t', "  "), theme::of(tone))
+}

@@ -1,0 +1,7 @@
+//! The parts of the screen around a view's list.
+
+pub mod command;
+pub mod detail;
+pub mod figures;
+pub mod footer;
+pub mod header;

@@ -1,0 +1,78 @@
+//! Writes the profile and the settings on a thread, because another program may hold their lock.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+use anyhow::{Context, Result};
+
+use super::messages::Preference;
+use super::workers::Event;
+use crate::profile::{Edit, Profile};
+use crate::settings::Settings;
+
+pub enum SaveJob {
+    Values(Vec<Edit>),
+    Preference(Preference),
+}
+
+/// Each job ends with one event other than `Blocked`.
+pub enum SaveEvent {
+    /// Another program holds the lock on this folder.
+    Blocked(PathBuf),
+    /// The profile as it now is on disk, with other explorers' changes.
+    ValuesSaved(Profile),
+    ValuesNotSaved(String),
+    PreferenceDone,
+}
+
+/// Starts the thread, which does the jobs in the order that they are sent.
+pub fn start(profile: Option<PathBuf>, events: Sender<Event>) -> Sender<SaveJob> {
+    let (sender, jobs) = mpsc::channel();
+    thread::spawn(move || {
+        let report = |event| _ = events.send(Event::Save(event));
+        let on_wait = |folder: &Path| report(SaveEvent::Blocked(folder.to_owned()));
+        // Edits that could not be saved are tried again with the next ones.
+        let mut unsaved = Vec::new();
+        for job in jobs {
+            report(match job {
+                SaveJob::Values(edits) => {
+                    unsaved.extend(edits);
+                    match save_values(profile.as_deref(), &mut unsaved, on_wait) {
+                        Ok(profile) => SaveEvent::ValuesSaved(profile),
+                        Err(error) => SaveEvent::ValuesNotSaved(format!("{error:#}")),
+                    }
+                }
+                SaveJob::Preference(preference) => {
+                    // A failure only means that the user picks again at the next start.
+                    _ = Settings::update(|settings| store(preference, settings), on_wait);
+                    SaveEvent::PreferenceDone
+                }
+            });
+        }
+    });
+    sender
+}
+
+fn save_values(
+    path: Option<&Path>,
+    unsaved: &mut Vec<Edit>,
+    on_wait: impl FnOnce(&Path),
+) -> Result<Profile> {
+    let profile = Profile::save(path.context("there is no home folder")?, unsaved, on_wait)?;
+    unsaved.clear();
+    Ok(profile)
+}
+
+fn store(preference: Preference, settings: &mut Settings) {
+    match preference {
+        Preference::Gpu(gpu) => settings.gpu = Some(gpu.name.clone()),
+        Preference::Compiler(compiler) => {
+            let name = compiler.name().into();
+            settings.compilers.insert(compiler.vendor(), name);
+        }
+        Preference::Format(vendor, format) => {
+            settings.formats.insert(vendor, format);
+        }
+    }
+}

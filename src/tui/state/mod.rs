@@ -1,0 +1,220 @@
+//! What all views share: the GPU, its compiler and values, the query and the kernel.
+
+mod compiler;
+mod kernel;
+mod paste;
+mod saving;
+mod search;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use tui_input::Input;
+
+pub use kernel::{CompileJob, KernelPane, SweepState};
+pub use search::{Filter, Hits, Placement};
+
+use super::messages::{Effect, Message, Preference, Request};
+use super::overlays::{Overlay, pickers};
+use crate::catalog::{Compiler, Gpu, Vendor};
+use crate::export::{Export, Format, Style, export};
+use crate::profile::Profile;
+use crate::search::Index;
+use crate::selection::{Severity, Target};
+use saving::Saving;
+use values::UndoStep;
+
+pub struct State {
+    pub gpu: Option<&'static Gpu>,
+    /// The GPUs given with `--gpu`, which share one command while one of them is on screen.
+    pub companions: Vec<&'static Gpu>,
+    /// The GPUs marked for comparison.
+    pub marked: Vec<&'static Gpu>,
+    pub compilers: BTreeMap<Vendor, &'static Compiler>,
+    /// The vendors whose compiler is still being looked for or probed.
+    pub loading: BTreeSet<Vendor>,
+    pub formats: BTreeMap<Vendor, Format>,
+    pub style: Style,
+
+    pub profile: Profile,
+    pub saving: Saving,
+    undo: Vec<UndoStep>,
+    pub kernel: Option<KernelPane>,
+
+    pub index: Index,
+    pub query: Input,
+    pub filter: Filter,
+    pub hits: Hits,
+    due_search: Option<Placement>,
+
+    /// Shown in the footer until the next key.
+    pub status: Option<Notice>,
+    requests: Vec<Request>,
+    effects: VecDeque<Effect>,
+}
+
+/// A sentence for the user.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub tone: Tone,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    Plain,
+    Good,
+    Warning,
+    Bad,
+}
+
+impl Notice {
+    pub fn new(tone: impl Into<Tone>, text: impl ToString) -> Self {
+        Self {
+            tone: tone.into(),
+            text: text.to_string(),
+        }
+    }
+}
+
+impl From<Severity> for Tone {
+    fn from(severity: Severity) -> Self {
+        match severity {
+            Severity::Note => Tone::Plain,
+            Severity::Warning => Tone::Warning,
+            Severity::Error => Tone::Bad,
+        }
+    }
+}
+
+impl State {
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            gpu: None,
+            companions: Vec::new(),
+            marked: Vec::new(),
+            compilers: profile.pins.clone(),
+            loading: BTreeSet::new(),
+            formats: BTreeMap::new(),
+            style: Style::WithProgram,
+            profile,
+            saving: Saving::default(),
+            undo: Vec::new(),
+            kernel: None,
+            index: Index::new(&[]),
+            query: Input::default(),
+            filter: Filter::Everything,
+            hits: Hits::default(),
+            due_search: None,
+            status: None,
+            requests: Vec::new(),
+            effects: VecDeque::new(),
+        }
+    }
+
+    pub fn say(&mut self, tone: Tone, text: impl ToString) {
+        self.status = Some(Notice::new(tone, text));
+    }
+
+    pub(super) fn request(&mut self, request: Request) {
+        self.requests.push(request);
+    }
+
+    pub(super) fn open(&mut self, overlay: impl Overlay + 'static) {
+        self.request(Request::Open(Box::new(overlay)));
+    }
+
+    pub(super) fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
+    }
+
+    pub(super) fn queue(&mut self, effect: Effect) {
+        self.effects.push_back(effect);
+    }
+
+    pub(super) fn next_effect(&mut self) -> Option<Effect> {
+        self.effects.pop_front()
+    }
+
+    pub(super) fn receive(&mut self, message: Message) {
+        match message {
+            Message::Failed(text) => self.say(Tone::Bad, text),
+            Message::CompilersListed(choices) => pickers::choose_compiler(self, choices),
+            Message::CompilerFound {
+                compiler,
+                announcement,
+            } => self.start_with_compiler(compiler, announcement),
+            Message::CompilerLoaded(compiler) => self.switch_compiler(compiler),
+            Message::Measured(trial) => self.show_figures(trial),
+            Message::SweepProgress { done, total } => self.show_sweep_progress(done, total),
+            Message::Swept(sweep) => self.show_sweep(sweep),
+        }
+    }
+
+    pub fn vendor(&self) -> Option<Vendor> {
+        self.gpu.map(Gpu::vendor)
+    }
+
+    /// Whether things of `vendor` concern the user: true for every vendor until a GPU is chosen.
+    pub fn is_relevant(&self, vendor: Vendor) -> bool {
+        self.vendor().is_none_or(|own| own == vendor)
+    }
+
+    /// The current GPU. If there is none, or it is not of `vendor`, the user is asked for one and
+    /// the action that called this runs again.
+    pub fn require_gpu(&mut self, vendor: Option<Vendor>) -> Option<&'static Gpu> {
+        let gpu = self
+            .gpu
+            .filter(|gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor()));
+        if gpu.is_none() {
+            self.request(Request::AskForGpu(vendor));
+        }
+        gpu
+    }
+
+    /// Switches to `gpu`, and remembers it for the next start.
+    pub fn pick_gpu(&mut self, gpu: &'static Gpu) {
+        self.queue(Effect::Remember(Preference::Gpu(gpu)));
+        self.switch_gpu(gpu);
+    }
+
+    fn switch_gpu(&mut self, gpu: &'static Gpu) {
+        if self.gpu != Some(gpu) {
+            self.drop_sweep();
+            if matches!(self.filter, Filter::Set(set) if set.vendor() != gpu.vendor()) {
+                self.filter = Filter::Everything;
+            }
+        }
+        self.gpu = Some(gpu);
+        self.search(Placement::SameRow);
+    }
+
+    pub fn format(&self, gpu: &Gpu) -> Format {
+        match self.formats.get(&gpu.vendor()) {
+            Some(&picked) if picked.serves(gpu.family) => picked,
+            _ => Format::usual(gpu, self.compiler(gpu.vendor())),
+        }
+    }
+
+    pub fn pick_format(&mut self, vendor: Vendor, format: Format) {
+        self.formats.insert(vendor, format);
+        self.queue(Effect::Remember(Preference::Format(vendor, format)));
+    }
+
+    /// The command on screen; `None` until a GPU is chosen.
+    pub fn export(&self) -> Option<Export> {
+        let gpu = self.gpu?;
+        let gpus = if self.companions.contains(&gpu) {
+            self.companions.as_slice()
+        } else {
+            &[gpu]
+        };
+        let target = |&gpu| Target {
+            gpu,
+            selection: self.profile.selection(gpu).clone(),
+        };
+        let targets: Vec<Target> = gpus.iter().map(target).collect();
+        let compiler = self.compiler(gpu.vendor());
+        Some(export(&targets, compiler, self.format(gpu)))
+    }
+}

@@ -1,0 +1,112 @@
+//! The query that all views share, and what it finds.
+
+use std::fmt;
+
+use tui_input::InputRequest;
+
+use super::State;
+use crate::catalog::{Feature, Gpu, Opt, Set, Topic};
+use crate::search::{Item, Query};
+use crate::tui::widgets::edit_input;
+
+/// What the query finds, best first.
+#[derive(Default)]
+pub struct Hits {
+    pub query: Query,
+    pub options: Vec<&'static Opt>,
+    pub gpus: Vec<&'static Gpu>,
+    pub features: Vec<&'static Feature>,
+}
+
+/// Where a view puts its cursor after a search.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Placement {
+    /// For a new query or view.
+    BestHit,
+    /// For a change behind the same query, such as another compiler.
+    SameRow,
+}
+
+/// Which options are searched.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Filter {
+    Everything,
+    OnlySet,
+    Set(Set),
+    Topic(Topic),
+    /// Those that a sweep found to change the kernel.
+    Effective,
+}
+
+impl fmt::Display for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Filter::Everything => f.write_str("everything"),
+            Filter::OnlySet => f.write_str("only set"),
+            Filter::Effective => f.write_str("changes the kernel"),
+            Filter::Set(set) => set.fmt(f),
+            Filter::Topic(topic) => topic.fmt(f),
+        }
+    }
+}
+
+impl State {
+    pub fn has_query(&self) -> bool {
+        !self.query.value().trim().is_empty()
+    }
+
+    pub fn edit_query(&mut self, edits: &[InputRequest]) {
+        if edit_input(&mut self.query, edits) {
+            self.search(Placement::BestHit);
+        }
+    }
+
+    pub fn clear_query(&mut self) {
+        self.query.reset();
+        self.search(Placement::BestHit);
+    }
+
+    pub fn filter_by(&mut self, filter: Filter) {
+        self.filter = filter;
+        self.search(Placement::BestHit);
+    }
+
+    /// Marks the hits as out of date. The search runs when they are next needed.
+    pub fn search(&mut self, placement: Placement) {
+        if self.due_search != Some(Placement::BestHit) {
+            self.due_search = Some(placement);
+        }
+    }
+
+    /// Brings the hits up to date. Returns `None` if they already were.
+    pub fn run_due_search(&mut self) -> Option<Placement> {
+        let placement = self.due_search.take()?;
+        let mut hits = Hits {
+            query: Query::new(self.query.value()),
+            ..Hits::default()
+        };
+        let is_wanted = |item| match item {
+            Item::Option(option) => self.passes_filter(option),
+            _ => true,
+        };
+        for item in self.index.search(&hits.query, is_wanted) {
+            match item {
+                Item::Option(option) => hits.options.push(option),
+                Item::Gpu(gpu) => hits.gpus.push(gpu),
+                Item::Feature(feature) => hits.features.push(feature),
+            }
+        }
+        self.hits = hits;
+        Some(placement)
+    }
+
+    fn passes_filter(&self, option: &Opt) -> bool {
+        match self.filter {
+            Filter::Everything => true,
+            Filter::OnlySet => self.value(option).is_some(),
+            Filter::Set(set) => option.id().set == set,
+            Filter::Topic(topic) => option.doc.as_ref().is_some_and(|doc| doc.topic == topic),
+            Filter::Effective => self.sweep_rank(option).is_some(),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The list of GPUs.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::View;
+use super::gpu_rows::{self, GpuRows, LABEL_WIDTH};
+use crate::describe::gpu_sheet;
+use crate::text::counted;
+use crate::tui::keys::{Binding, HasBindings};
+use crate::tui::panes::detail::Details;
+use crate::tui::state::{Placement, State};
+use crate::tui::widgets::{Cursor, highlighted, theme};
+
+#[derive(Default)]
+pub struct GpusView {
+    rows: GpuRows,
+}
+
+impl HasBindings for GpusView {
+    const BINDINGS: &'static [Binding<Self>] = &[
+        gpu_rows::pick_binding(),
+        gpu_rows::mark_binding(),
+        gpu_rows::compare_binding(),
+    ];
+}
+
+impl AsMut<GpuRows> for GpusView {
+    fn as_mut(&mut self) -> &mut GpuRows {
+        &mut self.rows
+    }
+}
+
+impl View for GpusView {
+    fn title(&self) -> &'static str {
+        "GPUs"
+    }
+
+    fn placeholder(&self) -> &'static str {
+        "a target, product or code name"
+    }
+
+    fn refresh(&mut self, state: &State, placement: Placement) {
+        self.rows.replace(state.hits.gpus.clone(), state, placement);
+    }
+
+    fn found(&self) -> Option<String> {
+        let count = self.rows.gpus.len();
+        (count > 0).then(|| counted(count, "GPU"))
+    }
+
+    fn counts(&self, state: &State) -> Vec<String> {
+        self.rows.counts(None, state)
+    }
+
+    fn cursor(&mut self) -> &mut Cursor {
+        &mut self.rows.cursor
+    }
+
+    fn details(&self, _: &State) -> Option<Details> {
+        Some(gpu_sheet(self.rows.current()?).into())
+    }
+
+    fn draw_list(&mut self, frame: &mut Frame, area: Rect, state: &State) {
+        let room = usize::from(area.width).saturating_sub(LABEL_WIDTH + 1);
+        self.rows.cursor.draw(frame, area, |row, is_at_cursor| {
+            let gpu = self.rows.gpus[row];
+            let name = gpu_rows::name(gpu, is_at_cursor, state);
+            let summary = highlighted(&gpu.summary(), &state.hits.query, room, theme::FAINT);
+            Line::from([name, summary].concat())
+        });
+    }
+}

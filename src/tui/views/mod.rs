@@ -1,0 +1,103 @@
+//! The views that tab steps through. Each owns its rows, its cursor, its keys and its drawing.
+//! To add one, implement `View` and `HasBindings` in a new file, and list it in `all`.
+
+mod features;
+mod gpu_rows;
+mod gpus;
+mod options;
+
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::widgets::{Block, Borders};
+
+use super::keys::Shortcuts;
+use super::panes::detail::Details;
+use super::state::{Placement, State};
+use super::widgets::{Cursor, draw_rule, theme};
+
+/// Below this many columns, the details go under the list.
+const WIDE: u16 = 100;
+
+/// In the order of the tabs. The options come first.
+pub fn all() -> Vec<Box<dyn View>> {
+    vec![
+        Box::new(options::OptionsView::default()),
+        Box::new(gpus::GpusView::default()),
+        Box::new(features::FeaturesView::default()),
+    ]
+}
+
+pub trait View: Shortcuts {
+    /// Its name in the row of tabs.
+    fn title(&self) -> &'static str;
+
+    /// What the empty search line suggests typing.
+    fn placeholder(&self) -> &'static str;
+
+    /// Builds its rows again, after a search.
+    fn refresh(&mut self, state: &State, placement: Placement);
+
+    /// What the query finds here, such as `4 features`; `None` if the list is empty.
+    fn found(&self) -> Option<String>;
+
+    /// Why the list is empty, if there is more to say than that nothing matches.
+    fn why_empty(&self, _: &State) -> Option<String> {
+        None
+    }
+
+    /// The text at the right of the search line.
+    fn counts(&self, state: &State) -> Vec<String>;
+
+    fn cursor(&mut self) -> &mut Cursor;
+
+    /// The details of the row under the cursor.
+    fn details(&self, state: &State) -> Option<Details>;
+
+    /// Draws all but the list and the details, and says where those go.
+    fn draw_frame(&self, frame: &mut Frame, area: Rect, _: &State) -> Panes {
+        Panes::usual(frame, area)
+    }
+
+    fn draw_list(&mut self, frame: &mut Frame, area: Rect, state: &State);
+}
+
+pub struct Panes {
+    pub list: Rect,
+    pub detail: Rect,
+}
+
+impl Panes {
+    /// Side by side if there is room, and otherwise stacked. Draws the line between them.
+    fn usual(frame: &mut Frame, area: Rect) -> Self {
+        if area.width >= WIDE {
+            Self::side_by_side(frame, area)
+        } else {
+            Self::stacked(frame, area, Fill(1))
+        }
+    }
+
+    fn stacked(frame: &mut Frame, area: Rect, detail_height: Constraint) -> Self {
+        let [list, rule, detail] =
+            area.layout(&Layout::vertical([Fill(1), Length(1), detail_height]));
+        draw_rule(frame, rule, "");
+        Self { list, detail }
+    }
+
+    fn side_by_side(frame: &mut Frame, area: Rect) -> Self {
+        let [list, detail] = area.layout(&Layout::horizontal([Fill(11), Fill(10)]));
+        let divider = Block::new()
+            .borders(Borders::LEFT)
+            .border_style(theme::FAINT);
+        frame.render_widget(&divider, detail);
+        // Join the divider to the rules above and below, except where one holds a title.
+        for (y, joint) in [(area.y.saturating_sub(1), '┬'), (area.bottom(), '┴')] {
+            let cell = frame.buffer_mut().cell_mut((detail.x, y));
+            if let Some(cell) = cell.filter(|cell| cell.symbol() == "─") {
+                cell.set_char(joint);
+            }
+        }
+        let detail = divider.inner(detail);
+        Self { list, detail }
+    }
+}

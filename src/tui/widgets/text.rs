@@ -1,0 +1,65 @@
+//! Fits text to the room that there is.
+
+use itertools::Itertools;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::theme;
+use crate::search::{Query, highlights};
+use crate::text::{ellipsize, wrapping};
+use crate::tui::state::Notice;
+
+/// `text` cut or padded to exactly `width` columns.
+pub fn fitted(text: &str, width: usize) -> String {
+    let text = ellipsize(text, width);
+    let padding = " ".repeat(width.saturating_sub(text.width()));
+    text + &padding
+}
+
+/// `name` in `width` columns, with what the query matches picked out.
+pub fn highlighted(name: &str, query: &Query, width: usize, style: Style) -> Vec<Span<'static>> {
+    let matched = highlights(query, name);
+    let text = fitted(name, width);
+    let runs = text
+        .chars()
+        .enumerate()
+        .chunk_by(|(index, _)| matched.contains(index));
+    let spans = runs.into_iter().map(|(is_match, run)| {
+        let style = if is_match {
+            style.patch(theme::MATCH)
+        } else {
+            style
+        };
+        Span::styled(run.map(|(_, letter)| letter).collect::<String>(), style)
+    });
+    spans.collect()
+}
+
+pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
+    styled_lines(text, wrapping(width.into()), style)
+}
+
+/// The notice after the mark of its tone, wrapped.
+pub fn notice_lines(notice: &Notice, width: u16) -> Vec<Line<'static>> {
+    let options = wrapping(width.into())
+        .initial_indent(theme::mark(notice.tone))
+        .subsequent_indent("  ");
+    styled_lines(&notice.text, options, theme::of(notice.tone))
+}
+
+fn styled_lines(text: &str, options: textwrap::Options, style: Style) -> Vec<Line<'static>> {
+    textwrap::wrap(text, options)
+        .into_iter()
+        .map(|line| Line::styled(line.into_owned(), style))
+        .collect()
+}
+
+/// At most `height` lines. If there were more, the last is `more`, which says where to read them.
+pub fn clipped<'a>(mut lines: Vec<Line<'a>>, height: usize, more: &'a str) -> Vec<Line<'a>> {
+    if lines.len() > height {
+        lines.truncate(height.saturating_sub(1).max(1));
+        lines.extend((height > 1).then(|| Line::styled(more, theme::FAINT)));
+    }
+    lines
+}
