@@ -237,3 +237,82 @@ fn settings_that_cannot_be_read_block_only_what_needs_them() {
     user.run("list --compiler mine").refused(&["settings.json"]);
     assert_eq!(user.read(settings), "{\"gpu\": ");
 }
+
+#[test]
+fn a_table_may_be_named_by_a_target_id() {
+    let user = with_profile("format = 1\n[gpus.\"gfx90a:xnack+\"]\nO = 3\n[gpus.gfx942]\nO = 3\n");
+    assert_eq!(
+        user.run("export --profile p.toml --flags-only").ok(),
+        "--offload-arch=gfx90a:xnack+ --offload-arch=gfx942 -O3"
+    );
+    user.run("set --profile p.toml --gpu mi250x xnack=off O=2")
+        .ok();
+    assert_eq!(flags(&user, "gfx90a"), "--offload-arch=gfx90a:xnack- -O2");
+    user.run("unset --profile p.toml --gpu gfx90a xnack").ok();
+    assert_eq!(flags(&user, "gfx90a"), "--offload-arch=gfx90a -O2");
+}
+
+#[test]
+fn a_gpu_that_would_be_lost_stops_a_build_and_is_named_with_its_line() {
+    for (tables, reasons) in [
+        ("[gpus.gfx924]\nO = 3", ["line 4", "did you mean gfx942"]),
+        ("[gpus.\"gfx942:xnak+\"]", ["line 4", "write gfx942:xnack+"]),
+        ("[gpu.gfx942]\nO = 3", ["line 4", "write [gpus.gfx942]"]),
+        ("[GPUs.gfx924]\nO = 3", ["line 4", "write [gpus.gfx924]"]),
+        ("[targets.MI300X]", ["line 4", "write [gpus.MI300X]"]),
+        ("[gfx942]\nO = 3", ["line 4", "write [gpus.gfx942]"]),
+        (
+            "[gpus.gfx942]\nO = 3\n[gpus.MI300X]\nO = 2",
+            ["line 7", "O for gfx942 is `2` here, but `3` on line 5"],
+        ),
+        (
+            "[gpus.gfx942]\nO = 3\n\"clang/O\" = 2",
+            ["line 6", "but `3` on line 5"],
+        ),
+        (
+            "[gpus.\"gfx942:xnack+\"]\n[gpus.\"gfx942:xnack-\"]",
+            ["line 5", "is `off` here, but `on` on line 4"],
+        ),
+    ] {
+        let user = with_profile(format!("format = 1\n[gpus.gfx90a]\nO = 1\n{tables}\n"));
+        user.run("export --profile p.toml").refused(&reasons);
+        // The other GPU's flags are still right, so for it this is a warning.
+        let other = user.run("export --profile p.toml --gpu gfx90a --flags-only");
+        assert_eq!(other.says(&reasons).ok(), "--offload-arch=gfx90a -O1");
+        if !tables.contains("gfx924") {
+            user.run("export --profile p.toml --gpu gfx942")
+                .refused(&reasons);
+        }
+    }
+}
+
+#[test]
+fn two_names_for_one_gpu_are_merged_and_set_settles_a_conflict() {
+    let user = with_profile(
+        "[gpus.gfx942]\nO = 3\nxnack = 1\n[gpus.MI300X]\nO = 2\nxnack = true\nffast-math = true\n",
+    );
+    let set = user.run("set --profile p.toml --gpu gfx942 --compiler llvm-22 O=1");
+    assert_eq!((set.code, set.stderr.as_str()), (Some(0), ""));
+    assert_eq!(
+        flags(&user, "gfx942"),
+        "--offload-arch=gfx942:xnack+ -O1 -ffast-math"
+    );
+}
+
+#[test]
+fn a_key_that_is_ignored_is_reported() {
+    with_profile("format = 1\nO = 3\n[release]\namd = 'llvm-19'\n[gpus.gfx942]\n")
+        .run("export --profile p.toml")
+        .says(&["line 2: `O`", "line 3: `release`"])
+        .ok();
+}
+
+#[test]
+fn a_heading_stays_at_the_top_of_a_new_profile() {
+    let user = with_profile("# Flags of the solver.");
+    user.run("set --profile p.toml --gpu gfx942 O=3").ok();
+    assert_eq!(
+        user.read("p.toml"),
+        "# Flags of the solver.\nformat = 1\n\n[gpus.gfx942]\n\"clang/O\" = 3\n"
+    );
+}

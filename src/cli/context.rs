@@ -60,8 +60,9 @@ impl Context {
     }
 
     pub fn profile(&self) -> Result<Profile> {
-        self.profile_path()
-            .map_or(Ok(Profile::default()), |path| Profile::load(&path))
+        self.profile_path().map_or(Ok(Profile::default()), |path| {
+            Profile::load(&path, &self.compilers)
+        })
     }
 
     /// The compiler to judge by, which is announced unless the user named it.
@@ -84,8 +85,8 @@ impl Context {
         Ok(compiler)
     }
 
-    /// The compiler for `gpus`: one that the user named wins even if it is the other vendor's, so
-    /// that the mismatch is reported.
+    /// If the user named one compiler, it is used even for the other vendor's GPU, so that the
+    /// mismatch is reported.
     pub fn compiler_for(&self, gpu: &Gpu) -> Result<&'static Compiler> {
         match self.compilers[..] {
             [only] => self.compiler(only.vendor()),
@@ -109,7 +110,12 @@ impl Context {
         if !self.shared.gpus.is_empty() {
             return self.named_targets();
         }
-        let (gpus, source) = self.subcommand_gpus(&self.profile()?).ok_or(WrongUsage(
+        let profile = self.profile()?;
+        if self.shared.profile.is_some() {
+            // The file decides what is built, so a GPU that cannot be read would be left out.
+            refuse_problems(&profile, |_| true)?;
+        }
+        let (gpus, source) = self.subcommand_gpus(&profile).ok_or(WrongUsage(
             "name a GPU with --gpu, such as --gpu gfx942 or --gpu \"Arc B580\"",
         ))?;
         tell(format_args!(
@@ -127,30 +133,37 @@ impl Context {
 
     /// The targets with `settings` or, if there are none, with their saved values; and their compiler.
     pub fn selected(&self, settings: &[String]) -> Result<(Vec<Target>, &'static Compiler)> {
-        if let Some(missing) = self.shared.profile.as_ref().filter(|path| !path.exists()) {
+        if let Some(path) = &self.shared.profile {
             ensure!(
-                !settings.is_empty(),
+                path.exists() || !settings.is_empty(),
                 "{} does not exist; `gpuflags set --profile` creates it",
-                missing.display()
+                path.display()
             );
         }
         let mut targets = self.targets()?;
         let compiler = self.compiler_for(targets[0].gpu)?;
-        let parsed = parse_settings(settings, compiler)?;
-        let saved = if settings.is_empty() {
-            self.profile()?
-        } else {
-            Profile::default()
-        };
-        for target in &mut targets {
-            let from_id =
-                std::mem::replace(&mut target.selection, saved.selection(target.gpu).clone());
-            target.selection.extend(from_id);
-            parsed
-                .iter()
-                .for_each(|setting| setting.apply(&mut target.selection));
+        if settings.is_empty() {
+            self.add_saved_values(&mut targets)?;
+        }
+        for setting in parse_settings(settings, compiler)? {
+            for target in &mut targets {
+                setting.apply(&mut target.selection);
+            }
         }
         Ok((targets, compiler))
+    }
+
+    /// A setting of a target ID wins over the saved one.
+    fn add_saved_values(&self, targets: &mut [Target]) -> Result<()> {
+        let profile = self.profile()?;
+        refuse_problems(&profile, |gpu| targets.iter().any(|t| t.gpu.name == gpu))?;
+        warn_of_problems(&profile);
+        for target in targets {
+            let mut selection = profile.selection(target.gpu).clone();
+            selection.append(&mut target.selection);
+            target.selection = selection;
+        }
+        Ok(())
     }
 
     /// The vendor that `--gpu` or `--compiler` narrows a listing to.
@@ -163,6 +176,24 @@ impl Context {
             .chain(self.compilers.iter().map(|c| c.vendor()))
             .all_equal_value()
             .ok())
+    }
+}
+
+/// An error that lists the profile's problems with the GPUs that are needed, if it has any.
+fn refuse_problems(profile: &Profile, is_needed: impl Fn(&str) -> bool) -> Result<()> {
+    let messages = profile
+        .problems
+        .iter()
+        .filter(|problem| problem.gpu.as_deref().is_some_and(&is_needed))
+        .map(|problem| &problem.message)
+        .join("\nerror: ");
+    ensure!(messages.is_empty(), messages);
+    Ok(())
+}
+
+pub fn warn_of_problems(profile: &Profile) {
+    for problem in &profile.problems {
+        tell(format_args!("warning: {}", problem.message));
     }
 }
 

@@ -50,7 +50,7 @@ impl Context {
         let saved = profile
             .selections
             .keys()
-            .filter_map(|name| catalog().gpu(name))
+            .filter_map(|name| catalog().find_gpu(name, &self.compilers).ok())
             .filter(|gpu| suits(gpu))
             .collect_vec();
         let is_project = self.shared.profile.is_some();

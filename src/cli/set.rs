@@ -5,7 +5,7 @@ use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::context::parse_settings;
+use super::context::{parse_settings, warn_of_problems};
 use super::json::Object;
 use super::output::{print_json, tell, tell_findings, tell_waiting};
 use super::{Context, Outcome, shell};
@@ -100,7 +100,10 @@ pub fn unset(context: &Context, UnsetArguments { names }: UnsetArguments) -> Res
 
 fn save(context: &Context, targets: &[Target], changes: &[Edit]) -> Result<Outcome> {
     let path = context.profile_path()?;
-    let profile = Profile::save(&path, changes, tell_waiting)?;
+    Profile::save(&path, changes, tell_waiting)?;
+    // Read with the user's compilers, which may know a GPU that would be reported as unknown.
+    let profile = context.profile()?;
+    warn_of_problems(&profile);
     if context.shared.json {
         let gpus = targets.iter().map(|target| target.gpu);
         print_json(&SavedJson {

@@ -12,17 +12,25 @@ use anyhow::{Context, Result};
 use crate::catalog::{Compiler, Gpu, OptionId, Vendor};
 use crate::files;
 use crate::selection::{Selection, Value};
-use read::open;
-use write::store;
 
 const FORMAT: i64 = 1;
 const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    /// By canonical GPU name.
+    /// By canonical GPU name or, for a GPU that is not known, by the name in the file.
     pub selections: BTreeMap<String, Selection>,
     pub pins: BTreeMap<Vendor, &'static Compiler>,
+    pub problems: Vec<Problem>,
+}
+
+/// A part of the file that cannot be used as it is written. The rest can.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    /// The GPU whose flags would come out wrong or not at all, named as in `selections`.
+    pub gpu: Option<String>,
+    /// With the file, the line and the fix.
+    pub message: String,
 }
 
 /// One value to store for a GPU; `None` removes it.
@@ -38,9 +46,9 @@ pub fn default_path() -> Option<PathBuf> {
 }
 
 impl Profile {
-    /// A file that does not exist is an empty profile.
-    pub fn load(path: &Path) -> Result<Self> {
-        Ok(open(path, &text(path)?)?.0)
+    /// A file that does not exist is an empty profile. `compilers` may know GPUs that we do not.
+    pub fn load(path: &Path, compilers: &[&'static Compiler]) -> Result<Self> {
+        read::parse(path, &text(path)?, compilers)
     }
 
     /// Applies `changes` to whatever the file holds now, and returns the result. Comments, unknown
@@ -51,21 +59,12 @@ impl Profile {
         let cannot_save = || format!("cannot save {}", path.display());
         let _lock = files::lock(path, on_wait).with_context(cannot_save)?;
         let before = text(path)?;
-        let (mut profile, mut document) = open(path, &before)?;
-        if !document.contains_key("format") {
-            document["format"] = toml_edit::value(FORMAT);
+        read::parse(path, &before, &[])?;
+        let after = edited(&before, changes).with_context(cannot_save)?;
+        let profile = read::parse(path, &after, &[]).with_context(cannot_save)?;
+        if after != before {
+            files::write_atomically(path, after.as_bytes()).with_context(cannot_save)?;
         }
-        for change in changes {
-            store(&mut document, change);
-            profile.apply(change);
-        }
-        let after = document.to_string();
-        let after = if before.contains("\r\n") {
-            after.replace("\r\n", "\n").replace('\n', "\r\n")
-        } else {
-            after
-        };
-        files::write_atomically(path, after.as_bytes()).with_context(cannot_save)?;
         Ok(profile)
     }
 
@@ -81,6 +80,22 @@ impl Profile {
             None => selection.remove(option),
         };
     }
+}
+
+/// `before` with `changes` made, in its own style of line ends.
+fn edited(before: &str, changes: &[Edit]) -> Result<String> {
+    let mut text = before.replace("\r\n", "\n");
+    if !text.is_empty() && !text.ends_with('\n') {
+        text.push('\n');
+    }
+    write::ensure_format(&mut text)?;
+    for change in changes {
+        write::store(&mut text, change)?;
+    }
+    if before.contains("\r\n") {
+        text = text.replace('\n', "\r\n");
+    }
+    Ok(text)
 }
 
 fn text(path: &Path) -> Result<String> {

@@ -1,98 +1,323 @@
-//! Changes one value in a profile's document, and leaves the rest as its author wrote it.
+//! Changes one value in a profile's text, and leaves the rest as its author wrote it.
+//!
+//! The text itself is edited, at places that the parser reports. A parsed document would hold each
+//! comment as part of an entry, and lose or move it with that entry. Every text here has `\n` line
+//! ends, and ends in one.
 
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use std::ops::Range;
 
-use super::Edit;
-use super::read::entry;
-use crate::catalog::{Gpu, OptionId, catalog};
-use crate::selection::Value;
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use toml_edit::{Document, DocumentMut, Item, Key, Table};
 
-pub fn store(document: &mut DocumentMut, Edit { gpu, option, value }: &Edit) {
-    let gpus = document.entry("gpus").or_insert_with(|| {
-        let mut table = Table::new();
-        table.set_implicit(true);
-        table.into()
-    });
-    let Some(gpus) = gpus.as_table_like_mut() else {
-        return;
-    };
-    let is_this_gpu = |name: &str| {
-        name == gpu.name
-            || catalog()
-                .find_gpu(name, &[])
-                .is_ok_and(|found| found == *gpu)
-    };
-    if value.is_some() && !gpus.iter().any(|(name, _)| is_this_gpu(name)) {
-        gpus.insert(&gpu.name, Table::new().into());
+use super::read::{entries, gpu_of_table, setting};
+use super::{Edit, FORMAT};
+use crate::catalog::{Gpu, catalog};
+use crate::selection::{Value, target_setting};
+
+const BLANKS: [char; 2] = [' ', '\t'];
+
+/// Some bytes of the text, and what takes their place.
+type Replacement = (Range<usize>, String);
+
+/// Adds the `format` line if it is missing, below any comment that heads the file.
+pub fn ensure_format(text: &mut String) -> Result<()> {
+    if !Document::parse(&*text)?.contains_key("format") {
+        let first_line = text.len() - text.trim_start_matches('\n').len();
+        let at = after_comments(text, first_line);
+        text.insert_str(at, &format!("format = {FORMAT}\n"));
     }
-    let (mut value, mut orphaned) = (value.as_ref(), String::new());
-    for (_, table) in gpus.iter_mut().filter(|(name, _)| is_this_gpu(name)) {
-        if let Some(table) = table.as_table_like_mut() {
-            orphaned += &store_in(table, gpu, option, value.take());
-        }
-    }
-    orphaned.extend(document.trailing().as_str());
-    document.set_trailing(orphaned);
+    Ok(())
 }
 
-/// Returns the comments that no entry is left to hold.
-fn store_in(
-    table: &mut dyn TableLike,
-    gpu: &Gpu,
-    option: &OptionId,
-    value: Option<&Value>,
-) -> String {
-    let is_it = |(key, item): &(&str, &Item)| {
-        entry(key, item, Some(gpu)).is_ok_and(|(id, _)| id == *option)
-    };
-    let old_keys: Vec<String> = table
-        .iter()
-        .filter(is_it)
-        .map(|(key, _)| key.into())
-        .collect();
-    // An entry under an alias is replaced, since the alias may invert it.
-    let own_keys = [option.to_string(), option.name.clone()];
-    let kept = old_keys
-        .iter()
-        .find(|key| value.is_some() && own_keys.contains(key));
+pub fn store(text: &mut String, edit: &Edit) -> Result<()> {
+    // A replacement moves all that follows it, so the text is parsed again after each.
+    loop {
+        let document = Document::parse(text.as_str()).ok().with_context(|| {
+            let (option, gpu) = (&edit.option.name, &edit.gpu.name);
+            format!("changing {option} would make the tables of {gpu} clash; change it by hand")
+        })?;
+        let Some((range, new)) = next_replacement(&document, edit) else {
+            return Ok(());
+        };
+        text.replace_range(range, &new);
+    }
+}
 
-    // Comments above a removed entry may be about its neighbours too.
-    let mut comments = String::new();
-    for key in old_keys.iter().filter(|key| Some(*key) != kept) {
-        let above = table
-            .key(key)
-            .and_then(|key| key.leaf_decor().prefix()?.as_str());
-        comments.extend(above.filter(|above| above.contains('#')));
-        table.remove(key);
+/// One step towards a text that states `edit`, or `None` once it does.
+fn next_replacement(document: &Document<&str>, edit: &Edit) -> Option<Replacement> {
+    let text = document.raw();
+    let tables = tables_of(document, edit.gpu);
+    let mut is_in_a_name = false;
+    for (name, _) in &tables {
+        match edited_table_name(name, edit) {
+            Some(new) if new == name.get() => is_in_a_name = true,
+            Some(new) => return Some((name.span()?, Key::new(new).to_string())),
+            None => {}
+        }
     }
-    if let Some(mut new) = value.map(to_toml) {
-        let item = table
-            .entry(kept.unwrap_or(&own_keys[0]))
-            .or_insert(Item::None);
-        *new.decor_mut() = item
-            .as_value()
-            .map(|old| old.decor().clone())
-            .unwrap_or_default();
-        *item = new.into();
+    let is_for_option = |(key, item): &(&Key, &Item)| {
+        setting(key, item, Some(edit.gpu)).is_ok_and(|(id, _)| id == edit.option)
+    };
+    let all_entries = tables.iter().flat_map(|(_, table)| entries(table));
+    let stated = all_entries.filter(is_for_option).collect_vec();
+    match (&stated[..], &edit.value) {
+        ([], None) => None,
+        ([], Some(_)) if is_in_a_name => None,
+        ([], Some(value)) => addition(document, edit, to_toml(value)),
+        ([(key, item)], Some(value)) => {
+            let (id, new) = (edit.option.to_string(), to_toml(value).to_string());
+            // An alias may invert the option, so it gives way to the option's own name.
+            if key.get() != id && key.get() != edit.option.name {
+                return Some((key.span()?, Key::new(id).to_string()));
+            }
+            (text[item.span()?] != new).then_some((item.span()?, new))
+        }
+        ([.., (key, item)], _) => {
+            let range = removal(text, key.span()?.start..item.span()?.end);
+            Some((range, String::new()))
+        }
     }
-    if let Some((mut key, _)) = table.iter_mut().next().filter(|_| !comments.is_empty()) {
-        comments.extend(key.leaf_decor().prefix().and_then(|prefix| prefix.as_str()));
-        key.leaf_decor_mut()
-            .set_prefix(std::mem::take(&mut comments));
+}
+
+/// A file written by hand may have several, under different names.
+fn tables_of<'a>(root: &'a Table, gpu: &Gpu) -> Vec<(&'a Key, &'a Item)> {
+    let is_this_gpu = |name: &Key| name.get() == gpu.name || gpu_of_table(name, &[]) == Some(gpu);
+    let tables = root.get("gpus").into_iter().flat_map(entries);
+    tables.filter(|(name, _)| is_this_gpu(name)).collect()
+}
+
+/// What a name such as `gfx90a:xnack+` must become, or `None` if it does not state this option.
+fn edited_table_name(name: &str, edit: &Edit) -> Option<String> {
+    let word = target_setting(catalog().option(&edit.option)?)?;
+    let is_for_option = |part: &&str| {
+        let without_sign = part.trim().strip_suffix(['+', '-']);
+        without_sign.is_some_and(|stated| stated.eq_ignore_ascii_case(word))
+    };
+    let mut parts = name.split(':').map(String::from).collect_vec();
+    let (index, _) = name.split(':').find_position(is_for_option)?;
+    match edit.value {
+        Some(Value::Switch(true)) => parts[index] = format!("{word}+"),
+        Some(Value::Switch(false)) => parts[index] = format!("{word}-"),
+        Some(Value::Text(_)) | None => _ = parts.remove(index),
     }
-    comments
+    Some(parts.join(":"))
+}
+
+/// Adds the entry at the end of the GPU's table, or that table at the end of the file.
+fn addition(
+    document: &Document<&str>,
+    edit: &Edit,
+    value: toml_edit::Value,
+) -> Option<Replacement> {
+    let (text, key) = (document.raw(), edit.option.to_string());
+    let line = format!("{} = {value}\n", Key::new(&key));
+    let is_inline = document.get("gpus").is_some_and(Item::is_inline_table);
+    match tables_of(document, edit.gpu).first() {
+        Some((_, Item::Table(table))) if !table.is_dotted() => {
+            let at = end_of_table(text, table)?;
+            Some((at..at, line))
+        }
+        None if !is_inline => {
+            let header = format!("\n[gpus.{}]\n", Key::new(&edit.gpu.name));
+            Some((text.len()..text.len(), header + &line))
+        }
+        // Inline tables and dotted keys have a syntax of their own, which the library writes.
+        table => {
+            let name = table.map_or(edit.gpu.name.as_str(), |(name, _)| name.get());
+            let mut edited: DocumentMut = text.parse().ok()?;
+            edited["gpus"][name][&key] = value.into();
+            Some((0..text.len(), edited.to_string()))
+        }
+    }
+}
+
+/// After its last entry and the comments below that, unless those stand right above the next table.
+fn end_of_table(text: &str, table: &Table) -> Option<usize> {
+    let spans = table.iter().filter_map(|(_, item)| item.span());
+    let last = spans.chain(table.span()).map(|span| span.end).max()?;
+    let next_line = last + text[last..].find('\n')? + 1;
+    let end = after_comments(text, next_line);
+    let is_at_header = text[end..].trim_start_matches(BLANKS).starts_with('[');
+    Some(if is_at_header { next_line } else { end })
+}
+
+fn after_comments(text: &str, line_start: usize) -> usize {
+    let lines = text[line_start..].split_inclusive('\n');
+    let comments = lines.take_while(|line| line.trim_start().starts_with('#'));
+    line_start + comments.map(str::len).sum::<usize>()
+}
+
+/// What goes with the entry at `entry`: a dotted prefix, an inline table's comma, and its line if
+/// nothing else is on it. A comment stays.
+fn removal(text: &str, entry: Range<usize>) -> Range<usize> {
+    let offset = |rest: &str| text.len() - rest.len();
+    let before = text[..entry.start].trim_end_matches(|c| !matches!(c, '\n' | '{' | ','));
+    let start = before.len();
+    let after = text[entry.end..].trim_start_matches(BLANKS);
+    let after = after.strip_prefix(',').unwrap_or(after);
+    let rest_of_line = after.trim_start_matches(BLANKS);
+    match before.chars().last() {
+        Some(',') => start - 1..entry.end,
+        Some('{') => start..offset(after),
+        _ if rest_of_line.starts_with('\n') => start..offset(rest_of_line) + 1,
+        _ => offset(text[start..].trim_start_matches(BLANKS))..offset(rest_of_line),
+    }
 }
 
 /// A number that TOML would write differently, such as `010`, stays a string.
 fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
         Value::Switch(is_on) => (*is_on).into(),
-        Value::Text(text) => {
-            let number = text
-                .parse::<i64>()
-                .ok()
-                .filter(|number| number.to_string() == *text);
-            number.map_or(text.into(), Into::into)
+        Value::Text(text) => match text.parse::<i64>() {
+            Ok(number) if number.to_string() == *text => number.into(),
+            _ => text.into(),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::OptionNames;
+    use crate::selection::Setting;
+
+    /// `NAME=VALUE` sets, and a bare name unsets.
+    fn edited(before: &str, change: &str) -> Result<String> {
+        let names = OptionNames {
+            compilers: &[],
+            vendor: None,
+        };
+        let (option, value) = if change.contains('=') {
+            let setting = Setting::parse(change, names).unwrap();
+            (setting.option, setting.value)
+        } else {
+            (names.find(change).unwrap().option, None)
+        };
+        let edit = Edit {
+            gpu: catalog().gpu("gfx90a").unwrap(),
+            option: option.id().clone(),
+            value,
+        };
+        let mut text = before.to_owned();
+        store(&mut text, &edit).map(|()| text)
+    }
+
+    #[track_caller]
+    fn check(cases: &[(&str, &str, &str)]) {
+        for (before, change, after) in cases {
+            assert_eq!(edited(before, change).unwrap(), *after, "{before}{change}");
         }
+    }
+
+    #[test]
+    fn unset_leaves_every_comment_where_it_was() {
+        check(&[
+            (
+                "[gpus.gfx90a]\n  O = 3 # why\n",
+                "O",
+                "[gpus.gfx90a]\n  # why\n",
+            ),
+            (
+                "[gpus.gfx90a]\na = 1\n# above\nO = 3\nb = 2\n",
+                "O",
+                "[gpus.gfx90a]\na = 1\n# above\nb = 2\n",
+            ),
+            (
+                "[gpus.gfx90a]\n# above\nO = 3\n\n[gpus.gfx942]\nO = 3\n",
+                "O",
+                "[gpus.gfx90a]\n# above\n\n[gpus.gfx942]\nO = 3\n",
+            ),
+        ]);
+    }
+
+    #[test]
+    fn set_leaves_every_comment_where_it_was() {
+        check(&[
+            (
+                "[gpus.gfx90a] # solver\n# O = 2\n",
+                "O=3",
+                "[gpus.gfx90a] # solver\n# O = 2\n\"clang/O\" = 3\n",
+            ),
+            (
+                "[gpus.gfx90a]\na = 1\n# next\n[gpus.gfx942]\n",
+                "O=3",
+                "[gpus.gfx90a]\na = 1\n\"clang/O\" = 3\n# next\n[gpus.gfx942]\n",
+            ),
+            (
+                "[gpus.gfx942]\n# O = 2\n",
+                "O=3",
+                "[gpus.gfx942]\n# O = 2\n\n[gpus.gfx90a]\n\"clang/O\" = 3\n",
+            ),
+            (
+                "[gpus.gfx90a]\ndisable-promote-alloca-to-lds = true # why\na = 1\n",
+                "amdgpu-promote-alloca-to-lds=off",
+                "[gpus.gfx90a]\n\"amdgpu/amdgpu-promote-alloca-to-lds\" = false # why\na = 1\n",
+            ),
+        ]);
+    }
+
+    #[test]
+    fn the_format_line_goes_below_a_heading() {
+        let mut text = "# Ours.\n# Keep.\n\n[gpus.gfx90a]\n".to_owned();
+        ensure_format(&mut text).unwrap();
+        assert_eq!(text, "# Ours.\n# Keep.\nformat = 1\n\n[gpus.gfx90a]\n");
+    }
+
+    #[test]
+    fn inline_tables_and_dotted_keys_keep_their_form() {
+        check(&[
+            (
+                "gpus.gfx90a = { O = 3, a = 1 }\n",
+                "O",
+                "gpus.gfx90a = { a = 1 }\n",
+            ),
+            (
+                "gpus.gfx90a = { a = 1, O = 3 }\n",
+                "O",
+                "gpus.gfx90a = { a = 1 }\n",
+            ),
+            (
+                "gpus.gfx90a = {\n O = 3, # why\n}\n",
+                "O",
+                "gpus.gfx90a = {\n # why\n}\n",
+            ),
+            (
+                "gpus.gfx90a.O = 3\ngpus.gfx90a.a = 1\n",
+                "O",
+                "gpus.gfx90a.a = 1\n",
+            ),
+            (
+                "gpus.gfx90a = {}\n",
+                "O=3",
+                "gpus.gfx90a = { \"clang/O\" = 3 }\n",
+            ),
+            (
+                "gpus = {}\n",
+                "O=3",
+                "gpus = { gfx90a = { \"clang/O\" = 3 } }\n",
+            ),
+            (
+                "gpus.gfx90a.a = 1\n",
+                "O=3",
+                "gpus.gfx90a.a = 1\ngpus.gfx90a.\"clang/O\" = 3\n",
+            ),
+            (
+                "gpus.gfx942.a = 1\n",
+                "O=3",
+                "gpus.gfx942.a = 1\n\n[gpus.gfx90a]\n\"clang/O\" = 3\n",
+            ),
+        ]);
+    }
+
+    #[test]
+    fn a_setting_in_a_target_id_is_changed_there() {
+        let before = "[gpus.\"gfx90a:sramecc+:xnack+\"]\n";
+        check(&[
+            (before, "xnack=on", before),
+            (before, "xnack=off", "[gpus.\"gfx90a:sramecc+:xnack-\"]\n"),
+            (before, "sramecc", "[gpus.\"gfx90a:xnack+\"]\n"),
+        ]);
+        assert!(edited("[gpus.gfx90a]\n[gpus.\"gfx90a:xnack+\"]\n", "xnack").is_err());
     }
 }

@@ -35,7 +35,7 @@ impl Value {
     }
 
     /// A hand-written profile may say `1` or `"on"` for a switch.
-    pub(super) fn as_kind(&self, kind: &Kind) -> Self {
+    pub fn as_kind(&self, kind: &Kind) -> Self {
         match self {
             Value::Text(text) if kind.is_boolean() => {
                 boolean(text, "").map_or(self.clone(), Value::Switch)
