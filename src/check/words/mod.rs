@@ -150,7 +150,7 @@ impl<'a> Words<'a> {
             follows_quote &= plain == 0;
             let rest = self.rest();
             match rest {
-                [] | [..=b' ', ..] => break,
+                [] | [0..=b' ', ..] => break,
                 [b'\\', ..] if self.skip_continuation() => {}
                 [b'\\', b'"' | b'\'' | b'\\' | b' ' | b';' | b'$', ..] => {
                     self.at += 1;
@@ -167,7 +167,7 @@ impl<'a> Words<'a> {
                     self.variable(&mut word.text)
                 }
                 [b',' | b':', ..] if follows_quote => break,
-                [b','] | [b',', ..=b' ' | b'"' | b'\'' | b')' | b']' | b'[', ..] => break,
+                [b','] | [b',', 0..=b' ' | b'"' | b'\'' | b')' | b']' | b'[', ..] => break,
                 [b'$' | b',' | b':' | b'\\', ..] => self.take(1, &mut word.text),
                 _ => break,
             }
