@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::catalog::{About, Family, Feature, Gpu, Release, Table, Vendor};
+use crate::catalog::{About, Family, Feature, Gpu, IcpxTarget, Release, Table, Vendor};
 use crate::read;
 
 #[derive(Deserialize)]
@@ -50,6 +50,7 @@ enum Cell {
 
 pub fn join(releases: &[Release]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
     let (mut gpus, mut rows, mut capabilities) = (Vec::new(), BTreeMap::new(), Vec::new());
+    let mut icpx: Generated<IcpxTarget> = read("data/generated/icpx-targets.json")?;
     for (vendor, file) in [(Vendor::Amd, "amd"), (Vendor::Intel, "intel")] {
         let mut judged: Generated<Row> = read(format!("data/generated/capabilities-{file}.json"))?;
         for GpuEntry {
@@ -59,6 +60,7 @@ pub fn join(releases: &[Release]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
         {
             gpu.family = Family::of(vendor, &gpu.name);
             gpu.row = Some(gpus.len());
+            gpu.icpx = icpx.gpus.remove(&gpu.name);
             add_release_facts(&mut gpu, releases);
             row.extend(judged.gpus.remove(&gpu.name).unwrap_or_default());
             rows.insert(gpu.name.clone(), row);

@@ -1,7 +1,7 @@
 //! A compile target and the names that people know it by.
 
 use bitcode::{Decode, Encode};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{ReleaseSet, Vendor};
 
@@ -22,6 +22,9 @@ pub struct Gpu {
     pub successor: Option<String>,
     pub pci_ids: Vec<u16>,
     pub sources: Vec<String>,
+    /// `None` where icpx has no name for it, and takes it only as `spir64_gen` with `-device`.
+    #[serde(skip)]
+    pub icpx: Option<IcpxTarget>,
     /// The feature bits of LLVM's target table.
     #[serde(skip)]
     pub bits: Vec<String>,
@@ -30,6 +33,27 @@ pub struct Gpu {
     /// Its row in each feature's table; `None` for one that only the user's compiler knows.
     #[serde(skip)]
     pub row: Option<usize>,
+}
+
+/// A GPU as `icpx -fsycl-targets` names it.
+#[derive(Debug, Serialize, Deserialize, Encode, Decode)]
+pub struct IcpxTarget {
+    /// Such as `intel_gpu_bmg_g21`.
+    pub name: String,
+    pub aliases: Vec<String>,
+    /// The macro that is defined while device code is compiled for it.
+    pub defines: String,
+    /// What icpx gives to ocloc's `-device`.
+    pub ocloc_device: String,
+}
+
+impl IcpxTarget {
+    /// The name, then the aliases.
+    pub fn spellings(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name)
+            .chain(&self.aliases)
+            .map(String::as_str)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Catalog, Compiler, Gpu};
+use super::{Catalog, Compiler, Gpu, IcpxTarget};
 use crate::fault::Fault;
 use crate::text::{alternatives, nearest, squash};
 
@@ -23,6 +23,14 @@ enum Closeness {
 }
 
 impl Catalog {
+    /// The GPU that icpx means by this `intel_gpu_*` name, exactly as icpx takes it.
+    pub fn icpx_gpu(&self, spelling: &str) -> Option<&Gpu> {
+        let is_it = |target: &IcpxTarget| target.spellings().contains(spelling);
+        self.gpus
+            .iter()
+            .find(|gpu| gpu.icpx.as_ref().is_some_and(is_it))
+    }
+
     /// The one GPU that `typed` names: a target, alias, version, code name or product, in any
     /// case or spacing.
     pub fn find_gpu(
@@ -30,6 +38,9 @@ impl Catalog {
         typed: &str,
         compilers: &[&'static Compiler],
     ) -> Result<&'static Gpu, Fault> {
+        if let Some(gpu) = self.icpx_gpu(&typed.trim().to_lowercase()) {
+            return Ok(gpu);
+        }
         let all = || {
             self.gpus
                 .iter()

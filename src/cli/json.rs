@@ -5,8 +5,8 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use crate::catalog::{
-    BackEnd, Cell, Compiler, Feature, Form, Gpu, Meaning, Opt, OptionId, Risk, Set, Spelling,
-    Topic, Variable, Vendor, catalog,
+    BackEnd, Cell, Compiler, Feature, Form, Gpu, IcpxTarget, Meaning, Opt, OptionId, Risk, Set,
+    Spelling, Topic, Variable, Vendor, catalog,
 };
 use crate::describe::gpus_with;
 use crate::selection::Value;
@@ -157,6 +157,7 @@ pub struct GpuJson<'a> {
     successor: Option<&'a str>,
     releases: Vec<&'a str>,
     sources: &'a [String],
+    icpx: Option<&'a IcpxTarget>,
 }
 
 impl<'a> GpuJson<'a> {
@@ -185,6 +186,7 @@ impl<'a> GpuJson<'a> {
             successor: gpu.successor.as_deref(),
             releases: catalog().release_names(gpu.releases),
             sources: &gpu.sources,
+            icpx: gpu.icpx.as_ref(),
         }
     }
 }
