@@ -14,6 +14,7 @@ mod selection;
 mod text;
 
 // With I/O.
+mod binary_file;
 mod cli;
 mod clipboard;
 mod compilers;

@@ -106,8 +106,7 @@ fn with_no_settings_the_saved_ones_are_tried() {
     let user = user_with_ocloc("*TotalGRFNum*) grfs=256 spill=0;;");
     user.run("set --gpu acm-g10 visa/TotalGRFNum=256").ok();
     let kernel = &user.run("try k.cl --gpu acm-g10 --json").json()["kernels"][0];
-    let figures =
-        |grfs, spill| json!({"grfs": grfs, "simd": 16, "spill_bytes": spill, "instructions": 2});
+    let figures = |grfs, spill| json!({"grfs": grfs, "simd": 16, "spill_bytes": spill, "instructions": 2, "private_bytes": null, "slm_bytes": null, "threads_per_eu": null});
     assert_eq!(
         (&kernel["baseline"], &kernel["selected"]),
         (&figures(128, 64), &figures(256, 0))

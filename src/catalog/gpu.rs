@@ -21,6 +21,13 @@ pub struct Gpu {
     pub covers: Vec<String>,
     pub successor: Option<String>,
     pub pci_ids: Vec<u16>,
+    /// The number by which an AMD code object's header names it.
+    pub elf_machine: Option<u8>,
+    /// The numbers by which old Intel binaries, which lack the IP version, name it.
+    pub product_family: Option<u32>,
+    pub core_family: Option<u32>,
+    /// The other devices whose driver loads a binary built for this one.
+    pub code_also_runs_on: Vec<String>,
     pub sources: Vec<String>,
     /// `None` where icpx has no name for it, and takes it only as `spir64_gen` with `-device`.
     #[serde(skip)]

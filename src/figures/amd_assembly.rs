@@ -1,126 +1,234 @@
-//! Reads the figures from the comments and metadata of AMDGPU assembly.
+//! Reads the figures from the comments and metadata of AMDGPU assembly, in time linear in its size.
+
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::figure::{code_lines, number_after};
-use super::{Compiled, Figure, Kernel};
+use super::amd_metadata::{KernelMetadata, Metadata, capacity_of, target_id};
+use super::compiled::Function;
+use super::listing::{code_lines, number_after};
+use super::mix::{AMD_CALLS, amd_kind};
+use super::occupancy::Capacity;
+use super::{Caveat, Compiled, Figure, InstructionKind, Kernel};
 use crate::selection::Finding;
 
 const BEGIN: &str = "; -- Begin function ";
 const END: &str = "; -- End function";
-/// From clang 21 each OpenCL kernel has a callable twin, which is dead code unless it is called.
-const TWIN: &str = "__clang_ocl_kern_imp_";
-/// Lines that are no code: they echo the command line or repeat the figures.
-const NOISE: [&str; 5] = [
-    "__hip_cuid_",
+/// From clang 21 each OpenCL kernel has a callable copy, which is dead code unless it is called.
+const CALLABLE_COPY: &str = "__clang_ocl_kern_imp_";
+/// Directives that are no code: they echo the command line or repeat the figures.
+const NOISE: [&str; 4] = [
     ".ident\t",
     ".set ",
     ".amdgcn_target ",
     ".amdhsa_code_object_version ",
 ];
+/// Starts a symbol that holds a hash of the command line.
+const COMMAND_HASH: &str = "__hip_cuid_";
+
+/// One function's part of the assembly.
+struct Text<'a> {
+    name: &'a str,
+    body: &'a str,
+    /// What follows up to the next function, with the comments that hold this one's figures.
+    trailer: &'a str,
+}
 
 pub fn read(assembly: &str) -> Compiled {
-    let (code, metadata) = assembly
+    let (code, rest) = assembly
         .split_once("\t.amdgpu_metadata")
         .unwrap_or((assembly, ""));
-    let entries = metadata.split("\n  - ").collect_vec();
-    let kernels = functions(code)
-        .filter(|(name, text)| is_kernel(name, text))
-        .map(|(name, text)| {
-            let is_own = |entry: &&&str| {
-                let symbol = entry
-                    .split_once(".symbol:")
-                    .and_then(|(_, rest)| rest.lines().next());
-                symbol
-                    .is_some_and(|s| s.trim_matches([' ', '\'']).strip_suffix(".kd") == Some(name))
-            };
-            kernel(name, text, entries.iter().find(is_own).unwrap_or(&""))
-        });
-    let undefined = undefined_symbols(code);
-    let caveat = (!undefined.is_empty()).then(|| {
-        let names = undefined.join(", ");
-        Finding::warning(format!("the kernel uses {names}, which nothing defines, so the figures leave that code out and allow for an unknown call"))
-            .fix("install ROCm's device libraries, or use the __builtin_amdgcn functions")
+    let mut pieces = code.split(BEGIN);
+    let preamble = pieces.next().unwrap_or_default();
+    let texts = pieces.filter_map(Text::new).collect_vec();
+    let mut compiled = read_code(preamble, &texts);
+
+    let metadata = parse_metadata(rest).unwrap_or_else(|error| {
+        let message = format!("spills are unknown, because the metadata is unreadable: {error}");
+        compiled.findings.push(Finding::warning(message));
+        Metadata::default()
     });
-    Compiled {
-        kernels: kernels.collect(),
-        assembly: normalised(code),
-        findings: caveat.into_iter().collect(),
-        ..Compiled::default()
+    let entries: HashMap<_, _> = metadata.kernels.iter().map(|k| (k.name(), k)).collect();
+    let target = metadata
+        .target
+        .as_deref()
+        .and_then(target_id)
+        .unwrap_or_default();
+    let capacity = capacity_of(target);
+    let no_entry = KernelMetadata::default();
+    for text in texts.iter().filter(|text| text.is_kernel()) {
+        let entry = entries.get(text.name).copied().unwrap_or(&no_entry);
+        let mut kernel = text.kernel(entry, capacity);
+        kernel.target = target.to_owned();
+        let uses_lds = compiled
+            .mix_of(text.name)
+            .count(InstructionKind::LocalMemory)
+            > 0;
+        let has_no_lds = kernel.figure(Figure::LdsBytes) == Some(0);
+        kernel.add_caveat_if(uses_lds && has_no_lds, Caveat::DynamicLds);
+        compiled.kernels.push(kernel.demangle_name());
     }
+    compiled.findings.extend(undefined_warning(code));
+    compiled
+}
+
+fn parse_metadata(text: &str) -> Result<Metadata, yaml_serde::Error> {
+    match text.split_once("\t.end_amdgpu_metadata") {
+        Some((yaml, _)) => yaml_serde::from_str(yaml),
+        None => Ok(Metadata::default()),
+    }
+}
+
+/// The assembly as a whole and function by function, with no kernels yet.
+fn read_code(preamble: &str, texts: &[Text]) -> Compiled {
+    let referenced: HashSet<_> = texts
+        .iter()
+        .flat_map(|text| references(text.body))
+        .collect();
+    let mut compiled = Compiled {
+        assembly: normalised(preamble),
+        ..Compiled::default()
+    };
+    for text in texts {
+        if !text.name.starts_with(CALLABLE_COPY) || referenced.contains(text.name) {
+            let function = text.function();
+            compiled.assembly += &function.assembly;
+            compiled.functions.insert(text.name.to_owned(), function);
+        }
+        compiled.assembly += &normalised(text.trailer);
+    }
+    compiled
+}
+
+impl<'a> Text<'a> {
+    fn new(piece: &'a str) -> Option<Self> {
+        let (name, text) = piece.split_once('\n')?;
+        let (body, trailer) = text.split_at(text.find(END).unwrap_or(text.len()));
+        Some(Self {
+            name,
+            body,
+            trailer,
+        })
+    }
+
+    fn is_kernel(&self) -> bool {
+        // R600 reports no figures, and does not tell kernels from other functions.
+        let is_r600 = || {
+            [self.body, self.trailer]
+                .iter()
+                .any(|t| t.contains(";SQ_PGM_RESOURCES"))
+        };
+        self.trailer.contains("\n; Kernel info:")
+            || (!self.name.starts_with(CALLABLE_COPY) && is_r600())
+    }
+
+    fn function(&self) -> Function {
+        let kinds =
+            code_lines(self.body, ";").filter_map(|(code, comment)| amd_kind(code, comment));
+        Function {
+            assembly: normalised(self.body),
+            mix: kinds.map(|kind| (kind, 1)).collect(),
+            references: references(self.body).unique().map(str::to_owned).collect(),
+        }
+    }
+
+    /// The comments win over the metadata, because they count VGPRs apart from AGPRs. A comment
+    /// that depends on a function defined later is an expression, and so is passed over.
+    fn kernel(&self, entry: &KernelMetadata, capacity: Option<Capacity>) -> Kernel {
+        let mut kernel = entry.kernel(capacity);
+        kernel.name = self.name.to_owned();
+        kernel.figures.extend(self.commented_figures());
+        let calls = AMD_CALLS
+            .iter()
+            .any(|opcode| self.body.contains(&format!("\t{opcode}")));
+        kernel.add_caveat_if(calls, Caveat::Calls);
+
+        if let Some((capacity, usage)) = capacity.zip(entry.usage()) {
+            let mut capacity = entry.in_wave_size(capacity);
+            if self.body.contains(".amdhsa_workgroup_processor_mode 0") {
+                capacity = capacity.with_cu_mode();
+            }
+            let waves = kernel.figures.entry(Figure::Occupancy);
+            let waves = *waves.or_insert_with(|| capacity.waves(&usage));
+            kernel.occupancy = Some(capacity.explain(&usage, waves));
+        }
+        kernel
+    }
+
+    fn commented_figures(&self) -> impl Iterator<Item = (Figure, u64)> {
+        let comment = |label: &str| number_after(self.trailer, &format!("\n; {label}"));
+        // Only a GPU that has AGPRs gets a comment on them.
+        let has_no_agprs =
+            self.trailer.contains("; NumVgprs:") && !self.trailer.contains("; NumAgprs:");
+        let figures = [
+            (Figure::Vgprs, comment("NumVgprs:")),
+            (
+                Figure::Agprs,
+                comment("NumAgprs:").or(has_no_agprs.then_some(0)),
+            ),
+            (
+                Figure::Sgprs,
+                comment("TotalNumSgprs:").or(comment("NumSgprs:")),
+            ),
+            (Figure::ScratchBytes, comment("ScratchSize:")),
+            (Figure::LdsBytes, comment("LDSByteSize:")),
+            (Figure::Occupancy, comment("Occupancy:")),
+            (Figure::CodeBytes, comment("codeLenInByte =")),
+        ];
+        figures
+            .into_iter()
+            .filter_map(|(figure, value)| Some((figure, value?)))
+    }
+}
+
+fn normalised(text: &str) -> String {
+    let is_noise = |code: &str| {
+        let statement = code.trim_start();
+        statement.starts_with(['.', '_'])
+            && (statement.contains(COMMAND_HASH) || NOISE.iter().any(|n| statement.starts_with(n)))
+    };
+    let code = code_lines(text, ";").map(|(code, _)| code);
+    code.filter(|code| !is_noise(code))
+        .flat_map(|code| [code, "\n"])
+        .collect()
+}
+
+/// The symbols whose address `code` takes, as in `s_add_u32 s4, s4, callee@rel32@lo+4`.
+fn references(code: &str) -> impl Iterator<Item = &str> {
+    let relocations = ["@rel32@lo", "@gotpcrel32@lo", "@rel64", "@gotpcrel64"];
+    code.match_indices('@').filter_map(move |(at, _)| {
+        let (before, after) = code.split_at(at);
+        let is_address = relocations.iter().any(|kind| after.starts_with(kind));
+        before
+            .rsplit([' ', '(', '\t', '\n'])
+            .next()
+            .filter(|_| is_address)
+    })
 }
 
 /// The functions and variables that the code refers to, but does not define.
 pub fn undefined_symbols(assembly: &str) -> Vec<&str> {
-    let references = assembly
+    let definitions = assembly
         .lines()
-        .filter(|line| line.contains("rel32@lo") || line.contains("rel64"));
-    let symbols = references.filter_map(|line| line.split('@').next()?.rsplit([' ', '(']).next());
-    let is_defined = |symbol: &&str| {
-        [format!("\n{symbol}:"), format!("\t.type\t{symbol},@object")]
-            .iter()
-            .any(|d| assembly.contains(d))
-    };
-    symbols
+        .filter_map(|line| match line.strip_prefix("\t.type\t") {
+            Some(declaration) => declaration.split_once(",@object"),
+            None => line
+                .split_once(':')
+                .filter(|_| !line.starts_with(['\t', ';'])),
+        });
+    let defined: HashSet<_> = definitions.map(|(symbol, _)| symbol).collect();
+    references(assembly)
+        .filter(|symbol| !defined.contains(symbol))
         .unique()
-        .filter(|symbol| !is_defined(symbol))
         .collect()
 }
 
-/// Each function's name, and its text with the comments that follow it.
-fn functions(code: &str) -> impl Iterator<Item = (&str, &str)> {
-    code.split(BEGIN)
-        .skip(1)
-        .filter_map(|function| function.split_once('\n'))
-}
-
-fn is_kernel(name: &str, text: &str) -> bool {
-    // R600 reports no figures, and does not tell kernels from other functions.
-    text.contains("\n; Kernel info:")
-        || (text.contains(";SQ_PGM_RESOURCES") && !name.starts_with(TWIN))
-}
-
-/// A comment is an expression where it depends on a callee; the metadata then has the number.
-fn kernel(name: &str, text: &str, metadata: &str) -> Kernel {
-    let comment = |label: &str| number_after(text, &format!("\n; {label}"));
-    let field = |key: &str| number_after(metadata, &format!(".{key}:"));
-    // Only a GPU that has AGPRs gets a comment on them.
-    let has_none = text.contains("; NumVgprs:") && !text.contains("; NumAgprs:");
-    let agprs = comment("NumAgprs:")
-        .or(field("agpr_count"))
-        .or(has_none.then_some(0));
-    // `vgpr_count` takes in the AGPRs, in a way that cannot be undone.
-    let vgprs_alone = field("vgpr_count").filter(|_| agprs == Some(0));
-    let figures = [
-        (Figure::Vgprs, comment("NumVgprs:").or(vgprs_alone)),
-        (Figure::Agprs, agprs),
-        (
-            Figure::Sgprs,
-            comment("TotalNumSgprs:")
-                .or(comment("NumSgprs:"))
-                .or(field("sgpr_count")),
-        ),
-        (Figure::VgprSpills, field("vgpr_spill_count")),
-        (Figure::SgprSpills, field("sgpr_spill_count")),
-        (
-            Figure::ScratchBytes,
-            comment("ScratchSize:").or(field("private_segment_fixed_size")),
-        ),
-        (Figure::LdsBytes, comment("LDSByteSize:")),
-        (Figure::Occupancy, comment("Occupancy:")),
-        (Figure::CodeBytes, comment("codeLenInByte =")),
-    ];
-    Kernel::new(name, figures)
-}
-
-fn normalised(assembly: &str) -> String {
-    let mut live = assembly.to_owned();
-    let twins = functions(assembly).filter(|(name, _)| name.starts_with(TWIN));
-    for (name, text) in twins.filter(|(name, _)| !assembly.contains(&format!("{name}@"))) {
-        let body = text.split_once(END).map_or(text, |(body, _)| body);
-        live = live.replacen(&format!("{name}\n{body}"), "\n", 1);
-    }
-    let lines =
-        code_lines(&live, ";").filter(|line| !NOISE.iter().any(|noise| line.contains(noise)));
-    lines.flat_map(|line| [line, "\n"]).collect()
+fn undefined_warning(code: &str) -> Option<Finding> {
+    let names = undefined_symbols(code).join(", ");
+    let message = format!(
+        "the kernel uses {names}, which nothing defines, so the figures leave that code out and \
+         allow for an unknown call"
+    );
+    let fix = "install ROCm's device libraries, or use the __builtin_amdgcn functions";
+    (!names.is_empty()).then(|| Finding::warning(message).fix(fix))
 }

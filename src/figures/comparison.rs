@@ -1,13 +1,15 @@
 //! Two compiles of one file, side by side.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use itertools::Itertools;
 use similar::TextDiff;
 
+use super::names::demangle;
 use super::{Compiled, Figure, Kernel};
 
-/// Past this the diff is still right, but longer than it need be.
+/// After this long, the search for the shortest diff settles for a longer one.
 const DIFF_EFFORT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug)]
@@ -38,13 +40,20 @@ impl Trial {
 
     /// A unified diff of the assembly; empty if that is the same.
     pub fn diff(&self) -> String {
-        let (before, after) = (&self.baseline.assembly, &self.selected.assembly);
-        let diff = TextDiff::configure()
-            .timeout(DIFF_EFFORT)
-            .diff_lines(before, after);
-        diff.unified_diff()
-            .header("baseline", "selected")
-            .to_string()
+        unified_diff(&self.baseline.assembly, &self.selected.assembly)
+    }
+
+    /// The same for the kernel with this symbol alone, with the functions that it calls.
+    pub fn diff_of(&self, kernel: &str) -> String {
+        unified_diff(
+            &self.baseline.assembly_of(kernel),
+            &self.selected.assembly_of(kernel),
+        )
+    }
+
+    /// The baseline's kernels that the settings made the compiler drop.
+    pub fn vanished(&self) -> Vec<&Kernel> {
+        vanished(&self.baseline.kernels, &self.selected.kernels)
     }
 
     pub fn rows(&self) -> Vec<KernelChanges> {
@@ -59,44 +68,67 @@ impl Change {
 
     /// Positive if the figure got better.
     pub fn gain(self) -> Option<i128> {
-        self.difference().map(|rise| {
-            if self.figure.is_better_higher() {
-                rise
-            } else {
-                -rise
-            }
-        })
+        Some(self.figure.badness(self.before?) - self.figure.badness(self.after?))
     }
 }
 
-pub fn compare(before: &[Kernel], after: &[Kernel]) -> Vec<KernelChanges> {
-    let named = |name: &String| {
-        let sides = [before, after].map(|side| side.iter().find(|kernel| kernel.name == *name));
-        let known = sides
-            .iter()
-            .flatten()
-            .find_map(|kernel| kernel.figures.keys().next());
-        let changes = known
-            .into_iter()
-            .flat_map(|any| Figure::of(any.vendor()))
-            .map(|figure| {
-                let [before, after] = sides.map(|kernel| kernel?.figures.get(&figure).copied());
-                Change {
-                    figure,
-                    before,
-                    after,
-                }
-            });
-        KernelChanges {
-            name: name.clone(),
-            changes: changes.collect(),
+impl KernelChanges {
+    pub fn demangled(&self) -> String {
+        demangle(&self.name)
+    }
+
+    fn new(name: &str, before: Option<&Kernel>, after: Option<&Kernel>) -> Self {
+        let vendor = before.into_iter().chain(after).find_map(Kernel::vendor);
+        let change = |figure| Change {
+            figure,
+            before: before.and_then(|kernel| kernel.figure(figure)),
+            after: after.and_then(|kernel| kernel.figure(figure)),
+        };
+        Self {
+            name: name.to_owned(),
+            changes: vendor
+                .into_iter()
+                .flat_map(Figure::of)
+                .map(change)
+                .collect(),
         }
-    };
-    before
+    }
+}
+
+/// One entry for each kernel of either side, in the order of `before`.
+pub fn compare(before: &[Kernel], after: &[Kernel]) -> Vec<KernelChanges> {
+    let (earlier, later) = (by_name(before), by_name(after));
+    let names = before
         .iter()
         .chain(after)
-        .map(|kernel| &kernel.name)
-        .unique()
-        .map(named)
+        .map(|kernel| kernel.name.as_str())
+        .unique();
+    names
+        .map(|name| KernelChanges::new(name, earlier.get(name).copied(), later.get(name).copied()))
         .collect()
+}
+
+/// The kernels of `before` that `after` lacks.
+pub fn vanished<'a>(before: &'a [Kernel], after: &[Kernel]) -> Vec<&'a Kernel> {
+    let kept = by_name(after);
+    before
+        .iter()
+        .filter(|kernel| !kept.contains_key(kernel.name.as_str()))
+        .collect()
+}
+
+fn by_name(kernels: &[Kernel]) -> HashMap<&str, &Kernel> {
+    kernels
+        .iter()
+        .map(|kernel| (kernel.name.as_str(), kernel))
+        .collect()
+}
+
+fn unified_diff(before: &str, after: &str) -> String {
+    let diff = TextDiff::configure()
+        .timeout(DIFF_EFFORT)
+        .diff_lines(before, after);
+    diff.unified_diff()
+        .header("baseline", "selected")
+        .to_string()
 }

@@ -1,16 +1,13 @@
-//! What a compile yields: figures for each kernel, and the code.
+//! The numbers that a compiler gives about a kernel. `docs/figures.md` explains each.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
 use crate::catalog::Vendor;
-use crate::selection::Finding;
 
 /// In the order of display. JSON and the command line use the snake-case names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[derive(Serialize, Display, VariantArray, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Serialize, Deserialize, Display, VariantArray, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
 pub enum Figure {
@@ -40,6 +37,12 @@ pub enum Figure {
     SpillBytes,
     #[strum(to_string = "instructions")]
     Instructions,
+    #[strum(to_string = "private bytes")]
+    PrivateBytes,
+    #[strum(to_string = "SLM bytes")]
+    SlmBytes,
+    #[strum(to_string = "threads per EU")]
+    ThreadsPerEu,
 }
 
 impl Figure {
@@ -60,69 +63,38 @@ impl Figure {
 
     pub fn vendor(self) -> Vendor {
         match self {
-            Figure::Grfs | Figure::Simd | Figure::SpillBytes | Figure::Instructions => {
-                Vendor::Intel
-            }
-            _ => Vendor::Amd,
+            Figure::Vgprs
+            | Figure::Agprs
+            | Figure::Sgprs
+            | Figure::VgprSpills
+            | Figure::SgprSpills
+            | Figure::ScratchBytes
+            | Figure::LdsBytes
+            | Figure::Occupancy
+            | Figure::CodeBytes => Vendor::Amd,
+            Figure::Grfs
+            | Figure::Simd
+            | Figure::SpillBytes
+            | Figure::Instructions
+            | Figure::PrivateBytes
+            | Figure::SlmBytes
+            | Figure::ThreadsPerEu => Vendor::Intel,
         }
     }
 
     pub fn is_better_higher(self) -> bool {
-        matches!(self, Figure::Occupancy | Figure::Simd)
+        matches!(
+            self,
+            Figure::Occupancy | Figure::Simd | Figure::ThreadsPerEu
+        )
     }
-}
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Kernel {
-    pub name: String,
-    /// An absent figure is unknown.
-    pub figures: BTreeMap<Figure, u64>,
-}
-
-impl Kernel {
-    pub(super) fn new(name: &str, read: impl IntoIterator<Item = (Figure, Option<u64>)>) -> Self {
-        let known = read
-            .into_iter()
-            .filter_map(|(figure, number)| Some((figure, number?)));
-        Self {
-            name: name.to_owned(),
-            figures: known.collect(),
+    /// `value` on a scale where more is worse, for every figure alike.
+    pub fn badness(self, value: u64) -> i128 {
+        if self.is_better_higher() {
+            -i128::from(value)
+        } else {
+            i128::from(value)
         }
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Compiled {
-    pub kernels: Vec<Kernel>,
-    /// Without comments, hashes and option strings, so that equal code compares equal.
-    pub assembly: String,
-    /// What qualifies the figures, and the exporter's warnings and notes.
-    pub findings: Vec<Finding>,
-    /// The program and its arguments.
-    pub arguments: Vec<String>,
-}
-
-impl Compiled {
-    pub fn has_same_code(&self, other: &Self) -> bool {
-        self.kernels == other.kernels && self.assembly == other.assembly
-    }
-}
-
-/// The number that follows `label` in `text`, unless an expression stands there.
-pub(super) fn number_after(text: &str, label: &str) -> Option<u64> {
-    text.split_once(label)?
-        .1
-        .split_whitespace()
-        .next()?
-        .trim_end_matches(',')
-        .parse()
-        .ok()
-}
-
-/// The lines of `text` that hold code, each cut at `comment`.
-pub(super) fn code_lines<'a>(text: &'a str, comment: &'a str) -> impl Iterator<Item = &'a str> {
-    let lines = text
-        .lines()
-        .map(move |line| line.split_once(comment).map_or(line, |cut| cut.0));
-    lines.map(str::trim_end).filter(|line| !line.is_empty())
 }

@@ -1,14 +1,15 @@
 //! Reads the figures from the assembly that IGC dumps.
 
-use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::io::Cursor;
 
 use itertools::Itertools;
 
-use super::figure::{code_lines, number_after};
-use super::{Compiled, Figure, Kernel};
-
-/// Holds a program's symbols; it is no kernel of the user's.
-const SYMBOL_TABLE: &str = "Intel_Symbol_Table_Void_Program";
+use super::binary::{self, SYMBOL_TABLE};
+use super::compiled::Function;
+use super::listing::{code_lines, number_after};
+use super::mix::intel_kind;
+use super::{Caveat, Compiled, Figure, Kernel};
 
 /// The files that IGC writes for one compile of one kernel.
 pub struct Dump {
@@ -18,46 +19,85 @@ pub struct Dump {
     pub machine_code: Vec<u8>,
 }
 
+/// The figures that a dump lacks, and that are read from the binary instead.
+const FROM_BINARY: [Figure; 3] = [Figure::PrivateBytes, Figure::SlmBytes, Figure::ThreadsPerEu];
+
 /// IGC may compile a kernel again, or at several widths, and keep any one of the results. So of
 /// each kernel's dumps, this takes the one whose code is in `binary`.
 pub fn read(dumps: &[Dump], binary: &[u8]) -> Compiled {
-    let compiles = dumps.iter().filter_map(|dump| Some((dump.kernel()?, dump)));
-    let ranked = compiles
-        .filter(|(kernel, _)| kernel.name != SYMBOL_TABLE)
-        .sorted_by_cached_key(|(kernel, dump)| {
-            let preference = (dump.is_in(binary), dump.retry(), dump.simd_width());
-            (kernel.name.clone(), Reverse(preference))
-        });
-    let (kernels, assembly) = ranked
-        .dedup_by(|(one, _), (other, _)| one.name == other.name)
-        .map(|(kernel, dump)| {
-            let code = normalised(&kernel.name, &dump.assembly);
-            (kernel, code)
-        })
-        .unzip();
-    Compiled {
-        kernels,
-        assembly,
-        ..Compiled::default()
+    let built = binary::read(Cursor::new(binary)).unwrap_or_default();
+    let built: HashMap<_, _> = built.kernels.iter().map(|k| (k.name.as_str(), k)).collect();
+    let by_kernel = dumps
+        .iter()
+        .filter_map(|dump| Some((dump.kernel_name()?, dump)))
+        .filter(|(name, _)| *name != SYMBOL_TABLE)
+        .into_group_map();
+
+    let mut compiled = Compiled::default();
+    for (name, dumps) in by_kernel.iter().sorted_by_key(|(name, _)| **name) {
+        let dump = match dumps[..] {
+            [only] => Some(only),
+            _ => dumps
+                .iter()
+                .copied()
+                .max_by_key(|dump| dump.preference(binary)),
+        };
+        let Some(dump) = dump else { continue };
+        let function = dump.function(name);
+        compiled.assembly += &function.assembly;
+        compiled.functions.insert(name.to_string(), function);
+        compiled
+            .kernels
+            .push(dump.kernel(name, built.get(name).copied()));
     }
+    compiled
 }
 
 impl Dump {
-    fn kernel(&self) -> Option<Kernel> {
-        let text = &self.assembly;
-        let name = text
-            .lines()
-            .find_map(|line| line.strip_prefix("//.kernel "))?;
-        let figures = [
-            (Figure::Grfs, number_after(text, "numGRF=")),
+    fn kernel_name(&self) -> Option<&str> {
+        let mut lines = self.assembly.lines();
+        lines.find_map(|line| Some(line.strip_prefix("//.kernel ")?.trim()))
+    }
+
+    fn preference(&self, binary: &[u8]) -> impl Ord {
+        (self.is_in(binary), self.retry(), self.simd_width())
+    }
+
+    fn kernel(&self, name: &str, built: Option<&Kernel>) -> Kernel {
+        let number = |label| number_after(&self.assembly, label);
+        let from_binary = FROM_BINARY.map(|figure| (figure, built.and_then(|k| k.figure(figure))));
+        let from_dump = [
+            (Figure::Grfs, number("numGRF=")),
             (Figure::Simd, self.simd_width()),
-            (
-                Figure::SpillBytes,
-                number_after(text, "//.spill size ").or(Some(0)),
-            ),
-            (Figure::Instructions, number_after(text, "//.instCount ")),
+            (Figure::SpillBytes, number("//.spill size ").or(Some(0))),
+            (Figure::Instructions, number("//.instCount ")),
         ];
-        Some(Kernel::new(name.trim(), figures))
+        let mut kernel = Kernel::new(name, from_binary.into_iter().chain(from_dump));
+        // An old binary does not tell this private memory from spills, as both are scratch space.
+        if let Some(in_scratch) = number("//.private memory size ") {
+            let private_bytes = kernel.figures.entry(Figure::PrivateBytes).or_default();
+            *private_bytes = in_scratch.max(*private_bytes);
+        }
+        if let Some(built) = built {
+            kernel.caveats = built.caveats.clone();
+            kernel
+                .caveats
+                .retain(|caveat| *caveat != Caveat::ScratchAsSpills);
+        }
+        kernel.demangle_name()
+    }
+
+    fn function(&self, name: &str) -> Function {
+        let lines = || code_lines(&self.assembly, "//").filter(|(code, _)| !is_hash(code));
+        let kinds = lines().filter_map(|(code, comment)| intel_kind(code, comment));
+        Function {
+            assembly: format!(
+                ".kernel {name}\n{}\n",
+                lines().map(|(code, _)| code).join("\n")
+            ),
+            mix: kinds.map(|kind| (kind, 1)).collect(),
+            references: Vec::new(),
+        }
     }
 
     /// Only the scalar back end puts the retry and the width in a file's name.
@@ -85,12 +125,10 @@ impl Dump {
     }
 }
 
-fn normalised(name: &str, text: &str) -> String {
-    // Constants moved to nowhere stamp the code with a hash of the source and the options.
-    let is_stamp = |line: &str| match line.split_whitespace().collect_vec()[..] {
-        ["(W)", "mov", _, "null<1>:ud", constant, ..] => constant.starts_with("0x"),
+/// IGC records a hash of the source and the options as constants moved to the null register.
+fn is_hash(code: &str) -> bool {
+    match code.split_whitespace().next_array() {
+        Some(["(W)", "mov", _, "null<1>:ud", constant]) => constant.starts_with("0x"),
         _ => false,
-    };
-    let mut lines = code_lines(text, "//").filter(|line| !is_stamp(line));
-    format!(".kernel {name}\n{}\n", lines.join("\n"))
+    }
 }

@@ -1,11 +1,27 @@
-//! Kernels and their figures, read from what a compiler writes.
+//! Kernels and their figures, read from what a compiler writes: assembly, dumps and built binaries.
 
 pub mod amd_assembly;
+mod amd_metadata;
+pub mod baseline;
+pub mod binary;
 mod comparison;
+mod compiled;
 mod figure;
 pub mod igc_dump;
+mod kernel;
+mod listing;
+mod mix;
+mod names;
+pub mod occupancy;
+mod ranking;
 
-pub use comparison::{Change, KernelChanges, Trial, compare};
-pub use figure::{Compiled, Figure, Kernel};
+pub use binary::Binary;
+pub use comparison::{Change, KernelChanges, Trial, compare, vanished};
+pub use compiled::Compiled;
+pub use figure::Figure;
+pub use kernel::{Caveat, Kernel};
+pub use mix::InstructionKind;
+pub use names::short_names;
+pub use ranking::{Summary, sort_worst_first, summarise};
 
 pub const STATIC_FIGURES: &str = "These are the compiler's static figures, not run times.";

@@ -24,7 +24,7 @@ pub fn table_agrees_with(clang: &Path) {
     }
     let table: Table = serde_json::from_str(&fs::read_to_string(data(TABLE)).unwrap()).unwrap();
     let clang = Clang::new(clang);
-    let features: Vec<Feature> = entries("features/amd.toml", "feature");
+    let features = probed_features();
     let rows: Vec<_> = gpus()
         .into_par_iter()
         .filter_map(|gpu| Some((clang.judge(&gpu, &features)?, gpu)))
@@ -49,7 +49,7 @@ pub fn table_agrees_with(clang: &Path) {
 /// Rewrites the table, taking each GPU from the first of the compilers that knows it.
 pub fn regenerate(clangs_newest_first: &[PathBuf]) {
     let clangs: Vec<_> = clangs_newest_first.iter().map(|c| Clang::new(c)).collect();
-    let features: Vec<Feature> = entries("features/amd.toml", "feature");
+    let features = probed_features();
     let (lines, sources): (Vec<_>, Vec<_>) = gpus()
         .into_par_iter()
         .map(|gpu| {
@@ -77,6 +77,12 @@ pub fn regenerate(clangs_newest_first: &[PathBuf]) {
 struct Feature {
     name: String,
     probe: Probe,
+}
+
+fn probed_features() -> Vec<Feature> {
+    let all: Vec<toml::Table> = entries("features/amd.toml", "feature");
+    let probed = all.into_iter().filter(|entry| entry.contains_key("probe"));
+    probed.map(|entry| entry.try_into().unwrap()).collect()
 }
 
 #[derive(Deserialize)]

@@ -1,0 +1,144 @@
+//! The metadata of an AMD code object: YAML in assembly, and MessagePack in a binary.
+
+use serde::Deserialize;
+
+use super::occupancy::{Capacity, LARGEST_BLOCK, Usage};
+use super::{Caveat, Figure, Kernel};
+
+#[derive(Default, Deserialize)]
+pub struct Metadata {
+    #[serde(rename = "amdhsa.kernels", default)]
+    pub kernels: Vec<KernelMetadata>,
+    #[serde(rename = "amdhsa.target")]
+    pub target: Option<String>,
+}
+
+/// Kernels written in assembly leave out many fields.
+#[derive(Default, Deserialize)]
+pub struct KernelMetadata {
+    #[serde(rename = ".symbol")]
+    descriptor_symbol: String,
+    /// Includes the AGPRs.
+    #[serde(rename = ".vgpr_count")]
+    vgprs: Option<u64>,
+    #[serde(rename = ".agpr_count")]
+    agprs: Option<u64>,
+    #[serde(rename = ".sgpr_count")]
+    sgprs: Option<u64>,
+    #[serde(rename = ".vgpr_spill_count")]
+    vgpr_spills: Option<u64>,
+    #[serde(rename = ".sgpr_spill_count")]
+    sgpr_spills: Option<u64>,
+    #[serde(rename = ".private_segment_fixed_size")]
+    scratch_bytes: Option<u64>,
+    #[serde(rename = ".group_segment_fixed_size")]
+    lds_bytes: Option<u64>,
+    #[serde(rename = ".max_flat_workgroup_size")]
+    max_block: Option<u64>,
+    #[serde(rename = ".reqd_workgroup_size")]
+    required_block: Option<[u64; 3]>,
+    #[serde(rename = ".wavefront_size")]
+    wave_size: Option<u64>,
+    #[serde(rename = ".uses_dynamic_stack")]
+    uses_dynamic_stack: Option<Flag>,
+    #[serde(rename = ".args", default)]
+    arguments: Vec<Argument>,
+}
+
+/// Releases write some flags as booleans and some as numbers.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(untagged)]
+enum Flag {
+    Boolean(bool),
+    Number(u64),
+}
+
+#[derive(Deserialize)]
+struct Argument {
+    #[serde(rename = ".value_kind")]
+    kind: Option<ArgumentKind>,
+}
+
+#[derive(PartialEq, Deserialize)]
+enum ArgumentKind {
+    #[serde(rename = "dynamic_shared_pointer", alias = "hidden_dynamic_lds_size")]
+    DynamicLds,
+    #[serde(other)]
+    Other,
+}
+
+/// `gfx90a:xnack+` from `amdgcn-amd-amdhsa--gfx90a:xnack+`.
+pub fn target_id(triple_and_id: &str) -> Option<&str> {
+    triple_and_id
+        .find("-gfx")
+        .map(|dash| &triple_and_id[dash + 1..])
+}
+
+impl KernelMetadata {
+    pub fn name(&self) -> &str {
+        let symbol = &self.descriptor_symbol;
+        symbol.strip_suffix(".kd").unwrap_or(symbol)
+    }
+
+    /// All but the occupancy and the code size, which the metadata lacks.
+    pub fn kernel(&self, capacity: Option<Capacity>) -> Kernel {
+        let has_no_agprs = capacity.is_some_and(|capacity| capacity.max_agprs == 0);
+        let agprs = self.agprs.or(has_no_agprs.then_some(0));
+        let counted_agprs = agprs.filter(|_| capacity.is_some_and(|c| c.has_unified_file));
+        let vgprs = self
+            .vgprs
+            .and_then(|all| all.checked_sub(counted_agprs.unwrap_or(0)));
+        let figures = [
+            (Figure::Vgprs, vgprs),
+            (Figure::Agprs, agprs),
+            (Figure::Sgprs, self.sgprs),
+            (Figure::VgprSpills, self.vgpr_spills),
+            (Figure::SgprSpills, self.sgpr_spills),
+            (Figure::ScratchBytes, self.scratch_bytes),
+            (Figure::LdsBytes, self.lds_bytes),
+        ];
+        let mut kernel = Kernel::new(self.name(), figures);
+        kernel.max_block = self.max_block;
+        let has_dynamic_stack = matches!(
+            self.uses_dynamic_stack,
+            Some(Flag::Boolean(true) | Flag::Number(1..))
+        );
+        kernel.add_caveat_if(has_dynamic_stack, Caveat::DynamicStack);
+        let mut kinds = self.arguments.iter().map(|argument| &argument.kind);
+        let has_dynamic_lds = kinds.any(|kind| *kind == Some(ArgumentKind::DynamicLds));
+        kernel.add_caveat_if(has_dynamic_lds, Caveat::DynamicLds);
+        kernel
+    }
+
+    /// `capacity` in this kernel's wave size.
+    pub fn in_wave_size(&self, capacity: Capacity) -> Capacity {
+        match self.wave_size {
+            Some(64) => capacity.with_wave64(),
+            _ => capacity,
+        }
+    }
+
+    pub fn usage(&self) -> Option<Usage> {
+        let largest = self
+            .max_block
+            .unwrap_or(LARGEST_BLOCK)
+            .clamp(1, LARGEST_BLOCK);
+        let required = self
+            .required_block
+            .and_then(|[x, y, z]| x.checked_mul(y)?.checked_mul(z));
+        Some(Usage {
+            vgprs: self.vgprs?,
+            sgprs: self.sgprs?,
+            lds_bytes: self.lds_bytes?,
+            block: match required {
+                Some(threads @ 1..=LARGEST_BLOCK) => threads..=threads,
+                _ => 1..=largest,
+            },
+        })
+    }
+}
+
+/// The capacity of the processor that a target ID names.
+pub fn capacity_of(target_id: &str) -> Option<Capacity> {
+    Capacity::of(crate::catalog::catalog().gpu(target_id.split(':').next()?)?)
+}

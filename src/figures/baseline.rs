@@ -1,0 +1,174 @@
+//! Compares kernels with those of an earlier run, to catch the ones that got worse.
+
+use std::collections::{BTreeMap, HashMap};
+
+use itertools::Itertools;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::binary::runs_on;
+use super::{Change, Figure, Kernel};
+use crate::catalog::catalog;
+
+/// A kernel got worse if one of these did.
+const WATCHED: [Figure; 7] = [
+    Figure::VgprSpills,
+    Figure::SgprSpills,
+    Figure::ScratchBytes,
+    Figure::Occupancy,
+    Figure::SpillBytes,
+    Figure::PrivateBytes,
+    Figure::ThreadsPerEu,
+];
+
+/// What `kernels --json` printed.
+#[derive(Deserialize)]
+pub struct Baseline {
+    kernels: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(from = "EntryFields")]
+struct Entry(Kernel);
+
+#[derive(Deserialize)]
+struct EntryFields {
+    name: String,
+    #[serde(default)]
+    demangled: String,
+    target: String,
+    #[serde(flatten)]
+    others: HashMap<Key, Number>,
+}
+
+#[derive(PartialEq, Eq, Hash, Deserialize)]
+#[serde(untagged)]
+enum Key {
+    Figure(Figure),
+    Other(String),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Number {
+    Known(u64),
+    Other(IgnoredAny),
+}
+
+impl From<EntryFields> for Entry {
+    fn from(fields: EntryFields) -> Self {
+        let figures = fields.others.into_iter().filter_map(|field| match field {
+            (Key::Figure(figure), Number::Known(value)) => Some((figure, value)),
+            _ => None,
+        });
+        Self(Kernel {
+            name: fields.name,
+            demangled: fields.demangled,
+            target: fields.target,
+            figures: figures.collect(),
+            ..Kernel::default()
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Comparison<'a> {
+    pub worse: Vec<Regression<'a>>,
+    pub counts: Counts,
+    /// The targets of which the baseline has no kernel, and which were not compared.
+    pub new_targets: Vec<&'a str>,
+}
+
+/// Each counts kernels.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Counts {
+    pub compared: usize,
+    pub better: usize,
+    pub added: usize,
+    pub removed: usize,
+}
+
+pub struct Regression<'a> {
+    pub kernel: &'a Kernel,
+    /// The figures that got worse. A new kernel that spills has nothing before.
+    pub changes: Vec<Change>,
+}
+
+/// A target's kernels by symbol. Several source files of a library can each hold a copy of one.
+type Copies<'a> = BTreeMap<&'a str, Vec<&'a Kernel>>;
+
+impl Baseline {
+    pub fn retain(&mut self, wanted: impl Fn(&Kernel) -> bool) {
+        self.kernels.retain(|entry| wanted(&entry.0));
+    }
+
+    pub fn compare<'a>(&self, kernels: &'a [Kernel]) -> Comparison<'a> {
+        let earlier = by_target(self.kernels.iter().map(|entry| &entry.0));
+        let mut comparison = Comparison::default();
+        for (target, now) in by_target(kernels) {
+            let related = || earlier.iter().find(|(other, _)| share_a_gpu(other, target));
+            match earlier.get(target).or_else(|| Some(related()?.1)) {
+                Some(before) => comparison.add_target(before, &now),
+                None => comparison.new_targets.push(target),
+            }
+        }
+        comparison
+    }
+}
+
+impl<'a> Comparison<'a> {
+    fn add_target(&mut self, before: &Copies, now: &Copies<'a>) {
+        self.counts.removed += before
+            .keys()
+            .filter(|name| !now.contains_key(*name))
+            .count();
+        for (name, copies) in now {
+            let changes = WATCHED.map(|figure| Change {
+                figure,
+                before: before.get(name).and_then(|copies| worst(copies, figure)),
+                after: worst(copies, figure),
+            });
+            let is_new = !before.contains_key(name);
+            let is_worse = |change: &Change| match change.figure {
+                Figure::VgprSpills | Figure::SpillBytes if is_new => change.after > Some(0),
+                _ => change.gain().is_some_and(|gain| gain < 0),
+            };
+            let worse = changes.into_iter().filter(is_worse).collect_vec();
+            if is_new {
+                self.counts.added += 1;
+            } else {
+                self.counts.compared += 1;
+            }
+            if !worse.is_empty() {
+                self.worse.push(Regression {
+                    kernel: copies[0],
+                    changes: worse,
+                });
+            } else if changes.iter().any(|change| change.gain() > Some(0)) {
+                self.counts.better += 1;
+            }
+        }
+    }
+}
+
+fn by_target<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> BTreeMap<&'a str, Copies<'a>> {
+    let mut targets = BTreeMap::<_, Copies>::new();
+    for kernel in kernels {
+        let copies = targets.entry(kernel.target.as_str()).or_default();
+        copies.entry(&kernel.name).or_default().push(kernel);
+    }
+    targets
+}
+
+fn worst(copies: &[&Kernel], figure: Figure) -> Option<u64> {
+    let values = copies.iter().filter_map(|kernel| kernel.figure(figure));
+    values.max_by_key(|value| figure.badness(*value))
+}
+
+/// A new compiler or build can name the same GPU differently, as `xe-hpg` and `acm-g10` do.
+fn share_a_gpu(one: &str, other: &str) -> bool {
+    catalog()
+        .gpus
+        .iter()
+        .any(|gpu| runs_on(one, gpu) && runs_on(other, gpu))
+}

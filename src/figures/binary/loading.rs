@@ -1,0 +1,142 @@
+//! Whether a GPU can load a binary's code.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+
+use super::{Binary, UNKNOWN_TARGET, Unread};
+use crate::catalog::{Gpu, catalog};
+use crate::selection::{Finding, Target};
+use crate::text::counted;
+
+/// The answer to "will this run on my GPU?".
+#[derive(Clone, Debug)]
+pub struct Loading<'a> {
+    /// The binary's targets whose code the GPU can load.
+    pub targets: Vec<&'a str>,
+    /// One is an error if it will not run.
+    pub findings: Vec<Finding>,
+}
+
+impl Loading<'_> {
+    pub fn runs(&self) -> bool {
+        !self.findings.iter().any(Finding::is_error)
+    }
+}
+
+impl Binary {
+    /// A name for several GPUs needs code for each of them.
+    pub fn loading(&self, device: &Target) -> Loading<'_> {
+        let id = device.id();
+        let all = || self.targets.iter().map(String::as_str);
+        let serves = |code: &str, gpu: &Gpu| runs_on(code, gpu) && settings_agree(code, &id);
+        let gpus = members(device.gpu);
+        let targets = all()
+            .filter(|code| gpus.iter().any(|gpu| serves(code, gpu)))
+            .collect_vec();
+        let unserved = gpus
+            .iter()
+            .filter(|gpu| !targets.iter().any(|code| serves(code, gpu)));
+
+        let findings = match unserved.map(|gpu| &gpu.name).join(", ") {
+            none if none.is_empty() => {
+                let findings = [
+                    required_settings(&targets, &id),
+                    self.missing(&targets, &id),
+                ];
+                findings.into_iter().flatten().collect()
+            }
+            _ if targets.is_empty() => vec![self.without_code(device, &id)],
+            some => vec![self.without_code(device, &some)],
+        };
+        Loading { targets, findings }
+    }
+
+    fn without_code(&self, device: &Target, name: &str) -> Finding {
+        if self.unread.contains(&Unread::SpirV(device.gpu.vendor())) {
+            return Finding::note(format!(
+                "there is no machine code for {name}, but there is SPIR-V, which the driver \
+                 compiles when the program runs"
+            ));
+        }
+        if self.targets.iter().any(|target| target == UNKNOWN_TARGET) {
+            return Finding::warning(format!(
+                "some of the code names no known GPU, so whether it runs on {name} is unknown"
+            ));
+        }
+        let message = match self.targets[..] {
+            [] => format!("there is no code that {name} can load"),
+            _ => format!(
+                "there is no code that {name} can load, only for {}",
+                self.targets.join(", ")
+            ),
+        };
+        Finding::error(message).fix(format!("build it for {}", device.id()))
+    }
+
+    /// Each source file of a library can be built for other GPUs.
+    fn missing(&self, targets: &[&str], id: &str) -> Option<Finding> {
+        let (loaded, others): (Vec<_>, Vec<_>) = self
+            .kernels
+            .iter()
+            .partition(|kernel| targets.contains(&kernel.target.as_str()));
+        let loaded: HashSet<_> = loaded.iter().map(|kernel| &kernel.name).collect();
+        let absent = others
+            .iter()
+            .map(|kernel| &kernel.name)
+            .filter(|name| !loaded.contains(name));
+        let count = absent.unique().count();
+        let kernels = counted(count, "kernel");
+        (count > 0).then(|| Finding::warning(format!("other GPUs have {kernels} that {id} lacks")))
+    }
+}
+
+/// Whether code for this target ID runs on `gpu`, given the right xnack and sramecc.
+pub fn runs_on(code: &str, gpu: &Gpu) -> bool {
+    let processor = code.split(':').next().and_then(|name| catalog().gpu(name));
+    processor.is_some_and(|built_for| {
+        let mut others = built_for.covers.iter().chain(&built_for.code_also_runs_on);
+        built_for == gpu || others.contains(&gpu.name)
+    })
+}
+
+fn members(gpu: &'static Gpu) -> Vec<&'static Gpu> {
+    match gpu.is_generic() {
+        true => gpu
+            .covers
+            .iter()
+            .filter_map(|name| catalog().gpu(name))
+            .collect(),
+        false => vec![gpu],
+    }
+}
+
+/// The settings of a target ID, such as `xnack+`.
+fn settings(id: &str) -> impl Iterator<Item = &str> {
+    id.split(':').skip(1)
+}
+
+fn setting_name(setting: &str) -> &str {
+    setting.trim_end_matches(['+', '-'])
+}
+
+/// Code that leaves a setting open runs either way, and a device that does may be in either mode.
+fn settings_agree(code: &str, device: &str) -> bool {
+    settings(code).all(|needed| {
+        settings(device).all(|set| set == needed || setting_name(set) != setting_name(needed))
+    })
+}
+
+/// A warning if all the code needs a setting that the device's ID leaves open.
+fn required_settings(targets: &[&str], device: &str) -> Option<Finding> {
+    let is_always_needed =
+        |needed: &&str| targets.iter().all(|code| settings(code).contains(needed));
+    let required = settings(targets.first()?)
+        .filter(|needed| !settings(device).contains(needed))
+        .filter(is_always_needed)
+        .join(" and ");
+    (!required.is_empty()).then(|| {
+        Finding::warning(format!("it runs on {device} only with {required}"))
+            .fix("`rocminfo` shows your GPU's target ID, which --gpu takes whole")
+    })
+}

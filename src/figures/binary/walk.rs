@@ -1,0 +1,338 @@
+//! Finds the device code in a file by opening one container after another.
+//!
+//! An "image" is any one thing with a magic number: a container, or code. Each method that reads
+//! one returns its size, because a linker lays images end to end in a section.
+
+use std::cell::RefCell;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use anyhow::{Context, Result, bail, ensure};
+use object::LittleEndian as LE;
+use object::ReadCache;
+use object::elf::EM_AMDGPU;
+use object::read::archive::ArchiveFile;
+
+use super::bundle::{self, Compression};
+use super::elf::Elf;
+use super::region::{LARGEST_PIECE, Region, refuse_oversized};
+use super::{Binary, Unread, code_object, patch_tokens, zebin};
+use crate::catalog::Vendor;
+
+/// This many bytes are enough to recognise any image.
+pub const MAGIC_SIZE: u64 = 24;
+const EM_INTELGT: u16 = 205;
+const DEEPEST_NESTING: usize = 8;
+/// A file may expand to this many bytes, and `MOST_EXPANSION` more for each of its own.
+const FREE_EXPANSION: u64 = 64 << 20;
+const MOST_EXPANSION: u64 = 500;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Elf,
+    Archive,
+    Bundle,
+    CompressedBundle,
+    OffloadBinary,
+    PatchTokens,
+    Zstd,
+    Bitcode,
+    SpirV,
+}
+
+const MAGICS: [(&[u8], Format); 11] = [
+    (b"\x7fELF", Format::Elf),
+    (b"!<arch>\n", Format::Archive),
+    (b"!<thin>\n", Format::Archive),
+    (bundle::MAGIC, Format::Bundle),
+    (b"CCOB", Format::CompressedBundle),
+    (b"\x10\xff\x10\xad", Format::OffloadBinary),
+    (b"CTNI", Format::PatchTokens),
+    (b"\x28\xb5\x2f\xfd", Format::Zstd),
+    (b"BC\xc0\xde", Format::Bitcode),
+    (b"\xde\xc0\x17\x0b", Format::Bitcode),
+    (b"\x03\x02\x23\x07", Format::SpirV),
+];
+
+impl Format {
+    fn of(head: &[u8]) -> Option<Self> {
+        let known = MAGICS.iter().find(|(magic, _)| head.starts_with(magic));
+        known.map(|(_, format)| *format)
+    }
+}
+
+/// Whether a file that starts with `head` is built. Bitcode and SPIR-V are input for a compiler.
+pub fn is_binary(head: &[u8]) -> bool {
+    !matches!(
+        Format::of(head),
+        None | Some(Format::Zstd | Format::Bitcode | Format::SpirV)
+    )
+}
+
+pub fn walk(file: Region) -> Result<Binary> {
+    let mut walk = Walk {
+        found: Binary::default(),
+        depth: 0,
+        expansion_left: file
+            .size
+            .saturating_mul(MOST_EXPANSION)
+            .saturating_add(FREE_EXPANSION),
+    };
+    walk.images(file, "")?;
+    Ok(walk.found)
+}
+
+struct Walk {
+    found: Binary,
+    depth: usize,
+    expansion_left: u64,
+}
+
+impl Walk {
+    /// Images with zeros between them. `label` is what their container calls them.
+    fn images(&mut self, region: Region, label: &str) -> Result<()> {
+        let mut offset = 0;
+        while offset < region.size {
+            let rest = region.rest(offset)?;
+            offset += match rest
+                .head(4096)?
+                .iter()
+                .take_while(|byte| **byte == 0)
+                .count()
+            {
+                0 => self.image(rest, label)?,
+                zeros => zeros as u64,
+            };
+        }
+        Ok(())
+    }
+
+    fn image(&mut self, region: Region, label: &str) -> Result<u64> {
+        ensure!(
+            self.depth < DEEPEST_NESTING,
+            "its containers are nested too deeply"
+        );
+        self.depth += 1;
+        let size = match Format::of(&region.head(MAGIC_SIZE)?) {
+            Some(Format::Elf) => self.elf(region),
+            Some(Format::Archive) => self.archive(region),
+            Some(Format::Bundle) => self.bundle(region).context("an offload bundle"),
+            Some(Format::CompressedBundle) => {
+                self.compressed(region).context("a compressed bundle")
+            }
+            Some(Format::OffloadBinary) => self.offload_binary(region).context("an offload binary"),
+            Some(Format::PatchTokens) => self.patch_tokens(region),
+            Some(Format::Zstd) => self.zstd(region, label).context("a compressed image"),
+            Some(Format::Bitcode) => self.leave_unread(region, Unread::Bitcode),
+            Some(Format::SpirV) if is_amd(label) => {
+                self.leave_unread(region, Unread::SpirV(Vendor::Amd))
+            }
+            Some(Format::SpirV) => self.leave_unread(region, Unread::SpirV(Vendor::Intel)),
+            // Data may follow a whole file, as a signature does.
+            None if self.depth == 1 && label.is_empty() => Ok(region.size),
+            None if is_amd(label) || label.contains("spir64_gen") || label == HIP_SECTION => {
+                bail!("it holds data of no known kind where device code belongs")
+            }
+            None => self.leave_unread(region, Unread::Other),
+        };
+        self.depth -= 1;
+        size
+    }
+
+    fn leave_unread(&mut self, region: Region, kind: Unread) -> Result<u64> {
+        self.found.unread.insert(kind);
+        Ok(region.size)
+    }
+
+    fn elf(&mut self, region: Region) -> Result<u64> {
+        let elf = Elf::parse(region)?;
+        match elf.header.e_machine.get(LE) {
+            EM_AMDGPU => self
+                .found
+                .add(code_object::read(&elf).context("a code object")?),
+            EM_INTELGT => self.found.add(zebin::read(&elf)?),
+            _ => {
+                for section in elf.sections.iter().filter(|s| holds_device_code(&s.name)) {
+                    self.images(section.contents, &section.name)
+                        .with_context(|| format!("section {}", section.name))?;
+                }
+            }
+        }
+        Ok(elf.size)
+    }
+
+    /// A static library, or ocloc's binary for several devices.
+    fn archive(&mut self, region: Region) -> Result<u64> {
+        let file = ReadCache::new(region);
+        let archive = ArchiveFile::parse(&file)?;
+        ensure!(
+            !archive.is_thin(),
+            "a thin archive only names its members; give one of those"
+        );
+        let mut end = b"!<arch>\n".len() as u64;
+        for member in archive.members() {
+            let member = member?;
+            let name = String::from_utf8_lossy(member.name());
+            let (offset, size) = member.file_range();
+            region
+                .part(offset, size)
+                .and_then(|contents| self.member(contents, &name))
+                .with_context(|| format!("member {name}"))?;
+            end = (offset + size).next_multiple_of(2).min(region.size);
+            // An archive does not give its size. In a section, padding or an image follows it.
+            let next = region.rest(end)?.head(MAGIC_SIZE)?;
+            if next.starts_with(&[0]) || Format::of(&next).is_some() {
+                return Ok(end);
+            }
+        }
+        Ok(end.max(region.size))
+    }
+
+    fn member(&mut self, contents: Region, name: &str) -> Result<()> {
+        let head = contents.head(MAGIC_SIZE)?;
+        if Format::of(&head).is_none() {
+            return Ok(());
+        }
+        // ocloc names a member `64.` and the device's IP version. An old device binary itself
+        // gives only the device's family.
+        let version = name.strip_prefix("64.").filter(|rest| rest.contains('.'));
+        let Some(device) = version.map(zebin::device_name) else {
+            return self.image(contents, name).map(drop);
+        };
+        let outer = std::mem::take(&mut self.found);
+        self.image(contents, name)?;
+        let inner = std::mem::replace(&mut self.found, outer);
+        self.found.add(super::DeviceCode {
+            target: device,
+            kernels: inner.kernels,
+        });
+        Ok(())
+    }
+
+    fn patch_tokens(&mut self, region: Region) -> Result<u64> {
+        let (code, size) = patch_tokens::read(region).context("a device binary")?;
+        self.found.add(code);
+        Ok(size)
+    }
+
+    fn bundle(&mut self, mut region: Region) -> Result<u64> {
+        let entries = bundle::entries(&mut region)?;
+        let header_size = region.position;
+        for entry in &entries {
+            ensure!(
+                entry.offset >= header_size,
+                "its entries overlap its header"
+            );
+            let contents = region
+                .part(entry.offset, entry.size)
+                .context(entry.id.clone())?;
+            self.entry(contents, &entry.id)?;
+        }
+        Ok(entries
+            .last()
+            .map_or(header_size, |last| last.offset + last.size))
+    }
+
+    fn entry(&mut self, contents: Region, id: &str) -> Result<()> {
+        if !id.starts_with("host-") {
+            self.image(contents, id).with_context(|| id.to_owned())?;
+        }
+        Ok(())
+    }
+
+    fn offload_binary(&mut self, region: Region) -> Result<u64> {
+        let (images, size) = bundle::offload_images(region)?;
+        for image in images.into_iter().filter(|image| image.size > 0) {
+            self.image(image, "offload binary")?;
+        }
+        Ok(size)
+    }
+
+    /// Expands one entry at a time, since a whole bundle can be gigabytes.
+    fn compressed(&mut self, region: Region) -> Result<u64> {
+        let header = bundle::compressed(region)?;
+        let claimed = header.expanded_size;
+        self.allow_expansion(claimed)?;
+        let mut data = BufReader::new(header.data);
+        let mut bundle = decoder(header.compression, &mut data)?.take(claimed);
+        for entry in bundle::entries(&mut bundle)? {
+            let position = claimed - bundle.limit();
+            let gap = entry
+                .offset
+                .checked_sub(position)
+                .context("its entries overlap its header")?;
+            io::copy(&mut bundle.by_ref().take(gap), &mut io::sink())?;
+            refuse_oversized(entry.size)?;
+            let contents = read_up_to(&mut bundle, entry.size)?;
+            ensure!(
+                contents.len() as u64 == entry.size,
+                "it ends inside {}",
+                entry.id
+            );
+            let contents = RefCell::new(Cursor::new(contents));
+            self.entry(Region::new(&contents, entry.size), &entry.id)?;
+        }
+        io::copy(&mut bundle, &mut io::sink())?;
+        let is_exact = bundle.limit() == 0 && read_up_to(bundle.get_mut(), 1)?.is_empty();
+        ensure!(
+            is_exact,
+            "it does not expand to the {claimed} bytes that it claims"
+        );
+        drop(bundle);
+        Ok(header.header_size + consumed(&data))
+    }
+
+    /// One of a SYCL program's images, compressed with no header.
+    fn zstd(&mut self, region: Region, label: &str) -> Result<u64> {
+        let mut data = BufReader::new(region);
+        let limit = self.expansion_left.min(LARGEST_PIECE);
+        let image = read_up_to(decoder(Compression::Zstd, &mut data)?, limit + 1)?;
+        let size = image.len() as u64;
+        refuse_oversized(size)?;
+        self.allow_expansion(size)?;
+        self.images(Region::new(&RefCell::new(Cursor::new(image)), size), label)?;
+        Ok(consumed(&data))
+    }
+
+    fn allow_expansion(&mut self, size: u64) -> Result<()> {
+        self.expansion_left = self.expansion_left.checked_sub(size).with_context(|| {
+            format!("it expands past the limit of {MOST_EXPANSION} times the file's size")
+        })?;
+        Ok(())
+    }
+}
+
+const HIP_SECTION: &str = ".hip_fatbin";
+
+fn holds_device_code(section: &str) -> bool {
+    let bundled_target = section.as_bytes().strip_prefix(bundle::MAGIC);
+    [
+        HIP_SECTION,
+        ".llvm.offloading",
+        "Intel(R) OpenCL Device Binary",
+    ]
+    .contains(&section)
+        || bundled_target.is_some_and(|target| !target.starts_with(b"host-"))
+}
+
+/// Whether a container's label, such as `hip-spirv64-amd-amdhsa--amdgcnspirv`, is for an AMD GPU.
+fn is_amd(label: &str) -> bool {
+    label.contains("amdhsa")
+}
+
+fn decoder<'a>(compression: Compression, data: impl BufRead + 'a) -> Result<Box<dyn Read + 'a>> {
+    Ok(match compression {
+        Compression::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(data)),
+        Compression::Zstd => Box::new(zstd::Decoder::with_buffer(data)?.single_frame()),
+    })
+}
+
+/// Grows with the data that is really there, not with a size that a header claims.
+fn read_up_to(reader: impl Read, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn consumed(data: &BufReader<Region>) -> u64 {
+    data.get_ref().position - data.buffer().len() as u64
+}

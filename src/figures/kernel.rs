@@ -1,0 +1,141 @@
+//! One kernel as compiled for one GPU.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use strum::VariantArray;
+
+use super::Figure;
+use super::names::demangle;
+use super::occupancy::Occupancy;
+use crate::catalog::Vendor;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Kernel {
+    /// The symbol.
+    pub name: String,
+    /// The same as `name` unless that is a mangled C++ name.
+    pub demangled: String,
+    /// An AMD target ID or an Intel device; empty where the compiler's output does not say.
+    pub target: String,
+    /// An absent figure is unknown.
+    pub figures: BTreeMap<Figure, u64>,
+    pub caveats: Vec<Caveat>,
+    /// What limits `Figure::Occupancy`, and what would raise it.
+    pub occupancy: Option<Occupancy>,
+    /// The most threads that an AMD kernel was compiled to run in one block.
+    pub max_block: Option<u64>,
+}
+
+/// A reason why some of a kernel's figures do not tell the whole story.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, VariantArray)]
+#[serde(rename_all = "snake_case")]
+pub enum Caveat {
+    Calls,
+    DynamicStack,
+    DynamicLds,
+    DynamicSlm,
+    ScratchAsSpills,
+}
+
+impl Kernel {
+    /// `demangled` is left for `demangle_name`, since a binary repeats each name for every GPU.
+    pub(super) fn new(name: &str, read: impl IntoIterator<Item = (Figure, Option<u64>)>) -> Self {
+        let known = read
+            .into_iter()
+            .filter_map(|(figure, number)| Some((figure, number?)));
+        Self {
+            name: name.to_owned(),
+            figures: known.collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn demangle_name(self) -> Self {
+        Self {
+            demangled: demangle(&self.name),
+            ..self
+        }
+    }
+
+    pub(super) fn add_caveat_if(&mut self, applies: bool, caveat: Caveat) {
+        if applies && !self.caveats.contains(&caveat) {
+            self.caveats.push(caveat);
+        }
+    }
+
+    pub fn figure(&self, figure: Figure) -> Option<u64> {
+        self.figures.get(&figure).copied()
+    }
+
+    /// `None` if the compiler gave no figures, as for R600 chips.
+    pub fn vendor(&self) -> Option<Vendor> {
+        self.figures.keys().next().map(|figure| figure.vendor())
+    }
+
+    /// Whether its demangled name or its symbol contains `text`, in any letter case.
+    pub fn matches(&self, text: &str) -> bool {
+        let text = text.to_ascii_lowercase();
+        [&self.demangled, &self.name]
+            .iter()
+            .any(|name| name.to_ascii_lowercase().contains(&text))
+    }
+
+    /// Whether it spills vector registers. SGPRs spill into VGPRs, which costs far less.
+    pub fn spills(&self) -> bool {
+        [Figure::VgprSpills, Figure::SpillBytes]
+            .into_iter()
+            .any(|figure| self.figure(figure) > Some(0))
+    }
+
+    /// Whether a caveat applies to this figure.
+    pub fn is_partial(&self, figure: Figure) -> bool {
+        self.caveats
+            .iter()
+            .any(|caveat| caveat.figures().contains(&figure))
+    }
+}
+
+impl Caveat {
+    pub fn figures(self) -> &'static [Figure] {
+        match self {
+            Caveat::Calls => &[
+                Figure::VgprSpills,
+                Figure::SgprSpills,
+                Figure::CodeBytes,
+                Figure::SpillBytes,
+                Figure::Instructions,
+            ],
+            Caveat::DynamicStack => &[Figure::ScratchBytes],
+            Caveat::DynamicLds => &[Figure::LdsBytes, Figure::Occupancy],
+            Caveat::DynamicSlm => &[Figure::SlmBytes],
+            Caveat::ScratchAsSpills => &[Figure::SpillBytes, Figure::PrivateBytes],
+        }
+    }
+
+    /// A word or two for a table.
+    pub fn label(self) -> &'static str {
+        match self {
+            Caveat::Calls => "calls",
+            Caveat::DynamicStack => "dynamic stack",
+            Caveat::DynamicLds => "dynamic LDS",
+            Caveat::DynamicSlm => "dynamic SLM",
+            Caveat::ScratchAsSpills => "scratch only",
+        }
+    }
+
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Caveat::Calls => "spills and code size leave out the functions that a kernel calls",
+            Caveat::DynamicStack => "the stack grows at run time, so scratch is a lower bound",
+            Caveat::DynamicLds => {
+                "LDS that is sized at launch is not counted, so occupancy may be lower"
+            }
+            Caveat::DynamicSlm => "SLM that is sized at launch is not counted",
+            Caveat::ScratchAsSpills => {
+                "the binary records only scratch space, which is shown as spill bytes; \
+                 it is rounded up, and may hold private arrays"
+            }
+        }
+    }
+}

@@ -1,0 +1,400 @@
+//! How many waves of a kernel fit on one SIMD of an AMD GPU, and what keeps that from being more.
+//!
+//! The rules are those of LLVM 20 to 22. `docs/figures.md` says how other releases differ.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+use serde::Serialize;
+use strum::Display;
+
+use crate::catalog::{Cell, Gpu, catalog};
+
+pub const LARGEST_BLOCK: u64 = 1024;
+/// Each block of more than one wave takes one of its compute unit's barriers.
+const BARRIERS_PER_CU: u64 = 16;
+/// Every kernel is given this many SGPRs on a GPU with LLVM's `sgpr-init-bug`.
+const SGPRS_WITH_INIT_BUG: u64 = 96;
+/// On gfx6 and gfx7, the most SGPRs that allow 10 waves, 9 waves, and so on.
+const GFX6_SGPR_STEPS: &[u64] = &[48, 56, 64, 72, 80];
+/// The same on gfx8 and gfx9. Later GPUs have enough SGPRs for every wave.
+const GFX8_SGPR_STEPS: &[u64] = &[80, 88, 100];
+
+/// What the waves of one GPU share, in one wave size and mode.
+#[derive(Clone, Copy, Debug)]
+pub struct Capacity {
+    pub wave_size: u64,
+    /// For each SIMD.
+    pub max_waves: u64,
+    /// The VGPRs in each lane of a SIMD.
+    pub vgpr_file: u64,
+    pub vgpr_granule: u64,
+    /// The most that one thread can address.
+    pub max_vgprs: u64,
+    pub max_agprs: u64,
+    /// The most that one block can have.
+    pub max_lds_bytes: u64,
+    /// Whether AGPRs come out of the VGPR file, as they do from gfx90a on.
+    pub has_unified_file: bool,
+    has_wgp: bool,
+    /// Whether a block keeps to one of the two compute units of a work-group processor.
+    is_cu_mode: bool,
+    sgpr_steps: &'static [u64],
+    least_sgprs: u64,
+}
+
+/// What a kernel needs.
+#[derive(Clone, Debug)]
+pub struct Usage {
+    /// With the AGPRs, as `Capacity::total_vgprs` counts them.
+    pub vgprs: u64,
+    pub sgprs: u64,
+    pub lds_bytes: u64,
+    /// The block sizes that it may be launched with. The one that fits the most waves counts.
+    pub block: RangeInclusive<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Occupancy {
+    pub waves: u64,
+    pub max_waves: u64,
+    /// Everything that allows no more waves than this. Never empty.
+    pub limits: Vec<Limit>,
+    pub next: Option<NextStep>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    #[strum(to_string = "VGPRs")]
+    Vgprs,
+    #[strum(to_string = "SGPRs")]
+    Sgprs,
+    #[strum(to_string = "LDS")]
+    Lds,
+    #[strum(to_string = "block size")]
+    Block,
+    /// The kernel has all the waves that the GPU can hold.
+    #[strum(to_string = "hardware")]
+    Hardware,
+    /// An attribute such as `amdgpu_waves_per_eu`, or a rule that only some releases have.
+    #[strum(to_string = "compiler")]
+    Compiler,
+}
+
+/// The smallest saving that gives more waves.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NextStep {
+    pub waves: u64,
+    /// How much less is needed of each limit.
+    pub savings: Vec<(Limit, u64)>,
+}
+
+impl Capacity {
+    /// In the GPU's default wave size and mode. `None` if its register file is unknown.
+    pub fn of(gpu: &Gpu) -> Option<Self> {
+        let has = |feature| catalog().cell(gpu, feature).is_yes();
+        let figure = |feature| match catalog().cell(gpu, feature) {
+            Cell::Figures(&[figure]) => Some(u64::from(figure)),
+            _ => None,
+        };
+        let generation: u32 = gpu.version.as_ref()?.split('.').next()?.parse().ok()?;
+        Some(Self {
+            wave_size: if has("wave32") { 32 } else { 64 },
+            max_waves: figure("max-waves")?,
+            vgpr_file: figure("vgpr-file")?,
+            vgpr_granule: figure("vgpr-granule")?,
+            max_vgprs: figure("vgprs")?,
+            max_agprs: figure("agprs")?,
+            max_lds_bytes: figure("lds-bytes")?,
+            // LLVM 22, which the subtarget features are read from, no longer knows gfx940 and gfx941.
+            has_unified_file: has("agprs") && figure("vgpr-file") > figure("vgprs"),
+            has_wgp: has("wgp-mode"),
+            is_cu_mode: false,
+            sgpr_steps: match generation {
+                ..8 => GFX6_SGPR_STEPS,
+                8 | 9 => GFX8_SGPR_STEPS,
+                10.. => &[],
+            },
+            least_sgprs: if has("sgpr-init-bug") {
+                SGPRS_WITH_INIT_BUG
+            } else {
+                0
+            },
+        })
+    }
+
+    /// A wave of 64 on a GPU with 32 lanes takes two registers for each of its VGPRs.
+    pub fn with_wave64(self) -> Self {
+        let factor = 64 / self.wave_size;
+        Self {
+            wave_size: 64,
+            vgpr_file: self.vgpr_file / factor,
+            vgpr_granule: self.vgpr_granule / factor,
+            ..self
+        }
+    }
+
+    pub fn with_cu_mode(self) -> Self {
+        Self {
+            is_cu_mode: true,
+            ..self
+        }
+    }
+
+    /// The registers that a thread takes from the VGPR file.
+    pub fn total_vgprs(&self, vgprs: u64, agprs: u64) -> u64 {
+        if self.has_unified_file && agprs > 0 {
+            vgprs.next_multiple_of(4) + agprs
+        } else {
+            vgprs.max(agprs)
+        }
+    }
+
+    pub fn occupancy(&self, usage: &Usage) -> Occupancy {
+        let waves = self.waves(usage);
+        let limits = self.limits(usage, waves);
+        Occupancy {
+            waves,
+            max_waves: self.max_waves,
+            next: self.next_step(usage, &limits, waves),
+            limits,
+        }
+    }
+
+    /// The reason for an occupancy that the compiler itself reported.
+    pub(super) fn explain(&self, usage: &Usage, waves: u64) -> Occupancy {
+        // Up to LLVM 19, only the largest block size counts.
+        let largest = *usage.block.end();
+        let with_largest_block = Usage {
+            block: largest..=largest,
+            ..*usage
+        };
+        [usage, &with_largest_block]
+            .into_iter()
+            .map(|usage| self.occupancy(usage))
+            .find(|occupancy| occupancy.waves == waves)
+            .unwrap_or_else(|| Occupancy {
+                waves,
+                max_waves: self.max_waves,
+                limits: vec![if waves < self.max_waves {
+                    Limit::Compiler
+                } else {
+                    Limit::Hardware
+                }],
+                next: None,
+            })
+    }
+
+    pub(super) fn waves(&self, usage: &Usage) -> u64 {
+        self.waves_by_vgprs(usage.vgprs)
+            .min(self.waves_by_sgprs(usage.sgprs))
+            .min(self.waves_by_blocks(usage.lds_bytes, &usage.block))
+    }
+
+    fn limits(&self, usage: &Usage, waves: u64) -> Vec<Limit> {
+        if waves == self.max_waves {
+            return vec![Limit::Hardware];
+        }
+        let by_blocks = |lds_bytes| self.waves_by_blocks(lds_bytes, &usage.block);
+        let of_blocks = if by_blocks(0) == waves {
+            Limit::Block
+        } else {
+            Limit::Lds
+        };
+        let allowed = [
+            (Limit::Vgprs, self.waves_by_vgprs(usage.vgprs)),
+            (Limit::Sgprs, self.waves_by_sgprs(usage.sgprs)),
+            (of_blocks, by_blocks(usage.lds_bytes)),
+        ];
+        let binding = allowed.into_iter().filter(|(_, allows)| *allows == waves);
+        binding.map(|(limit, _)| limit).collect()
+    }
+
+    /// `None` if one of `limits` is nothing that a kernel can use less of.
+    fn next_step(&self, usage: &Usage, limits: &[Limit], waves: u64) -> Option<NextStep> {
+        let mut reduced = usage.clone();
+        let mut savings = Vec::new();
+        for &limit in limits {
+            let saving = match limit {
+                Limit::Vgprs => reduce(&mut reduced.vgprs, |n| self.waves_by_vgprs(n) > waves),
+                Limit::Sgprs => reduce(&mut reduced.sgprs, |n| self.waves_by_sgprs(n) > waves),
+                Limit::Lds => reduce(&mut reduced.lds_bytes, |n| {
+                    self.waves_by_blocks(n, &usage.block) > waves
+                }),
+                Limit::Block | Limit::Hardware | Limit::Compiler => None,
+            };
+            savings.push((limit, saving?));
+        }
+        Some(NextStep {
+            waves: self.waves(&reduced),
+            savings,
+        })
+    }
+
+    fn waves_by_vgprs(&self, vgprs: u64) -> u64 {
+        let granules = vgprs.div_ceil(self.vgpr_granule).max(1);
+        (self.vgpr_file / self.vgpr_granule / granules).clamp(1, self.max_waves)
+    }
+
+    fn waves_by_sgprs(&self, sgprs: u64) -> u64 {
+        if self.sgpr_steps.is_empty() {
+            return self.max_waves;
+        }
+        let sgprs = sgprs.max(self.least_sgprs);
+        let passed = self.sgpr_steps.partition_point(|most| *most < sgprs);
+        self.max_waves.min(10 - passed as u64)
+    }
+
+    /// Only whole blocks fit on a compute unit, or in WGP mode on a pair of them.
+    fn waves_by_blocks(&self, lds_bytes: u64, block: &RangeInclusive<u64>) -> u64 {
+        let (units, simds) = match (self.has_wgp, self.is_cu_mode) {
+            (true, false) => (2, 4),
+            (true, true) => (1, 2),
+            (false, _) => (1, 4),
+        };
+        let slots = self.max_waves * simds;
+        let blocks_by_lds = self.max_lds_bytes * units / lds_bytes.max(1);
+        let resident_waves = |threads: &u64| {
+            let waves = threads.div_ceil(self.wave_size).max(1);
+            let barriers = if waves == 1 {
+                slots
+            } else {
+                BARRIERS_PER_CU * units
+            };
+            waves * (slots / waves).min(barriers).min(blocks_by_lds)
+        };
+        let most = resident_waves(block.start()).max(resident_waves(block.end()));
+        most.div_ceil(simds).clamp(1, self.max_waves)
+    }
+}
+
+/// Lowers `amount` to the most that `is_enough` accepts, and returns the saving.
+fn reduce(amount: &mut u64, is_enough: impl Fn(u64) -> bool) -> Option<u64> {
+    let (mut enough, mut too_much) = (is_enough(0).then_some(0)?, *amount);
+    while too_much - enough > 1 {
+        let middle = enough.midpoint(too_much);
+        if is_enough(middle) {
+            enough = middle;
+        } else {
+            too_much = middle;
+        }
+    }
+    Some(std::mem::replace(amount, enough) - enough)
+}
+
+impl Occupancy {
+    /// The first of its limits.
+    pub fn limited_by(&self) -> Limit {
+        self.limits.first().copied().unwrap_or(Limit::Hardware)
+    }
+}
+
+/// What it is limited by: `VGPRs; 6 fewer give 5 waves`.
+impl fmt::Display for Occupancy {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.limits.iter().format(" and "))?;
+        let Some(NextStep { waves, savings }) = &self.next else {
+            return Ok(());
+        };
+        let amounts = savings.iter().map(|(limit, saving)| match (limit, saving) {
+            (Limit::Lds, 1) => "1 byte".to_owned(),
+            (Limit::Lds, _) => format!("{saving} bytes"),
+            _ => saving.to_string(),
+        });
+        let verb = if matches!(savings[..], [(_, 1)]) {
+            "gives"
+        } else {
+            "give"
+        };
+        write!(
+            f,
+            "; {} fewer {verb} {waves} waves",
+            amounts.format(" and ")
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn capacity(gpu: &str) -> Capacity {
+        Capacity::of(catalog().gpu(gpu).unwrap()).unwrap()
+    }
+
+    fn usage(vgprs: u64, lds_bytes: u64, block: u64) -> Usage {
+        Usage {
+            vgprs,
+            sgprs: 0,
+            lds_bytes,
+            block: block..=block,
+        }
+    }
+
+    #[test]
+    fn it_names_the_limit_and_the_next_step() {
+        for (gpu, usage, waves, reason) in [
+            (
+                "gfx90a",
+                usage(102, 0, 256),
+                4,
+                "VGPRs; 6 fewer give 5 waves",
+            ),
+            ("gfx1100", usage(96, 0, 256), 16, "hardware"),
+            (
+                "gfx1102",
+                usage(96, 0, 256),
+                10,
+                "VGPRs; 16 fewer give 12 waves",
+            ),
+            (
+                "gfx90a",
+                usage(8, 16385, 256),
+                3,
+                "LDS; 1 byte fewer gives 4 waves",
+            ),
+            ("gfx900", usage(8, 0, 1024), 8, "block size"),
+            ("gfx802", usage(8, 0, 64), 8, "SGPRs"),
+            (
+                "gfx90a",
+                usage(128, 16384, 256),
+                4,
+                "VGPRs and LDS; 32 and 3277 bytes fewer give 5 waves",
+            ),
+        ] {
+            let found = capacity(gpu).occupancy(&usage);
+            assert_eq!(
+                (found.waves, found.to_string().as_str()),
+                (waves, reason),
+                "{gpu}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_reported_occupancy_is_explained_or_put_down_to_the_compiler() {
+        let any_block = Usage {
+            block: 1..=1024,
+            ..usage(8, 0, 1)
+        };
+        let limit = |waves| capacity("gfx900").explain(&any_block, waves).limited_by();
+        assert_eq!(
+            [10, 8, 2].map(limit),
+            [Limit::Hardware, Limit::Block, Limit::Compiler]
+        );
+    }
+
+    #[test]
+    fn every_gfx_target_has_a_capacity() {
+        for gpu in &catalog().gpus {
+            assert_eq!(
+                Capacity::of(gpu).is_some(),
+                gpu.name.starts_with("gfx"),
+                "{}",
+                gpu.name
+            );
+        }
+    }
+}

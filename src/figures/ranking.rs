@@ -1,0 +1,87 @@
+//! Which kernels need attention most, and how each GPU's kernels fare as a whole.
+
+use std::borrow::Borrow;
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Figure, Kernel};
+
+/// What makes a kernel worse than another, weightiest first. Each kernel has one vendor's figures.
+const CONCERNS: [Figure; 10] = [
+    Figure::VgprSpills,
+    Figure::SpillBytes,
+    Figure::ScratchBytes,
+    Figure::PrivateBytes,
+    Figure::SgprSpills,
+    Figure::Occupancy,
+    Figure::ThreadsPerEu,
+    Figure::Vgprs,
+    Figure::Simd,
+    Figure::Instructions,
+];
+
+/// Sorts by `by` if it is given, and then by spills, scratch, occupancy and registers. Kernels whose
+/// figure is unknown go last, and equal ones keep their order.
+pub fn sort_worst_first(kernels: &mut [impl Borrow<Kernel>], by: Option<Figure>) {
+    kernels.sort_by_cached_key(|kernel| {
+        let badness = |figure: Figure| {
+            let value = kernel.borrow().figure(figure);
+            let badness = value.and_then(|value| i64::try_from(figure.badness(value)).ok());
+            badness.unwrap_or(i64::MIN)
+        };
+        Reverse((by.map(badness), CONCERNS.map(badness)))
+    });
+}
+
+/// The kernels of one target.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    pub target: String,
+    pub kernels: usize,
+    /// How many spill vector registers.
+    pub spilling: usize,
+    /// How many keep anything in scratch or private memory, whether spilled or not.
+    pub using_scratch: usize,
+    /// In VGPRs for AMD, and in bytes for Intel.
+    pub worst_spill: Option<u64>,
+    /// In waves per SIMD for AMD, and in threads per EU for Intel.
+    pub lowest_occupancy: Option<u64>,
+}
+
+/// One summary for each target, in the order in which `kernels` first names them.
+pub fn summarise(kernels: &[Kernel]) -> Vec<Summary> {
+    let by_target = kernels.iter().into_group_map_by(|kernel| &kernel.target);
+    let targets = kernels.iter().map(|kernel| &kernel.target).unique();
+    targets
+        .map(|target| Summary::of(target, &by_target[target]))
+        .collect()
+}
+
+impl Summary {
+    fn of(target: &str, kernels: &[&Kernel]) -> Self {
+        let values = |[amd, intel]: [Figure; 2]| {
+            kernels
+                .iter()
+                .filter_map(move |k| k.figure(amd).or(k.figure(intel)))
+        };
+        let uses_scratch = |kernel: &Kernel| {
+            [
+                Figure::ScratchBytes,
+                Figure::SpillBytes,
+                Figure::PrivateBytes,
+            ]
+            .into_iter()
+            .any(|figure| kernel.figure(figure) > Some(0))
+        };
+        Self {
+            target: target.to_owned(),
+            kernels: kernels.len(),
+            spilling: kernels.iter().filter(|kernel| kernel.spills()).count(),
+            using_scratch: kernels.iter().filter(|kernel| uses_scratch(kernel)).count(),
+            worst_spill: values([Figure::VgprSpills, Figure::SpillBytes]).max(),
+            lowest_occupancy: values([Figure::Occupancy, Figure::ThreadsPerEu]).min(),
+        }
+    }
+}
