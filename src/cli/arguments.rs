@@ -7,7 +7,8 @@ use clap::{Args, CommandFactory, Parser};
 use clap_complete::ArgValueCandidates;
 
 use super::{
-    check, compare, compilers, explore, export, gpus, list, search, set, shell, show, sweep, trial,
+    check, compare, compilers, explore, export, gpus, kernels, list, occupancy, search, set, shell,
+    show, sweep, trial,
 };
 use crate::export::{Format, Style};
 
@@ -72,6 +73,10 @@ pub enum Subcommand {
     Export(export::Arguments),
     /// Explain an existing flag line, and find what is wrong with it
     Check(check::Arguments),
+    /// List the kernels of a source file or a built binary, worst first
+    Kernels(kernels::Arguments),
+    /// Work out how many waves fit on an AMD GPU, and what limits that
+    Occupancy(occupancy::Arguments),
     /// Compile a kernel with and without settings, and show what changed
     Try(trial::Arguments),
     /// Try each tuning option on a kernel, and rank those that change it

@@ -10,7 +10,9 @@ mod explore;
 mod export;
 mod gpus;
 mod json;
+mod kernels;
 mod list;
+mod occupancy;
 mod output;
 mod search;
 mod set;
@@ -93,6 +95,8 @@ fn dispatch(
         Subcommand::Set(arguments) => set::set(&context, arguments),
         Subcommand::Unset(arguments) => set::unset(&context, arguments),
         Subcommand::Export(arguments) => export::run(&context, arguments),
+        Subcommand::Kernels(arguments) => kernels::run(&context, arguments),
+        Subcommand::Occupancy(arguments) => occupancy::run(&context, arguments),
         Subcommand::Try(arguments) => trial::run(&context, arguments),
         Subcommand::Sweep(arguments) => sweep::run(&context, arguments),
         Subcommand::Check(arguments) => check::run(&context, arguments),

@@ -23,17 +23,43 @@ pub fn print_styled(text: impl Display) -> Result<()> {
     write_line(anstream::stdout(), &text.to_string())
 }
 
+fn write_line(mut output: impl Write, text: &str) -> Result<()> {
+    unless_reader_left(writeln!(output, "{text}"))
+}
+
 /// A reader that has seen enough, as `head` does, is no failure. The command goes on, so that its
 /// exit code is the one that it would have had.
-fn write_line(mut output: impl Write, text: &str) -> Result<()> {
-    match writeln!(output, "{text}") {
+fn unless_reader_left(written: io::Result<()>) -> Result<()> {
+    match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write the output"),
     }
 }
 
+/// Writes as it goes, because the JSON of a large library is a hundred megabytes.
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    print(serde_json::to_string_pretty(value)?)
+    let mut output = io::BufWriter::with_capacity(1 << 16, Printable(io::stdout()));
+    let written = serde_json::to_writer_pretty(&mut output, value).map_err(io::Error::from);
+    unless_reader_left(
+        written
+            .and_then(|()| writeln!(output))
+            .and_then(|()| output.flush()),
+    )
+}
+
+/// Replaces control characters in each piece that is written, which must be whole characters.
+struct Printable<W>(W);
+
+impl<W: Write> Write for Printable<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = str::from_utf8(bytes).map_err(io::Error::other)?;
+        self.0.write_all(printable(text).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// If standard error is closed there is nobody to tell.

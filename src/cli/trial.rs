@@ -11,10 +11,11 @@ use serde_json::json;
 
 use super::output::{print, print_json, print_table, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage, shell};
+use crate::catalog::{Compiler, Gpu};
 use crate::compilers::run::Cancel;
 use crate::figures::{Change, Figure, KernelChanges, STATIC_FIGURES, Trial};
 use crate::measure::{Build, USUAL_LIMIT};
-use crate::selection::Selection;
+use crate::selection::{Selection, Target};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,7 +29,7 @@ pub struct Arguments {
 #[derive(clap::Args)]
 pub struct BuildArguments {
     /// OpenCL C (.cl), HIP (.hip, .cu, .cpp), LLVM IR (.ll, .bc) or SPIR-V (.spv)
-    kernel: PathBuf,
+    pub kernel: PathBuf,
     /// Use these rather than the saved values; a bare name turns a switch on
     #[arg(value_name = "NAME[=VALUE]", add = ArgValueCandidates::new(shell::option_names))]
     settings: Vec<String>,
@@ -49,24 +50,40 @@ impl BuildArguments {
                 "a kernel is compiled for one GPU at a time; name one with --gpu"
             ));
         };
+        Ok((self.build(context, target.gpu, compiler)?, target.selection))
+    }
+
+    /// One build for each GPU.
+    pub fn resolve_each(self, context: &Context) -> Result<Vec<(Build, Target)>> {
+        let (targets, compiler) = context.selected(&self.settings)?;
+        let with_build = |target: Target| Ok((self.build(context, target.gpu, compiler)?, target));
+        targets.into_iter().map(with_build).collect()
+    }
+
+    pub fn has_compile_arguments(&self) -> bool {
+        !self.settings.is_empty() || !self.extra.is_empty()
+    }
+
+    fn build(
+        &self,
+        context: &Context,
+        gpu: &'static Gpu,
+        compiler: &'static Compiler,
+    ) -> Result<Build> {
         let is_named = context.compilers.contains(&compiler);
         let find = if is_named { Build::new } else { Build::nearest };
-        let build = find(&self.kernel, target.gpu, compiler)?;
+        let build = find(&self.kernel, gpu, compiler)?;
         if build.compiler != compiler {
             let (program, kernel) = (build.compiler, self.kernel.display());
             tell(format_args!(
                 "note: compiling {kernel} with {program}, in place of {compiler}"
             ));
         }
-        let limit = Duration::from_secs(self.timeout);
-        Ok((
-            Build {
-                extra: self.extra,
-                limit,
-                ..build
-            },
-            target.selection,
-        ))
+        Ok(Build {
+            extra: self.extra.clone(),
+            limit: Duration::from_secs(self.timeout),
+            ..build
+        })
     }
 }
 

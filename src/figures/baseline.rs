@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::binary::runs_on;
 use super::{Change, Figure, Kernel};
 use crate::catalog::catalog;
+use crate::selection::Finding;
+use crate::text::counted;
 
 /// A kernel got worse if one of these did.
 const WATCHED: [Figure; 7] = [
@@ -76,7 +78,8 @@ pub struct Comparison<'a> {
     pub worse: Vec<Regression<'a>>,
     pub counts: Counts,
     /// The targets of which the baseline has no kernel, and which were not compared.
-    pub new_targets: Vec<&'a str>,
+    new_targets: Vec<&'a str>,
+    has_shared_target: bool,
 }
 
 /// Each counts kernels.
@@ -117,7 +120,28 @@ impl Baseline {
 }
 
 impl<'a> Comparison<'a> {
+    /// One is an error if a kernel got worse, or if nothing could be compared.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        if !self.new_targets.is_empty() {
+            let lacks = format!(
+                "the baseline has no kernel for {}",
+                self.new_targets.join(", ")
+            );
+            findings.push(match self.has_shared_target {
+                true => Finding::warning(lacks),
+                false => Finding::error(format!("nothing was compared, because {lacks}")),
+            });
+        }
+        if !self.worse.is_empty() {
+            let message = format!("{} got worse", counted(self.worse.len(), "kernel"));
+            findings.push(Finding::error(message));
+        }
+        findings
+    }
+
     fn add_target(&mut self, before: &Copies, now: &Copies<'a>) {
+        self.has_shared_target = true;
         self.counts.removed += before
             .keys()
             .filter(|name| !now.contains_key(*name))

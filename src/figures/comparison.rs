@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use itertools::Itertools;
+use serde::Serialize;
 use similar::TextDiff;
 
 use super::names::demangle;
@@ -26,7 +27,7 @@ pub struct KernelChanges {
 }
 
 /// `None` is unknown.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Change {
     pub figure: Figure,
     pub before: Option<u64>,

@@ -1,5 +1,8 @@
 //! How many of a kernel's instructions are of each kind. A loop's body counts once.
 
+use std::fmt;
+
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 use strum::{Display, EnumCount, VariantArray};
 
@@ -48,6 +51,14 @@ impl FromIterator<(InstructionKind, u64)> for Mix {
             mix.0[kind as usize] += count;
         }
         mix
+    }
+}
+
+/// `0 matrix, 12 memory, ...`
+impl fmt::Display for Mix {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let parts = self.counts().map(|(kind, count)| format!("{count} {kind}"));
+        write!(f, "{}", parts.format(", "))
     }
 }
 

@@ -20,7 +20,7 @@ pub use comparison::{Change, KernelChanges, Trial, compare, vanished};
 pub use compiled::Compiled;
 pub use figure::Figure;
 pub use kernel::{Caveat, Kernel};
-pub use mix::InstructionKind;
+pub use mix::{InstructionKind, Mix};
 pub use names::short_names;
 pub use ranking::{Summary, sort_worst_first, summarise};
 

@@ -1,0 +1,110 @@
+//! The JSON of `gpuflags kernels`, which `--baseline` reads back.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use super::Report;
+use crate::cli::occupancy::LimitJson;
+use crate::figures::baseline::{Comparison, Counts, Regression};
+use crate::figures::{Caveat, Change, Figure, Kernel, Mix, Summary, summarise};
+use crate::selection::Finding;
+
+#[derive(Serialize)]
+pub struct Output<'a> {
+    targets: &'a [String],
+    #[serde(serialize_with = "one_by_one")]
+    kernels: &'a Report,
+    summary: Vec<Summary>,
+    findings: &'a [Finding],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    baseline: Option<ComparisonJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct KernelJson<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    /// Every figure of the vendor, with null for an unknown one.
+    #[serde(flatten)]
+    figures: BTreeMap<Figure, Option<u64>>,
+    #[serde(flatten)]
+    limit: Option<LimitJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_block: Option<u64>,
+    caveats: &'a [Caveat],
+    /// The figures that the caveats apply to.
+    partial: Vec<Figure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instruction_mix: Option<Mix>,
+}
+
+#[derive(Serialize)]
+struct Identity<'a> {
+    name: &'a str,
+    demangled: &'a str,
+    target: &'a str,
+}
+
+#[derive(Serialize)]
+struct ComparisonJson<'a> {
+    worse: Vec<RegressionJson<'a>>,
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+#[derive(Serialize)]
+struct RegressionJson<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    changes: &'a [Change],
+}
+
+impl<'a> Output<'a> {
+    pub(super) fn new(report: &'a Report, comparison: Option<&'a Comparison>) -> Self {
+        let regression = |Regression { kernel, changes }: &'a Regression| RegressionJson {
+            identity: Identity::of(kernel),
+            changes,
+        };
+        Self {
+            targets: &report.targets,
+            kernels: report,
+            summary: summarise(&report.kernels),
+            findings: &report.findings,
+            baseline: comparison.map(|comparison| ComparisonJson {
+                worse: comparison.worse.iter().map(regression).collect(),
+                counts: comparison.counts,
+            }),
+        }
+    }
+}
+
+impl<'a> Identity<'a> {
+    fn of(kernel: &'a Kernel) -> Self {
+        Self {
+            name: &kernel.name,
+            demangled: &kernel.demangled,
+            target: &kernel.target,
+        }
+    }
+}
+
+/// A library can have so many kernels that a second copy of them all would matter.
+fn one_by_one<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(report.kernels.iter().map(|kernel| {
+        let figures = || kernel.vendor().into_iter().flat_map(Figure::of);
+        KernelJson {
+            identity: Identity::of(kernel),
+            figures: figures()
+                .map(|figure| (figure, kernel.figure(figure)))
+                .collect(),
+            limit: kernel.occupancy.as_ref().map(LimitJson::of),
+            max_block: kernel.max_block,
+            caveats: &kernel.caveats,
+            partial: figures()
+                .filter(|figure| kernel.is_partial(*figure))
+                .collect(),
+            instruction_mix: report.mix_of(kernel),
+        }
+    }))
+}

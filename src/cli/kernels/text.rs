@@ -1,0 +1,157 @@
+//! What `gpuflags kernels` prints for people, beside the table.
+
+use anyhow::Result;
+use itertools::Itertools;
+use strum::VariantArray;
+
+use super::{Report, table};
+use crate::cli::output::{print, print_table, sheet_text, terminal_width};
+use crate::describe::Sheet;
+use crate::figures::baseline::{Comparison, Counts};
+use crate::figures::{Caveat, Change, Figure, Kernel, Mix, short_names, summarise};
+use crate::text::{counted, wrapping};
+
+/// With the summary of ten GPUs, this many rows fit on a tall screen.
+const ROWS_ON_A_TERMINAL: usize = 20;
+
+pub(super) fn print_report(report: &Report, by: Option<Figure>, all: bool) -> Result<()> {
+    if let [only] = &report.kernels[..] {
+        return print(sheet_text(&kernel_sheet(only, report.mix_of(only))));
+    }
+    let width = terminal_width();
+    let most = if all || width.is_none() {
+        usize::MAX
+    } else {
+        ROWS_ON_A_TERMINAL
+    };
+    let names = short_names(&report.kernels);
+    let rows = report.kernels.iter().zip(names).take(most).collect_vec();
+    table::print(&rows, by, width)?;
+    if let left_out @ 1.. = report.kernels.len() - rows.len() {
+        print(format_args!("… and {left_out} more; --all lists them"))?;
+    }
+    print_caveats(rows.iter().map(|(kernel, _)| *kernel), width)?;
+    print("")?;
+    print_summary(report)?;
+    for (target, mix) in &report.mixes {
+        print(format_args!("{target}: {mix}"))?;
+    }
+    Ok(())
+}
+
+fn kernel_sheet(kernel: &Kernel, mix: Option<Mix>) -> Sheet {
+    let mut rows = vec![("GPU".to_owned(), kernel.target.clone())];
+    for figure in kernel.vendor().into_iter().flat_map(Figure::of) {
+        let mut value = kernel
+            .figure(figure)
+            .map_or("unknown".into(), |n| n.to_string());
+        if kernel.is_partial(figure) {
+            value.push(table::PARTIAL);
+        }
+        if let (Figure::Occupancy, Some(occupancy)) = (figure, &kernel.occupancy) {
+            value += &format!(" of {} waves, limited by {occupancy}", occupancy.max_waves);
+        }
+        rows.push((figure.to_string(), value));
+    }
+    rows.extend(
+        kernel
+            .max_block
+            .map(|most| ("block size".into(), format!("up to {most}"))),
+    );
+    rows.extend(mix.map(|mix| ("instruction mix".into(), mix.to_string())));
+    let caveats = kernel.caveats.iter();
+    rows.extend(caveats.map(|c| {
+        (
+            format!("{} {}", table::PARTIAL, c.label()),
+            c.explanation().into(),
+        )
+    }));
+    if kernel.name != kernel.demangled {
+        rows.push(("symbol".into(), kernel.name.clone()));
+    }
+    Sheet {
+        title: kernel.demangled.clone(),
+        rows,
+        ..Sheet::default()
+    }
+}
+
+fn print_caveats<'a>(shown: impl Iterator<Item = &'a Kernel>, width: Option<usize>) -> Result<()> {
+    let present = shown.flat_map(|kernel| &kernel.caveats).collect_vec();
+    for caveat in Caveat::VARIANTS
+        .iter()
+        .filter(|caveat| present.contains(caveat))
+    {
+        let line = format!(
+            "{} {}: {}",
+            table::PARTIAL,
+            caveat.label(),
+            caveat.explanation()
+        );
+        print(textwrap::fill(
+            &line,
+            wrapping(width.unwrap_or(usize::MAX)).subsequent_indent("  "),
+        ))?;
+    }
+    Ok(())
+}
+
+fn print_summary(report: &Report) -> Result<()> {
+    let mut summaries = summarise(&report.kernels);
+    summaries.sort_by_key(|summary| report.targets.iter().position(|id| *id == summary.target));
+    let number = |figure: Option<u64>| figure.map_or("?".into(), |n| n.to_string());
+    let heading = [
+        "GPU",
+        "kernels",
+        "spill",
+        "use scratch",
+        "worst spill",
+        "lowest occupancy",
+    ];
+    let rows = summaries.into_iter().map(|summary| {
+        vec![
+            summary.target,
+            format!("{:>7}", summary.kernels),
+            format!("{:>5}", summary.spilling),
+            format!("{:>11}", summary.using_scratch),
+            format!("{:>11}", number(summary.worst_spill)),
+            format!("{:>16}", number(summary.lowest_occupancy)),
+        ]
+    });
+    print_table(
+        &[heading.map(String::from).to_vec()]
+            .into_iter()
+            .chain(rows)
+            .collect_vec(),
+    )
+}
+
+pub(super) fn print_comparison(comparison: &Comparison) -> Result<()> {
+    let names = short_names(comparison.worse.iter().map(|regression| regression.kernel));
+    let change = |Change {
+                      figure,
+                      before,
+                      after,
+                  }: &Change| match (before, after.unwrap_or(0)) {
+        (Some(before), after) => format!("{figure} {before} → {after}"),
+        (None, after) => format!("new, with {after} {figure}"),
+    };
+    for (regression, name) in comparison.worse.iter().zip(names) {
+        let changes = regression.changes.iter().map(change).join(", ");
+        print(format_args!(
+            "{name} on {}: {changes}",
+            regression.kernel.target
+        ))?;
+    }
+    let Counts {
+        compared,
+        better,
+        added,
+        removed,
+    } = comparison.counts;
+    print(format_args!(
+        "{} compared: {} worse, {better} better, {added} new, {removed} gone",
+        counted(compared, "kernel"),
+        comparison.worse.len()
+    ))
+}
