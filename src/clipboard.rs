@@ -1,44 +1,44 @@
 //! Copies text by whichever routes reach the user: the desktop, tmux, or the terminal itself.
 
-use std::env;
-use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
+use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
-use crossterm::ExecutableCommand;
 use crossterm::clipboard::CopyToClipboard;
 use wait_timeout::ChildExt;
 
-/// A display or tmux server that stays silent must not hold us up.
-const PATIENCE: Duration = Duration::from_secs(1);
+use crate::unix;
+
+/// How long a display or a tmux server has to answer.
+const TIME_LIMIT: Duration = Duration::from_secs(1);
 /// The hidden subcommand that runs `hold`.
 pub const HOLDER: &str = "hold-clipboard";
 
-/// Says where the text went.
+/// Says where the text went. A terminal never confirms a copy, so for it the word is "sent".
 pub fn copy(text: &str) -> Result<&'static str> {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     let has_desktop = cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
     let on_desktop = has_desktop && to_desktop(text).is_ok();
-    if is_set("TMUX") && to_tmux(text).is_ok() {
-        return Ok(if on_desktop {
-            "copied to the clipboard and tmux"
-        } else {
-            "copied to tmux, and sent to its terminal"
-        });
+    if is_set("TMUX") {
+        return match (to_tmux(text), on_desktop) {
+            (Ok(_), true) => Ok("copied to the clipboard and tmux"),
+            (Ok(status), false) => Ok(status),
+            (Err(_), true) => Ok("copied to the clipboard"),
+            (Err(error), false) => to_terminal(&osc_52(text))
+                .map(|()| "tmux did not answer; the copy works only if its set-clipboard is on")
+                .map_err(|_| error.context("cannot copy to tmux")),
+        };
     }
     // Over SSH the desktop that answered may not be the user's.
     if on_desktop && !is_set("SSH_CONNECTION") {
         return Ok("copied to the clipboard");
     }
-    match (to_terminal(text), on_desktop) {
+    match (to_terminal(&osc_52(text)), on_desktop) {
         (Ok(()), true) => Ok("copied to the clipboard, and sent to the terminal"),
         (Err(_), true) => Ok("copied to the clipboard"),
-        // OSC 52 has no acknowledgement, so this is all that we know.
         (Ok(()), false) => Ok("sent to the terminal's clipboard"),
         (Err(error), false) => {
             Err(error).context("cannot copy: there is no desktop, tmux or terminal")
@@ -46,21 +46,17 @@ pub fn copy(text: &str) -> Result<&'static str> {
     }
 }
 
-/// On X11 and Wayland the text dies with its owner, so a helper process owns it.
+/// On X11 and Wayland the text is gone when its owner exits, so a helper process owns it.
 fn to_desktop(text: &str) -> Result<()> {
-    let mut holder = Command::new(env::current_exe()?);
-    let mut holder = feed(
-        holder
-            .arg(HOLDER)
-            .current_dir("/")
-            .process_group(0)
-            .stdout(Stdio::piped()),
-        text,
-    )?;
+    // The helper outlives us, and must not keep a caller's pipe open or its lock held.
+    unix::withhold_inherited_descriptors();
+    let mut command = Command::new(env::current_exe()?);
+    command.arg(HOLDER).current_dir("/").stdout(Stdio::piped());
+    let mut holder = spawn_with_input(&mut command, text)?;
     let mut answer = holder.stdout.take().context("the helper has no output")?;
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(answer.read_exact(&mut [0]).is_ok()));
-    let is_held = receiver.recv_timeout(PATIENCE) == Ok(true);
+    let is_held = receiver.recv_timeout(TIME_LIMIT) == Ok(true);
     if !is_held {
         holder.kill()?;
     }
@@ -69,49 +65,84 @@ fn to_desktop(text: &str) -> Result<()> {
     Ok(())
 }
 
-/// Puts standard input on the clipboard, says so, and lives until it is replaced.
+/// The helper process. It puts standard input on the clipboard, and prints a line to say so.
 pub fn hold() -> Result<()> {
+    unix::leave_session()?;
     let text = io::read_to_string(io::stdin())?;
     let mut clipboard = arboard::Clipboard::new()?;
     clipboard.set_text(&text)?;
     writeln!(io::stdout())?;
     #[cfg(not(target_os = "macos"))]
-    arboard::SetExtLinux::wait(clipboard.set()).text(&text)?;
+    serve(clipboard, text);
     Ok(())
 }
 
-/// By default tmux drops an application's OSC 52, but `-w` makes it send its own.
-fn to_tmux(text: &str) -> Result<()> {
-    let mut tmux = feed(
-        Command::new("tmux")
-            .args(["load-buffer", "-w", "-"])
-            .stdout(Stdio::null()),
-        text,
-    )?;
-    let status = tmux.wait_timeout(PATIENCE)?;
-    if status.is_none() {
+/// Returns when something else is copied, or the display is gone.
+#[cfg(not(target_os = "macos"))]
+fn serve(mut clipboard: arboard::Clipboard, text: String) {
+    use arboard::SetExtLinux;
+    const DISPLAY_CHECK: Duration = Duration::from_millis(500);
+
+    let (sender, replaced) = mpsc::channel();
+    thread::spawn(move || {
+        sender.send(arboard::Clipboard::new().and_then(|mut own| own.set().wait().text(text)))
+    });
+    // That wait never ends if an X server dies, but reading the clipboard then fails.
+    let is_waiting = || {
+        matches!(
+            replaced.recv_timeout(DISPLAY_CHECK),
+            Err(mpsc::RecvTimeoutError::Timeout)
+        )
+    };
+    while is_waiting() && clipboard.get_text().is_ok() {}
+}
+
+/// By default tmux drops a program's OSC 52, so the text goes into tmux's own buffer.
+fn to_tmux(text: &str) -> Result<&'static str> {
+    const BOTH: &str = "copied to tmux, and sent to its terminal";
+    if tmux(&["load-buffer", "-w", "-"], text).is_ok() {
+        return Ok(BOTH);
+    }
+    // Before 3.2 there is no `-w`, but tmux passes on an escape sequence that is wrapped like this.
+    tmux(&["load-buffer", "-"], text)?;
+    let wrapped = format!(
+        "\x1bPtmux;{}\x1b\\",
+        osc_52(text).replace('\x1b', "\x1b\x1b")
+    );
+    Ok(to_terminal(&wrapped).map_or("copied to tmux", |()| BOTH))
+}
+
+fn tmux(arguments: &[&str], input: &str) -> Result<()> {
+    let mut command = Command::new("tmux");
+    command.args(arguments).stdout(Stdio::null());
+    let mut tmux = spawn_with_input(&mut command, input)?;
+    if tmux.wait_timeout(TIME_LIMIT)?.is_none() {
         tmux.kill()?;
     }
     ensure!(tmux.wait()?.success(), "tmux did not take it");
     Ok(())
 }
 
-fn to_terminal(text: &str) -> io::Result<()> {
-    let mut terminal = File::options().write(true).open("/dev/tty")?;
-    terminal
-        .execute(CopyToClipboard::to_clipboard_from(text))
-        .map(drop)
+/// The escape sequence that asks a terminal to put `text` on its clipboard.
+fn osc_52(text: &str) -> String {
+    let mut sequence = String::new();
+    // Writing to a string cannot fail.
+    _ = crossterm::Command::write_ansi(&CopyToClipboard::to_clipboard_from(text), &mut sequence);
+    sequence
 }
 
-fn feed(command: &mut Command, text: &str) -> Result<Child> {
+fn to_terminal(sequence: &str) -> io::Result<()> {
+    unix::terminal()?.write_all(sequence.as_bytes())
+}
+
+/// A thread does the writing, since a child that reads nothing would block it.
+fn spawn_with_input(command: &mut Command, text: &str) -> Result<Child> {
     let mut child = command
         .stdin(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()?;
-    let (mut input, text) = (
-        child.stdin.take().context("the child has no input")?,
-        text.to_owned(),
-    );
+    let mut input = child.stdin.take().context("the child has no input")?;
+    let text = text.to_owned();
     thread::spawn(move || input.write_all(text.as_bytes()));
     Ok(child)
 }

@@ -26,6 +26,7 @@ mod settings;
 mod shutdown;
 mod tui;
 mod tune;
+mod unix;
 
 fn main() {
     shutdown::exit(cli::run() as i32)

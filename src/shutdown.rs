@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-use std::{io, process, thread};
+use std::{io, process};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::iterator::Signals;
+use crate::unix;
 
 type Undo = Box<dyn FnOnce() + Send>;
 
@@ -51,13 +50,10 @@ pub fn exit(code: i32) -> ! {
     process::exit(code)
 }
 
+/// If that fails, a signal still ends the program, but without the clean-up.
 fn watch_signals() {
     static WATCH: Once = Once::new();
-    WATCH.call_once(|| {
-        if let Ok(mut signals) = Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT]) {
-            thread::spawn(move || signals.forever().next().map(|signal| exit(128 + signal)));
-        }
-    });
+    WATCH.call_once(|| _ = unix::on_termination(exit));
 }
 
 fn pending() -> MutexGuard<'static, BTreeMap<u64, Undo>> {

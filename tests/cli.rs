@@ -278,3 +278,36 @@ fn the_man_page_covers_the_subcommands() {
             .all(|part| page.ok().contains(part))
     );
 }
+
+#[test]
+fn a_signal_that_the_caller_ignores_stays_ignored() {
+    let user = User::new();
+    // The first signal would end the probe with 129, were it heeded.
+    user.install(
+        "llc",
+        "kill -HUP $PPID; sleep 1; kill -TERM $PPID; sleep 600",
+    );
+    for (launcher, code) in [("", 129), ("/usr/bin/nohup", 143)] {
+        let reset = "/usr/bin/env --default-signal";
+        let line = format!("{reset} {launcher} '{BINARY}' list --compiler llc; exit $?");
+        assert_eq!(user.shell(&line).code, Some(code), "{launcher}");
+    }
+}
+
+#[test]
+fn a_tmux_without_the_w_flag_still_gets_the_text_and_passes_it_on() {
+    let user = User::new();
+    user.install(
+        "tmux",
+        r#"[ "$*" = "load-buffer -" ] && cat >"$HOME/buffer""#,
+    );
+    let copy = "TMUX=set $0 export --gpu gfx90a --flags-only --copy";
+    let mut terminal = user.script_in_terminal(copy);
+    assert_eq!(terminal.see("copied to tmux").finish(), 0);
+    assert_eq!(user.read("buffer"), "--offload-arch=gfx90a");
+    let transcript = String::from_utf8_lossy(&terminal.transcript);
+    assert!(transcript.contains("\x1bPtmux;\x1b\x1b]52;c;LS1vZmZsb2FkLWFyY2g9Z2Z4OTBh"));
+
+    user.install("tmux", "exit 1");
+    user.script_in_terminal(copy).see("tmux did not answer");
+}

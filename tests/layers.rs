@@ -1,5 +1,6 @@
 //! The tree keeps the layout that `docs/architecture.md` describes: a module uses only those above
-//! it in the table, and nothing above the line does I/O. Test code is exempt.
+//! it in the table, nothing above the line does I/O, and only `unix` makes calls that only Unix
+//! has. Test code is exempt.
 
 use std::collections::HashMap;
 use std::fs;
@@ -15,7 +16,6 @@ const IO_PATHS: &[&str] = &[
     "std::env",
     "std::fs",
     "std::net",
-    "std::os",
     "std::process",
     "std::thread",
     "std::io::pipe",
@@ -26,6 +26,7 @@ const IO_PATHS: &[&str] = &[
     "std::io::Stdout",
     "std::io::Stderr",
 ];
+const UNIX_PATHS: &[&str] = &["std::os", "close_fds", "rustix", "signal_hook"];
 const IO_MACROS: &[&str] = &["print", "println", "eprint", "eprintln", "dbg"];
 /// The methods by which a `Path` asks the file system.
 const IO_METHODS: &[&str] = &[
@@ -207,6 +208,9 @@ fn violations(layers: &[&str], module: &[&str], source: &str) -> Vec<String> {
     if is_core {
         forbidden.extend(IO_PATHS.iter().map(|&path| path.into()));
     }
+    if module[0] != "unix" {
+        forbidden.extend(UNIX_PATHS.iter().map(|&path| path.into()));
+    }
     let violation = |reference| match reference {
         Reference::Path(path) => forbidden
             .iter()
@@ -306,6 +310,8 @@ fn each_way_to_break_the_rules_is_caught() {
     }
     let below_the_line = violations(SAMPLE_LAYERS, &["files"], "use {super::cli, std::fs};");
     assert_eq!(below_the_line, ["crate::cli"]);
+    let unix_only = violations(SAMPLE_LAYERS, &["cli"], "use {rustix::fs, std::os::unix};");
+    assert_eq!(unix_only, ["rustix::fs", "std::os::unix"]);
 }
 
 #[test]

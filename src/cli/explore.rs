@@ -102,6 +102,9 @@ fn launch(
     if let Some(error) = profile.as_ref().err().or(settings.as_ref().err()) {
         state.say(Tone::Bad, format!("{error:#}"));
     }
+    if let Some(problem) = state.profile.problems.first() {
+        state.say(Tone::Bad, problem.message.clone());
+    }
     let settings = settings.unwrap_or_default();
     state.loading.extend(Vendor::VARIANTS);
     context

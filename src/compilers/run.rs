@@ -4,7 +4,6 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::fs::{self, File};
 use std::ops::Deref;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
@@ -12,11 +11,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use rustix::process::{Pid, Signal, kill_process_group};
 use wait_timeout::ChildExt;
 
 use crate::files::read_text;
 use crate::shutdown::{Cleanup, with_cleanup};
+use crate::unix;
 
 pub const PROBE_LIMIT: Duration = Duration::from_secs(20);
 /// How often a running program is checked for cancellation, time and the size of its output.
@@ -128,16 +127,11 @@ pub fn run_with_folder(
     command
         .env("TMPDIR", &*folder)
         .env("LC_ALL", "C")
-        .process_group(0)
         .stdin(Stdio::null())
         .stdout(File::create(&streams[0])?)
         .stderr(File::create(&streams[1])?);
-    let (mut child, kill_group) = with_cleanup(|| {
-        let child = command.spawn()?;
-        let group = Pid::from_child(&child);
-        Ok((child, move || _ = kill_process_group(group, Signal::KILL)))
-    })
-    .with_context(|| format!("cannot run {program}"))?;
+    let (mut child, kill_group) = with_cleanup(|| unix::spawn_group(command))
+        .with_context(|| format!("cannot run {program}"))?;
 
     let status = supervise(&mut child, program, &streams, limit, cancel);
     drop(kill_group);

@@ -200,7 +200,7 @@ impl EventLoop {
     }
 
     fn suspend(&mut self) {
-        if !terminal::suspend_job() {
+        if !crate::unix::suspend_job() {
             let state = &mut self.app.state;
             state.say(Tone::Bad, "there is no shell to suspend to");
         }

@@ -6,8 +6,6 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use notify::{RecursiveMode, Watcher};
-use signal_hook::consts::{SIGCONT, SIGTSTP};
-use signal_hook::iterator::Signals;
 
 use super::messages::Message;
 use super::saver::SaveEvent;
@@ -18,6 +16,7 @@ use crate::compilers::{self, announcement};
 use crate::measure::Build;
 use crate::settings::Settings;
 use crate::tune::{Candidates, sweep};
+use crate::unix::{self, JobSignal};
 
 pub enum Event {
     Input(crossterm::event::Event),
@@ -75,12 +74,12 @@ impl Workers {
             }
             workers.send(Event::InputLost);
         });
-        let mut signals = Signals::new([SIGTSTP, SIGCONT])?;
+        let signals = unix::job_signals()?;
         self.spawn(move |workers| {
-            for signal in signals.forever() {
+            for signal in signals {
                 workers.send(match signal {
-                    SIGTSTP => Event::Stop,
-                    _ => Event::Continue,
+                    JobSignal::Stop => Event::Stop,
+                    JobSignal::Continue => Event::Continue,
                 });
             }
         });
