@@ -249,24 +249,26 @@ fn output_that_cannot_be_written_is_an_error() {
 }
 
 #[test]
-fn bash_completes_option_and_gpu_names() {
+fn bash_completes_names_and_paths_with_or_without_an_equals_sign() {
     let user = User::new();
-    std::fs::create_dir(user.home().join("bin")).unwrap();
+    user.install("my-llc", "");
     std::os::unix::fs::symlink(BINARY, user.home().join("bin/gpuflags")).unwrap();
-    let complete = |words: &str| {
-        let script = format!(
-            r#"eval "$(gpuflags completions bash)"; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-            "$(complete -p gpuflags | /usr/bin/grep -o '_clap[a-z_]*')" gpuflags "${{COMP_WORDS[-1]}}" 2>/dev/null; echo "${{COMPREPLY[@]}}""#
-        );
-        support::finish(user.command("/bin/bash").args(["-c", &script]), b"")
-            .ok()
-            .to_owned()
-    };
-    assert_eq!(
-        complete("gpuflags set amdgpu-enable-vo"),
-        "amdgpu-enable-vopd"
-    );
-    assert_eq!(complete("gpuflags export --gpu gfx95"), "gfx950");
+    user.write("rc", r#"eval "$(gpuflags completions bash)"; PS1=ready:"#);
+    let mut terminal = user.in_terminal("/bin/bash", &["--rcfile", "rc", "-i"], (100, 30));
+    terminal.see("ready:");
+    for (typed, added) in [
+        ("set amdgpu-enable-vo", "pd"),
+        ("export --gpu gfx95", "0"),
+        ("export --gpu=gfx95", "0"),
+        ("--gpu=gfx942 --format=llc exp", "ort"),
+        ("export --compiler=llvm-ma", "in"),
+        ("export --compiler bin/my", "-llc"),
+        ("export --compiler=./bin/my", "-llc"),
+    ] {
+        // Ctrl-U clears the line.
+        terminal.press(&format!("\x15gpuflags {typed}\t"));
+        terminal.see(&format!("ready:gpuflags {typed}{added}"));
+    }
 }
 
 #[test]

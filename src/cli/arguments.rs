@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser};
-use clap_complete::ArgValueCandidates;
+use clap_complete::{ArgValueCandidates, ArgValueCompleter};
 
 use super::{
     check, compare, compilers, explore, export, gpus, kernels, list, occupancy, search, set, shell,
@@ -37,7 +37,7 @@ pub struct Shared {
     pub gpus: Vec<String>,
     /// A release such as llvm-22 or igc-2.40, or your own llc, clang, hipcc or ocloc
     #[arg(long = "compiler", global = true, value_name = "RELEASE|PROGRAM")]
-    #[arg(add = ArgValueCandidates::new(shell::compiler_names))]
+    #[arg(add = ArgValueCompleter::new(shell::complete_compiler))]
     pub compilers: Vec<String>,
     /// The tool or build system to write the command for
     #[arg(long, global = true, value_name = "NAME", ignore_case = true)]

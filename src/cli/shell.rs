@@ -1,9 +1,14 @@
 //! `gpuflags completions` and `gpuflags man`
 
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::{env, io};
+
 use anyhow::{Context, Result};
 use clap::CommandFactory;
-use clap_complete::env::Shells;
-use clap_complete::{CompleteEnv, CompletionCandidate};
+use clap_complete::engine::ValueCompleter;
+use clap_complete::env::{Bash, EnvCompleter, Fish, Shells, Zsh};
+use clap_complete::{CompleteEnv, CompletionCandidate, PathCompleter};
 use itertools::Itertools;
 
 use super::Outcome;
@@ -14,6 +19,7 @@ use crate::settings::Settings;
 
 /// Set by a completion script when it calls us back.
 const VARIABLE: &str = "GPUFLAGS_COMPLETE";
+const SHELLS: Shells = Shells(&[&BashWithEquals, &Zsh, &Fish]);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,15 +27,57 @@ pub struct Arguments {
     shell: String,
 }
 
+/// bash splits `--gpu=gfx9` into three words, and clap would take the `=` for the option's value.
+struct BashWithEquals;
+
+impl EnvCompleter for BashWithEquals {
+    fn name(&self) -> &'static str {
+        Bash.name()
+    }
+
+    fn is(&self, name: &str) -> bool {
+        Bash.is(name)
+    }
+
+    fn write_registration(
+        &self,
+        variable: &str,
+        name: &str,
+        program: &str,
+        completer: &str,
+        output: &mut dyn io::Write,
+    ) -> io::Result<()> {
+        Bash.write_registration(variable, name, program, completer, output)
+    }
+
+    fn write_complete(
+        &self,
+        command: &mut clap::Command,
+        mut words: Vec<OsString>,
+        current_dir: Option<&Path>,
+        output: &mut dyn io::Write,
+    ) -> io::Result<()> {
+        // The script that clap registers sets these two.
+        let cursor = env::var("_CLAP_COMPLETE_INDEX").unwrap_or_default();
+        let separator = env::var("_CLAP_IFS").unwrap_or("\n".into());
+        words.truncate(cursor.parse().unwrap_or(0) + 1);
+        words.retain(|word| word != "=");
+        let last = words.len().saturating_sub(1);
+        let candidates = clap_complete::engine::complete(command, words, last, current_dir)?;
+        let values = candidates.iter().map(|c| c.get_value().display());
+        write!(output, "{}", values.format(&separator))
+    }
+}
+
 pub fn complete_if_asked() {
     CompleteEnv::with_factory(super::Arguments::command)
         .var(VARIABLE)
+        .shells(SHELLS)
         .complete();
 }
 
 pub fn completions(Arguments { shell }: Arguments) -> Result<Outcome> {
-    let shells = Shells::builtins();
-    let shell = shells.completer(&shell).context("no such shell")?;
+    let shell = SHELLS.completer(&shell).context("no such shell")?;
     let mut script = Vec::new();
     shell.write_registration(VARIABLE, "gpuflags", "gpuflags", "gpuflags", &mut script)?;
     print(String::from_utf8(script)?.trim_end())?;
@@ -93,6 +141,17 @@ pub fn compiler_names() -> Vec<CompletionCandidate> {
             .iter()
             .map(|choice| choice.name.as_str()),
     )
+}
+
+/// The compilers whose names start with `typed` or, once that looks like a path, the files.
+pub fn complete_compiler(typed: &OsStr) -> Vec<CompletionCandidate> {
+    let text = typed.to_string_lossy();
+    if text.contains('/') || text.starts_with('.') {
+        return PathCompleter::any().complete(typed);
+    }
+    let mut names = compiler_names();
+    names.retain(|name| name.get_value().to_string_lossy().starts_with(&*text));
+    names
 }
 
 fn candidates<'a>(names: impl Iterator<Item = &'a str>) -> Vec<CompletionCandidate> {
