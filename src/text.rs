@@ -1,6 +1,7 @@
 //! Comparing names as people type them, and showing text that we did not write.
 
 use std::borrow::Cow;
+use std::iter::repeat_n;
 
 use itertools::Itertools;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -16,21 +17,24 @@ pub fn squash(text: &str) -> String {
 /// The candidate that `typed` most likely misspells, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = squash(typed);
-    let allowed = match typed.len() {
+    let max_edits = match typed.len() {
         0..=3 => 0,
         4..=9 => 1,
         _ => 2,
     };
     let letters = |text: &str| text.bytes().sorted().collect_vec();
-    let ranked = candidates.into_iter().filter_map(|candidate| {
+    let rank = |candidate: &str| {
         let squashed = squash(candidate);
-        let comparable = squashed.len().abs_diff(typed.len()) <= allowed;
-        let distance = comparable.then(|| strsim::osa_distance(&typed, &squashed))?;
-        // Among equals, swapped letters are a likelier slip than a wrong one.
-        (distance <= allowed)
-            .then(|| ((distance, letters(&typed) != letters(&squashed)), candidate))
-    });
-    ranked
+        if squashed.len().abs_diff(typed.len()) > max_edits {
+            return None;
+        }
+        let edits = strsim::osa_distance(&typed, &squashed);
+        // At the same distance, swapped letters are a likelier typo than a wrong one.
+        (edits <= max_edits).then(|| (edits, letters(&typed) != letters(&squashed)))
+    };
+    candidates
+        .into_iter()
+        .filter_map(|candidate| Some((rank(candidate)?, candidate)))
         .min_by_key(|(rank, _)| *rank)
         .map(|(_, candidate)| candidate)
 }
@@ -38,6 +42,7 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
 /// `text` with every control character but newline and tab replaced, so that it cannot drive a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
+    // Unlike `all`, `fold` never stops early, so it compiles to vector instructions.
     let is_plain_ascii = text
         .bytes()
         .fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
@@ -66,26 +71,34 @@ pub fn ellipsize(text: &str, width: usize) -> String {
     kept.chain((width > 0).then_some('…')).collect()
 }
 
-/// Rows of cells as lines with their columns aligned. A rare long cell pushes its row out.
+/// The widest that a column of a table gets, so that a rare long cell does not widen every row.
+pub const MAX_COLUMN_WIDTH: usize = 48;
+
+/// Rows of cells as lines with their columns aligned.
 pub fn align(rows: &[Vec<impl AsRef<str>>]) -> Vec<String> {
-    const WIDEST: usize = 48;
+    align_within(rows, MAX_COLUMN_WIDTH)
+}
+
+/// As `align`. A cell wider than `max_width` is kept whole, and moves the rest of its row along.
+pub fn align_within(rows: &[Vec<impl AsRef<str>>], max_width: usize) -> Vec<String> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widest = |column: usize| {
-        rows.iter()
-            .filter_map(|row| Some(row.get(column)?.as_ref().len()))
-            .max()
+    let width_of = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        let widest = cells.map(|cell| cell.as_ref().width()).max();
+        widest.unwrap_or(0).min(max_width)
     };
-    let widths = (1..columns)
-        .map(|next| widest(next - 1).unwrap_or(0).min(WIDEST))
-        .chain([0])
-        .collect_vec();
+    // The last column needs no padding.
+    let widths = (0..columns.saturating_sub(1)).map(width_of).collect_vec();
     let line = |row: &Vec<_>| {
-        let cells = row.iter().map(AsRef::<str>::as_ref).zip(&widths);
-        cells
-            .map(|(cell, width)| format!("{cell:width$}"))
-            .join("  ")
-            .trim_end()
-            .to_owned()
+        let mut line = String::new();
+        for (column, cell) in row.iter().map(AsRef::<str>::as_ref).enumerate() {
+            line.push_str(cell);
+            if let Some(width) = widths.get(column) {
+                line.extend(repeat_n(' ', width.saturating_sub(cell.width()) + 2));
+            }
+        }
+        line.truncate(line.trim_end().len());
+        line
     };
     rows.iter().map(line).collect()
 }
@@ -123,6 +136,15 @@ mod tests {
         assert_eq!(
             nearest("coerce-types", ["early-ifcvt", "mode-register"]),
             None
+        );
+    }
+
+    #[test]
+    fn columns_are_aligned_by_their_width_on_screen() {
+        let rows = [vec!["日本", "a"], vec!["é", "b"], vec!["too long", "c"]];
+        assert_eq!(
+            align_within(&rows, 4),
+            ["日本  a", "é     b", "too long  c"]
         );
     }
 

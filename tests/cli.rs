@@ -313,3 +313,23 @@ fn a_tmux_without_the_w_flag_still_gets_the_text_and_passes_it_on() {
     user.install("tmux", "exit 1");
     user.script_in_terminal(copy).see("tmux did not answer");
 }
+
+#[test]
+fn list_and_search_show_summaries_and_fit_the_terminal() {
+    let user = User::new();
+    let summary = ask("show amdgpu-enable-vopd")["summary"].clone();
+    let start = &summary.as_str().unwrap()[..25];
+    assert_eq!(ask("search amdgpu-enable-vopd")[0]["summary"], summary);
+    for arguments in ["list --set amdgpu", "search vopd"] {
+        assert!(user.run(arguments).ok().contains(summary.as_str().unwrap()));
+        for columns in [80, 140] {
+            let words = shlex::split(arguments).unwrap();
+            let mut terminal = user.in_terminal(BINARY, &words, (columns, 30));
+            terminal.finish();
+            let text = String::from_utf8_lossy(&terminal.transcript);
+            let widest = text.lines().map(|line| line.chars().count()).max();
+            assert!(widest.unwrap() <= columns.into(), "{text}");
+            assert!(text.contains(start), "{text}");
+        }
+    }
+}

@@ -68,6 +68,13 @@ impl Opt {
         }
     }
 
+    /// A line for a list: ours where we have one, else the compiler's description.
+    pub fn summary(&self) -> &str {
+        self.doc
+            .as_ref()
+            .map_or(self.description(), |doc| &doc.summary)
+    }
+
     pub fn risk(&self) -> Option<Risk> {
         self.doc.as_ref().map(|doc| doc.risk)
     }

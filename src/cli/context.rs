@@ -10,7 +10,7 @@ use super::WrongUsage;
 use super::arguments::Shared;
 use super::output::tell;
 use crate::catalog::{Compiler, Gpu, OptionNames, Vendor};
-use crate::compilers::{self, Reason};
+use crate::compilers;
 use crate::profile::{self, Profile};
 use crate::selection::{Setting, Target, parse_target};
 use crate::settings::Settings;
@@ -65,17 +65,23 @@ impl Context {
         })
     }
 
+    /// The one that `--compiler` gives for `vendor`.
+    pub fn named_compiler(&self, vendor: Vendor) -> Option<&'static Compiler> {
+        let mut named = self.compilers.iter().copied();
+        named.find(|compiler| compiler.vendor() == vendor)
+    }
+
     /// The compiler to judge by, which is announced unless the user named it.
     pub fn compiler(&self, vendor: Vendor) -> Result<&'static Compiler> {
-        let (compiler, reason) = match self.compilers.iter().find(|c| c.vendor() == vendor) {
-            Some(named) => (*named, None),
+        let (compiler, reason) = match self.named_compiler(vendor) {
+            Some(named) => (named, None),
             None => {
-                let (compiler, reason) =
-                    compilers::usual(vendor, self.profile()?.pins.get(&vendor).copied());
-                if reason != Reason::Pinned {
-                    // The last pick was looked for, so say if the settings cannot be read.
+                let pinned = self.profile()?.pins.get(&vendor).copied();
+                if pinned.is_none() {
+                    // `usual` looks for the last pick, so warn if the settings cannot be read.
                     self.settings();
                 }
+                let (compiler, reason) = compilers::usual(vendor, pinned);
                 (compiler, Some(reason))
             }
         };

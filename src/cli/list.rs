@@ -6,11 +6,17 @@ use itertools::Itertools;
 use strum::VariantArray;
 
 use super::json::OptionJson;
-use super::output::{print_json, print_table};
+use super::output::{print_json, print_table, terminal_width};
 use super::{Context, Outcome};
-use crate::catalog::{Opt, OptionNames, Set, Topic, catalog};
+use crate::catalog::{Compiler, Opt, OptionNames, Set, Topic, catalog};
 use crate::describe::default_label;
-use crate::selection::{Fit, fit};
+use crate::selection::{Fit, Target, fit};
+use crate::text::ellipsize;
+
+/// On a narrower terminal, the type and the default are left out to make room for the summary.
+const WIDE_TERMINAL: usize = 120;
+/// How much of a default a terminal shows.
+const DEFAULT_WIDTH: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,6 +28,7 @@ pub struct Arguments {
     topic: Option<Topic>,
 }
 
+/// Parses the name of one of the variants of `T`, and lists them in the help.
 pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantArray + Copy + Into<&'static str> + Send + Sync,
@@ -31,64 +38,62 @@ where
         .try_map(|name| name.parse())
 }
 
-pub fn run(context: &Context, Arguments { set, topic }: Arguments) -> Result<Outcome> {
+impl Arguments {
+    fn admits(&self, option: &Opt) -> bool {
+        let topic = option.doc.as_ref().map(|doc| doc.topic);
+        (self.set.is_empty() || self.set.contains(&option.id().set))
+            && (self.topic.is_none() || self.topic == topic)
+    }
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let (vendor, targets) = (context.vendor()?, context.named_targets()?);
-    let compiler_of = |option: &Opt| {
-        context
-            .compilers
-            .iter()
-            .copied()
-            .find(|c| c.vendor() == option.vendor())
-    };
-    let is_listed = |option: &&Opt| {
-        let compiler = compiler_of(option);
-        let suits = |gpu| {
-            fit(
-                option,
-                None,
-                gpu,
-                compiler.unwrap_or(catalog().newest(option.vendor())),
-            ) == Fit::Suits
-        };
-        (set.is_empty() || set.contains(&option.id().set))
-            && topic.is_none_or(|topic| option.doc.as_ref().is_some_and(|doc| doc.topic == topic))
-            && vendor.is_none_or(|vendor| vendor == option.vendor())
-            && compiler.is_none_or(|compiler| compiler.facts(option).is_some())
-            && (targets.is_empty() || targets.iter().any(|target| suits(target.gpu)))
-    };
-    let options = OptionNames {
+    let compiler_of = |option: &Opt| context.named_compiler(option.vendor());
+    let names = OptionNames {
         compilers: &context.compilers,
         vendor,
-    }
-    .all()
-    .filter(is_listed)
-    .collect_vec();
+    };
+    let options = names
+        .all()
+        .filter(|option| arguments.admits(option))
+        .filter(|option| vendor.is_none_or(|vendor| vendor == option.vendor()))
+        .filter(|option| applies(option, compiler_of(option), &targets))
+        .collect_vec();
 
     if context.shared.json {
-        print_json(
-            &options
-                .iter()
-                .map(|option| OptionJson::new(option, compiler_of(option)))
-                .collect_vec(),
-        )?;
+        let json = |&option| OptionJson::new(option, compiler_of(option));
+        print_json(&options.iter().map(json).collect_vec())?;
     } else {
-        let row = |option: &&Opt| {
-            let facts = compiler_of(option)
-                .and_then(|c| c.facts(option))
-                .unwrap_or(&option.facts);
-            let kind = option.type_name(&facts.kind).to_owned();
-            let danger = option
-                .danger()
-                .map(|risk| format!("({risk}) "))
-                .unwrap_or_default();
-            vec![
-                option.id().to_string(),
-                kind,
-                default_label(facts),
-                danger + option.description(),
-            ]
-        };
+        let width = terminal_width();
+        let row = |&option| row(option, compiler_of(option), width);
         print_table(&options.iter().map(row).collect_vec())?;
     }
     Ok(Outcome::failure_if(options.is_empty()))
+}
+
+/// Whether the compiler that was named has `option`, and it does something on a GPU that was named.
+fn applies(option: &Opt, named: Option<&Compiler>, targets: &[Target]) -> bool {
+    let suits = |target: &Target| {
+        let compiler = named.unwrap_or_else(|| catalog().newest(option.vendor()));
+        fit(option, None, target.gpu, compiler) == Fit::Suits
+    };
+    named.is_none_or(|compiler| compiler.facts(option).is_some())
+        && (targets.is_empty() || targets.iter().any(suits))
+}
+
+fn row(option: &Opt, compiler: Option<&Compiler>, terminal_width: Option<usize>) -> Vec<String> {
+    let facts = compiler
+        .and_then(|compiler| compiler.facts(option))
+        .unwrap_or(&option.facts);
+    let (id, kind) = (option.id().to_string(), option.type_name(&facts.kind));
+    let summary = match option.danger() {
+        Some(risk) => format!("({risk}) {}", option.summary()),
+        None => option.summary().to_owned(),
+    };
+    let default = match terminal_width {
+        Some(..WIDE_TERMINAL) => return vec![id, summary],
+        Some(_) => ellipsize(&default_label(facts), DEFAULT_WIDTH),
+        None => default_label(facts),
+    };
+    vec![id, kind.to_owned(), default, summary]
 }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::describe::Sheet;
 use crate::selection::Finding;
-use crate::text::{align, ellipsize, printable};
+use crate::text::{MAX_COLUMN_WIDTH, align, align_within, ellipsize, printable};
 
 const PAGE_WIDTH: usize = 100;
 
@@ -89,15 +89,17 @@ pub fn terminal_width() -> Option<usize> {
     Some(usize::from(size.0)).filter(|width| *width > 0)
 }
 
-/// Aligned columns; on a terminal, one screen line a row.
+/// Aligned columns. On a terminal each row is cut to one line, and on a narrow one the columns
+/// are padded less, to leave room for the last.
 pub fn print_table(rows: &[Vec<impl AsRef<str>>]) -> Result<()> {
-    let limit = terminal_width().unwrap_or(usize::MAX);
-    let mut lines = align(rows).into_iter().map(|line| ellipsize(&line, limit));
     if rows.is_empty() {
-        Ok(())
-    } else {
-        print(lines.join("\n"))
+        return Ok(());
     }
+    let Some(width) = terminal_width() else {
+        return print(align(rows).join("\n"));
+    };
+    let lines = align_within(rows, MAX_COLUMN_WIDTH.min(width / 2));
+    print(lines.iter().map(|line| ellipsize(line, width)).join("\n"))
 }
 
 pub fn sheet_text(sheet: &Sheet) -> String {

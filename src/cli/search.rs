@@ -50,7 +50,7 @@ pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<O
 
 fn hit_row(item: Item) -> Vec<String> {
     match item {
-        Item::Option(option) => vec![option.id().to_string(), option.description().to_owned()],
+        Item::Option(option) => vec![option.id().to_string(), option.summary().to_owned()],
         Item::Gpu(gpu) => {
             vec![
                 gpu.name.clone(),

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use bitcode::{Decode, Encode};
 
-pub use choice::{Choice, Reason, announcement, choices, first_installed, usual};
+pub use choice::{Choice, announcement, choices, first_installed, usual};
 pub use probe::clang_behind_hipcc;
 pub use shipping::facts_file;
 
