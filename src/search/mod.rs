@@ -1,5 +1,6 @@
 //! From a query to ranked options, GPUs and features. One ranking serves the screen and `search`.
 
+mod fuzzy;
 mod query;
 mod row;
 #[cfg(test)]
@@ -9,10 +10,9 @@ mod variant;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use fuzzy_matcher::FuzzyMatcher;
-use fuzzy_matcher::skim::SkimMatcherV2;
 use itertools::{Itertools, chain};
 
+use fuzzy::Fuzzy;
 pub use query::Query;
 use query::Term;
 use row::Row;
@@ -44,9 +44,31 @@ impl Item {
         }
     }
 
-    fn is_ours(self) -> bool {
+    /// False for an option that only the user's compiler knows.
+    fn is_described(self) -> bool {
         !matches!(self, Item::Option(Opt { doc: None, .. }))
     }
+}
+
+/// How directly a query names an item, best last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Naming {
+    None,
+    /// One word of the query is its name, or it replaced the item that the query names.
+    Indirect,
+    /// The whole query is its name or an alias.
+    Direct,
+}
+
+/// The greater ranks first, and each field matters only between equals in those above it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    naming: Naming,
+    /// With the same letter case and separators.
+    is_exact: bool,
+    is_described: bool,
+    score: i32,
+    shortness: Reverse<usize>,
 }
 
 pub struct Index {
@@ -73,18 +95,12 @@ impl Index {
             .map(|(item, text)| Row::new(item, text.into()))
             .collect_vec();
         for compiler in compilers {
-            rows.extend(
-                compiler
-                    .own_options
-                    .iter()
-                    .map(|own| Row::new(Item::Option(own), own.search_text().into())),
-            );
-            rows.extend(
-                compiler
-                    .own_gpus
-                    .iter()
-                    .map(|own| Row::new(Item::Gpu(own), own.search_text().into())),
-            );
+            for option in &compiler.own_options {
+                rows.push(Row::new(Item::Option(option), option.search_text().into()));
+            }
+            for gpu in &compiler.own_gpus {
+                rows.push(Row::new(Item::Gpu(gpu), gpu.search_text().into()));
+            }
         }
         Self {
             rows,
@@ -103,56 +119,49 @@ impl Index {
             let is_common = |item| matches!(item, Item::Option(option) if option.is_common());
             let items = rows.iter().map(|row| row.item);
             return items
-                .sorted_by_key(|&item| (!item.is_ours(), !is_common(item)))
+                .sorted_by_key(|&item| (!item.is_described(), !is_common(item)))
                 .collect();
         }
-        let columns = query
-            .terms
-            .iter()
-            .map(|term| self.score_term(term, &rows))
-            .collect_vec();
-        let matched = |index: usize| columns.iter().filter(|column| column[index] > 0).count();
-        let needed = terms_needed(&columns, (0..rows.len()).map(matched).max().unwrap_or(0));
-
-        let named = rows
-            .iter()
-            .map(|row| row.is_named(&query.whole))
-            .collect_vec();
-        let successors = named
-            .iter()
-            .positions(|is| *is)
-            .filter_map(|index| successor(rows[index].item))
-            .collect_vec();
-        let hits = rows.iter().enumerate().filter_map(|(index, row)| {
-            let name = row.item.name();
-            let is_implied =
-                || successors.contains(&name) || query.names.iter().any(|n| row.is_named(n));
-            let standing = if named[index] {
-                2
-            } else {
-                u8::from(is_implied())
-            };
-            (standing > 0 || matched(index) >= needed).then(|| {
-                let terms: i32 = columns.iter().map(|column| column[index]).sum();
-                let score = terms + row.phrase_bonus(query) + row.prominence();
-                let rank = (
-                    standing,
-                    name == query.cleaned,
-                    row.item.is_ours(),
-                    score,
-                    Reverse(name.len()),
-                );
-                (Reverse(rank), row.item)
-            })
-        });
-        hits.sorted_by_key(|(rank, _)| *rank)
+        let ranked = self.rank(query, &rows).into_iter();
+        ranked
+            .sorted_by_key(|(rank, _)| Reverse(*rank))
             .map(|(_, item)| item)
             .collect()
     }
 
+    /// The rows that match, each with its rank.
+    fn rank(&self, query: &Query, rows: &[&Row]) -> Vec<(Rank, Item)> {
+        let by_term = query
+            .terms
+            .iter()
+            .map(|term| self.score_term(term, rows))
+            .collect_vec();
+        let scores = |index: usize| by_term.iter().map(move |scores| scores[index]);
+        let matched = |index: usize| scores(index).filter(|score| *score > 0).count();
+        let needed = terms_needed(&by_term, (0..rows.len()).map(matched).max().unwrap_or(0));
+
+        let mut hits = Vec::new();
+        for (index, (row, naming)) in rows.iter().zip(namings(query, rows)).enumerate() {
+            if naming > Naming::None || matched(index) >= needed {
+                let name = row.item.name();
+                let rank = Rank {
+                    naming,
+                    is_exact: name == query.cleaned,
+                    is_described: row.item.is_described(),
+                    score: scores(index).sum::<i32>() + row.phrase_bonus(query) + row.prominence(),
+                    shortness: Reverse(name.len()),
+                };
+                hits.push((rank, row.item));
+            }
+        }
+        hits
+    }
+
     /// Each row's score for one term. Rare terms count for more.
     fn score_term(&self, term: &Term, rows: &[&Row]) -> Vec<i32> {
-        const PLENTY: usize = 40;
+        /// Fuzzy matches rank below every direct one and are slow to find, so with more direct
+        /// matches than this they are not looked for.
+        const ENOUGH_MATCHES: usize = 40;
         let score = |variants: &[Variant]| rows.iter().map(|row| row.score(variants)).collect_vec();
         let mut scores = score(&term.variants);
         if scores.iter().all(|score| *score == 0) {
@@ -160,19 +169,19 @@ impl Index {
         }
         let count = scores.iter().filter(|score| **score > 0).count();
         let rarity = 1.0 + (rows.len() as f32 / (count + 1) as f32).ln().max(0.0) / 4.0;
-        let matcher = SkimMatcherV2::default().ignore_case();
+        let fuzzy = Fuzzy::new(term.typed());
         for (score, row) in scores.iter_mut().zip(rows) {
             *score = match *score {
-                // They would rank below every direct match, and finding them is the slow part.
-                0 if count > PLENTY => 0,
-                0 => fuzzy(&matcher, row.item.name(), term.typed()).map_or(0, |(score, _)| score),
+                0 if count > ENOUGH_MATCHES => 0,
+                0 => fuzzy.find(row.item.name()).map_or(0, |found| found.score),
                 direct => (direct as f32 * rarity) as i32,
             };
         }
         scores
     }
 
-    /// Only a typo needs it, so it is gathered at the first.
+    /// The words of all names and keywords. Only correcting a typo needs them, so they are
+    /// gathered on first use.
     fn vocabulary(&self) -> &[String] {
         let words = self.rows.iter().flat_map(Row::vocabulary);
         self.vocabulary
@@ -180,17 +189,39 @@ impl Index {
     }
 }
 
-/// All of them, unless no row has all and the query reads like a sentence rather than a slip.
-fn terms_needed(columns: &[Vec<i32>], most_matched: usize) -> usize {
-    let each_exists = columns
+/// How many of a query's terms a row must match: as many as the best row does, and at least half.
+///
+/// A short query with a word that matches nothing finds nothing, since that word is probably a typo.
+/// A longer one is probably a sentence, in which some words do not matter.
+fn terms_needed(by_term: &[Vec<i32>], most_matched: usize) -> usize {
+    let each_matches = by_term
         .iter()
-        .all(|column| column.iter().any(|score| *score > 0));
-    let may_relax = each_exists || columns.len() > 3;
-    if may_relax {
-        most_matched.max(columns.len().div_ceil(2))
+        .all(|scores| scores.iter().any(|score| *score > 0));
+    let is_sentence = by_term.len() > 3;
+    if each_matches || is_sentence {
+        most_matched.max(by_term.len().div_ceil(2))
     } else {
-        columns.len()
+        by_term.len()
     }
+}
+
+/// How `query` names each of `rows`.
+fn namings(query: &Query, rows: &[&Row]) -> Vec<Naming> {
+    let mut namings = vec![Naming::None; rows.len()];
+    let mut successors = Vec::new();
+    for (row, naming) in rows.iter().zip(&mut namings) {
+        if row.is_named(&query.whole) {
+            *naming = Naming::Direct;
+            successors.extend(successor(row.item));
+        }
+    }
+    for (row, naming) in rows.iter().zip(&mut namings) {
+        let is_mentioned = query.names.iter().any(|name| row.is_named(name));
+        if is_mentioned || successors.contains(&row.item.name()) {
+            *naming = Naming::Indirect.max(*naming);
+        }
+    }
+    namings
 }
 
 /// The name of whatever replaced it.
@@ -207,17 +238,6 @@ fn successor(item: Item) -> Option<&'static str> {
     }
 }
 
-/// A score below any direct match for letters that are close together in `name`, and their places.
-fn fuzzy(matcher: &SkimMatcherV2, name: &str, typed: &str) -> Option<(i32, Vec<usize>)> {
-    const TIGHT_ENOUGH: i64 = 16;
-    let mut letters = name.bytes().map(|letter| letter.to_ascii_lowercase());
-    let is_subsequence =
-        typed.len() > 2 && typed.bytes().all(|wanted| letters.any(|l| l == wanted));
-    let (score, places) = is_subsequence.then(|| matcher.fuzzy_indices(name, typed))??;
-    let per_letter = score / typed.len() as i64;
-    (per_letter >= TIGHT_ENOUGH).then(|| ((per_letter - TIGHT_ENOUGH + 1).min(15) as i32, places))
-}
-
 /// The places of the characters of `name` that `query` matches.
 pub fn highlights(query: &Query, name: &str) -> Vec<usize> {
     let letters = name
@@ -231,8 +251,7 @@ pub fn highlights(query: &Query, name: &str) -> Vec<usize> {
             let start = squashed.find(&variant.squashed)?;
             Some(places[start..start + variant.squashed.len()].to_vec())
         });
-        found
-            .or_else(|| Some(fuzzy(&SkimMatcherV2::default().ignore_case(), name, term.typed())?.1))
+        found.or_else(|| Some(Fuzzy::new(term.typed()).find(name)?.places))
     };
     query.terms.iter().filter_map(of_term).flatten().collect()
 }

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::variant::Variant;
+use super::variant::{AS_TYPED, CLOSE, Variant};
 use crate::catalog::catalog;
 
 const MAX_TERMS: usize = 12;
 const LONGEST_PHRASE: usize = 3;
 
-/// Flags that only carry or introduce what the user is after.
-const CARRIERS: [&str; 12] = [
+/// Flags that only pass something on. In a pasted `-mllvm -foo`, the user is looking for `foo`.
+const WRAPPER_FLAGS: [&str; 12] = [
     "mllvm",
     "offload-arch",
     "mcpu",
@@ -30,8 +30,9 @@ const STOP_WORDS: [&str; 22] = [
 
 #[derive(Debug, Default)]
 pub struct Query {
-    /// Without carriers, dashes and values.
+    /// The text without wrapper flags, dashes and values.
     pub(super) cleaned: String,
+    /// All of its words as one phrase.
     pub(super) whole: Variant,
     pub(super) terms: Vec<Term>,
     /// The words that look like names, as in a pasted error message.
@@ -46,62 +47,47 @@ pub(super) struct Term {
 
 impl Query {
     pub fn new(text: &str) -> Self {
-        let pieces = text
-            .split(|c: char| c.is_whitespace() || "'\"".contains(c))
-            .filter(|p| !p.is_empty());
-        let pieces = pieces.take(4 * MAX_TERMS).collect_vec();
-        let is_value = |index: usize| {
-            index > 0 && pieces[index - 1].starts_with('-') && pieces[index].parse::<i64>().is_ok()
-        };
-        let payloads = (0..pieces.len())
-            .filter(|&i| !is_value(i))
-            .filter_map(|i| payload(pieces[i]));
-        let cleaned = Some(payloads.format(" ").to_string()).filter(|cleaned| !cleaned.is_empty());
-        let cleaned =
-            cleaned.unwrap_or_else(|| pieces.join(" ").trim_matches(['-', '=']).to_owned());
-
+        let cleaned = clean(text);
         let lower = cleaned.to_lowercase();
-        let all = lower
+        let words = lower
             .split(|c: char| !c.is_alphanumeric())
-            .filter(|w| !w.is_empty())
+            .filter(|word| !word.is_empty())
             .collect_vec();
-        let telling = all
-            .iter()
-            .copied()
-            .filter(|word| !STOP_WORDS.contains(word))
-            .collect_vec();
-        let mut rest = if telling.is_empty() {
-            &all[..]
-        } else {
-            &telling[..]
-        };
-        let terms = std::iter::from_fn(|| {
-            let (term, length) = Term::starting(rest)?;
-            rest = &rest[length..];
-            Some(term)
-        });
-        let is_name =
-            |word: &&str| word.len() > 6 && word.contains(['-', '_']) || word.starts_with("gfx");
-        let names = cleaned
-            .split(' ')
-            .filter(is_name)
-            .map(|name| Variant::new(name, 100))
-            .collect();
-        let (terms, whole) = (
-            terms.take(MAX_TERMS).collect(),
-            Variant::new(&all.join(" "), 100),
-        );
+        let looks_like_a_name =
+            |word: &&str| (word.len() > 6 && word.contains(['-', '_'])) || word.starts_with("gfx");
+        let names = cleaned.split(' ').filter(looks_like_a_name);
         Self {
+            whole: Variant::new(&words.join(" "), AS_TYPED),
+            terms: terms(&words),
+            names: names.map(|name| Variant::new(name, AS_TYPED)).collect(),
             cleaned,
-            whole,
-            terms,
-            names,
         }
     }
 }
 
-/// The name in one word of a pasted command line, or `None` if it is only a carrier.
-fn payload(word: &str) -> Option<&str> {
+/// `text` with each pasted flag reduced to its name: `-mllvm -foo=3` becomes `foo`.
+fn clean(text: &str) -> String {
+    let pieces = text
+        .split(|c: char| c.is_whitespace() || "'\"".contains(c))
+        .filter(|piece| !piece.is_empty())
+        .take(4 * MAX_TERMS)
+        .collect_vec();
+    let is_value = |index: usize| {
+        index > 0 && pieces[index - 1].starts_with('-') && pieces[index].parse::<i64>().is_ok()
+    };
+    let names = (0..pieces.len())
+        .filter(|&index| !is_value(index))
+        .filter_map(|index| flag_name(pieces[index]))
+        .join(" ");
+    if names.is_empty() {
+        // There are only wrapper flags, so those are what the user is looking for.
+        return pieces.join(" ").trim_matches(['-', '=']).to_owned();
+    }
+    names
+}
+
+/// The name in one word of a pasted command line, or `None` if it is only a wrapper flag.
+fn flag_name(word: &str) -> Option<&str> {
     let mut rest = word.strip_prefix("SHELL:").unwrap_or(word);
     loop {
         let bare = rest.trim_start_matches(['-', '\u{2013}', '\u{2014}']);
@@ -113,48 +99,68 @@ fn payload(word: &str) -> Option<&str> {
         let (name, value) = bare.split_once('=').unzip();
         let name = name.unwrap_or(bare);
         let is_flag = bare.len() < rest.len() || value.is_some();
+        let is_wrapper = is_flag && (WRAPPER_FLAGS.contains(&name) || name.starts_with("Xarch_"));
+        // Such as `HIP_FLAGS=-foo`.
         let is_variable =
             value.is_some() && name.contains('_') && !name.contains(char::is_lowercase);
-        if !(is_variable || is_flag && (CARRIERS.contains(&name) || name.starts_with("Xarch_"))) {
+        if !is_wrapper && !is_variable {
             return name.split(':').next().filter(|name| !name.is_empty());
         }
         rest = value?;
     }
 }
 
+/// Stop words are left out, unless there are no others.
+fn terms(words: &[&str]) -> Vec<Term> {
+    let mut kept = words.to_vec();
+    if !words.iter().all(|word| STOP_WORDS.contains(word)) {
+        kept.retain(|word| !STOP_WORDS.contains(word));
+    }
+    let (mut rest, mut terms) = (&kept[..], Vec::new());
+    while terms.len() < MAX_TERMS
+        && let Some((term, length)) = Term::starting(rest)
+    {
+        terms.push(term);
+        rest = &rest[length..];
+    }
+    terms
+}
+
+/// The catalog's other words for `phrase`, which may be a plural.
+fn synonyms(phrase: &str) -> Vec<&'static str> {
+    let is_it = |known: &String| known == phrase || phrase.strip_suffix('s') == Some(known);
+    let groups = catalog().synonyms.iter();
+    groups
+        .filter(|group| group.iter().any(is_it))
+        .flatten()
+        .map(String::as_str)
+        .filter(|known| *known != phrase)
+        .collect()
+}
+
+/// `schedul` for `scheduling`, so that it finds `scheduler` too.
+fn stem(word: &str) -> Option<&str> {
+    ["ing", "ion", "ers", "er", "es", "ed", "s", "e"]
+        .iter()
+        .find_map(|suffix| word.strip_suffix(suffix).filter(|stem| stem.len() >= 4))
+}
+
 impl Term {
-    /// The term that `words` start with, which may be a phrase of the vocabulary, and its length.
+    /// The term that `words` start with, and how many of them it takes. That is one, unless they
+    /// start with a phrase that has synonyms, such as "shared memory".
     fn starting(words: &[&str]) -> Option<(Self, usize)> {
-        let synonyms_of = |phrase: &str| {
-            let is_it = |known: &String| known == phrase || phrase.strip_suffix('s') == Some(known);
-            let groups = catalog()
-                .synonyms
-                .iter()
-                .filter(|group| group.iter().any(is_it));
-            groups
-                .flatten()
-                .filter(|known| *known != phrase)
-                .collect_vec()
-        };
         let phrases = (1..=words.len().min(LONGEST_PHRASE))
             .rev()
-            .map(|n| (words[..n].join(" "), n));
-        let (phrase, length) =
-            phrases.find_or_last(|(phrase, _)| !synonyms_of(phrase).is_empty())?;
+            .map(|length| (words[..length].join(" "), length));
+        let (phrase, length) = phrases.find_or_last(|(phrase, _)| !synonyms(phrase).is_empty())?;
 
-        let suffixes = ["ing", "ion", "ers", "er", "es", "ed", "s", "e"];
-        let stem = suffixes
-            .iter()
-            .find_map(|suffix| phrase.strip_suffix(suffix).filter(|s| s.len() >= 4));
-        // A phrase says exactly what is meant, so another word for it is nearly as good.
-        let synonym_percent = if length > 1 { 89 } else { 60 };
-        let mut variants = vec![Variant::new(&phrase, 100)];
-        variants.extend(stem.map(|stem| Variant::new(stem, 90)));
-        variants.extend(
-            synonyms_of(&phrase)
-                .into_iter()
-                .map(|synonym| Variant::new(synonym, synonym_percent)),
-        );
+        // A phrase is less ambiguous than a word, so its synonyms are worth more.
+        let synonym_percent = if length > 1 { CLOSE - 1 } else { 60 };
+        let mut variants = vec![Variant::new(&phrase, AS_TYPED)];
+        variants.extend(stem(&phrase).map(|stem| Variant::new(stem, CLOSE)));
+        for synonym in synonyms(&phrase) {
+            variants.push(Variant::new(synonym, synonym_percent));
+        }
         Some((Self { variants }, length))
     }
 
@@ -165,25 +171,33 @@ impl Term {
     /// The words of `vocabulary` that this term may misspell.
     pub fn corrections(&self, vocabulary: &[String]) -> Vec<Variant> {
         let typed = self.typed();
-        let allowed = match typed.len() {
+        let max_edits = match typed.len() {
             0..=3 => return Vec::new(),
             4..=7 => 1,
             _ => 2,
         };
+        // Comparing the sets of letters, as bits, rules out most words before the slow distance.
         let letters = |word: &str| {
             word.bytes()
                 .fold(0u64, |set, letter| set | 1 << (letter % 64))
         };
         let own_letters = letters(typed);
         let plausible = vocabulary.iter().filter(|word| {
-            word.len().abs_diff(typed.len()) <= allowed
-                && (letters(word) ^ own_letters).count_ones() as usize <= 2 * allowed
+            word.len().abs_diff(typed.len()) <= max_edits
+                && (letters(word) ^ own_letters).count_ones() as usize <= 2 * max_edits
         });
         let distances = plausible.map(|word| (word, strsim::osa_distance(typed, word)));
         let nearest = distances
-            .filter(|(_, distance)| *distance <= allowed)
+            .filter(|(_, distance)| *distance <= max_edits)
             .min_set_by_key(|(_, d)| *d);
-        let percent = |word: &str| if letters(word) == own_letters { 95 } else { 90 };
+        // Swapped letters are a likelier typo than a wrong one.
+        let percent = |word: &str| {
+            if letters(word) == own_letters {
+                CLOSE + 5
+            } else {
+                CLOSE
+            }
+        };
         nearest
             .into_iter()
             .take(MAX_TERMS)

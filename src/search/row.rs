@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::variant::{Place, Variant};
+use itertools::chain;
+
+use super::variant::{AS_TYPED, Place, Variant};
 use super::{Item, Query};
 use crate::catalog::{Doc, Opt, Risk, Set, Topic, catalog};
 
@@ -10,30 +12,39 @@ pub struct Row {
     pub item: Item,
     /// As `catalog::search_text` describes it.
     text: Cow<'static, str>,
-    /// Where its first three lines end.
-    ends: [usize; 3],
+    /// Where the first three of its four lines end.
+    squashed_names_end: usize,
+    names_end: usize,
+    keywords_end: usize,
 }
 
 impl Row {
     pub fn new(item: Item, text: Cow<'static, str>) -> Self {
         let mut newlines = memchr::memchr_iter(b'\n', text.as_bytes());
-        let ends = std::array::from_fn(|_| newlines.next().unwrap_or(0));
-        Self { item, text, ends }
+        let [squashed_names_end, names_end, keywords_end] =
+            std::array::from_fn(|_| newlines.next().unwrap_or(0));
+        Self {
+            item,
+            text,
+            squashed_names_end,
+            names_end,
+            keywords_end,
+        }
     }
 
     fn squashed_names(&self) -> &str {
-        &self.text[..self.ends[0]]
+        &self.text[..self.squashed_names_end]
     }
 
     fn keywords(&self) -> &str {
-        &self.text[self.ends[1]..self.ends[2]]
+        &self.text[self.names_end..self.keywords_end]
     }
 
     fn description(&self) -> &str {
-        &self.text[self.ends[2]..]
+        &self.text[self.keywords_end..]
     }
 
-    /// Added to any score.
+    /// What is added to its score whatever the query, so that likelier items come first.
     pub fn prominence(&self) -> i32 {
         match self.item {
             Item::Option(option) => option.doc.as_ref().map_or(0, |doc| prominence(option, doc)),
@@ -50,87 +61,93 @@ impl Row {
 
     /// The words that a typo may have been aiming at.
     pub fn vocabulary(&self) -> impl Iterator<Item = &str> {
-        self.text[..self.ends[2]].split(|c: char| !c.is_ascii_alphanumeric())
+        self.text[..self.keywords_end].split(|c: char| !c.is_ascii_alphanumeric())
     }
 
     pub fn score(&self, variants: &[Variant]) -> i32 {
-        best_and_a_little_of_the_rest(
-            variants
-                .iter()
-                .map(|v| self.score_variant(v) * v.percent / 100),
-        )
+        let weighted = |variant: &Variant| self.score_variant(variant) * variant.percent / AS_TYPED;
+        combine(variants.iter().map(weighted))
     }
 
+    /// A name counts for more than a keyword, and that for more than the description. In each, a
+    /// whole word counts for more than the start of one.
     fn score_variant(&self, variant: &Variant) -> i32 {
+        const INSIDE_A_NAME: i32 = 70;
         let (mut in_name, mut in_keywords, mut in_description) = (0, 0, 0);
-        if variant.may_be_a_part()
-            && variant
-                .places_in_names(self.squashed_names())
-                .next()
-                .is_some()
-        {
-            in_name = 70;
+        let mut in_squashed_names = variant.places_in_names(self.squashed_names());
+        if variant.may_be_a_part() && in_squashed_names.next().is_some() {
+            in_name = INSIDE_A_NAME;
         }
-        for Place {
-            at, ends: is_whole, ..
-        } in variant.places_in_words(&self.text)
-        {
-            let points = |whole, prefix| {
-                if is_whole {
-                    whole
-                } else {
-                    prefix * i32::from(variant.may_be_a_part())
-                }
+        for place in variant.places_in_words(&self.text) {
+            let points = |whole_word, start_of_word| match place.ends {
+                true => whole_word,
+                false if variant.may_be_a_part() => start_of_word,
+                false => 0,
             };
-            if at < self.ends[1] {
-                // The first letters typed should already find the names that start with them.
-                in_name = in_name
-                    .max(points(100, 80))
-                    .max(70 * i32::from(variant.percent == 100));
-            } else if at < self.ends[2] {
+            if place.at < self.names_end {
+                in_name = in_name.max(points(100, 80));
+                // Even the first letter typed should find the names with a word that starts so.
+                if variant.percent == AS_TYPED {
+                    in_name = in_name.max(INSIDE_A_NAME);
+                }
+            } else if place.at < self.keywords_end {
                 in_keywords = in_keywords.max(points(70, 55));
             } else {
                 in_description = in_description.max(points(30, 22));
             }
         }
-        best_and_a_little_of_the_rest([in_name, in_keywords, in_description].into_iter())
+        combine([in_name, in_keywords, in_description])
     }
 
     /// For having the query's words together and in order.
-    pub fn phrase_bonus(&self, Query { whole, .. }: &Query) -> i32 {
-        let (names, is_phrase) = (self.squashed_names(), whole.is_phrase());
+    pub fn phrase_bonus(&self, query: &Query) -> i32 {
+        let whole = &query.whole;
         let in_names = whole
-            .places_in_names(names)
-            .map(|Place { at, starts, ends }| {
-                match (starts || names[..at].ends_with("|amdgpu"), ends) {
-                    (true, true) => 300,
-                    (_, true) if is_phrase || matches!(self.item, Item::Gpu(_)) => 200,
-                    _ if is_phrase => 150,
-                    (true, false) => 10,
-                    (false, _) => 0,
-                }
-            });
-        let keywords = self.keywords();
+            .places_in_names(self.squashed_names())
+            .map(|place| self.name_bonus(whole, place));
         let in_keywords = whole
-            .places_in_words(keywords)
-            .map(|Place { at, starts, ends }| {
-                match starts && ends && keywords[at + whole.phrase.len() + 1..].starts_with(" |") {
-                    true if is_phrase || matches!(self.item, Item::Feature(_)) => 90,
-                    true => 15,
-                    false => 60 * i32::from(is_phrase),
-                }
-            });
-        let in_description =
-            is_phrase && whole.places_in_words(self.description()).next().is_some();
-        in_names
-            .chain(in_keywords)
-            .fold(25 * i32::from(in_description), i32::max)
+            .places_in_words(self.keywords())
+            .map(|place| self.keyword_bonus(whole, place));
+        let is_in_description =
+            whole.is_phrase() && whole.places_in_words(self.description()).next().is_some();
+        chain!(in_names, in_keywords, is_in_description.then_some(25))
+            .max()
+            .unwrap_or(0)
+    }
+
+    fn name_bonus(&self, whole: &Variant, place: Place) -> i32 {
+        // Most of AMD's names start with `amdgpu`, and people leave that out.
+        let starts = place.starts || self.squashed_names()[..place.at].ends_with("|amdgpu");
+        match (starts, place.ends) {
+            (true, true) => 300,
+            (false, true) if whole.is_phrase() || matches!(self.item, Item::Gpu(_)) => 200,
+            _ if whole.is_phrase() => 150,
+            (true, false) => 10,
+            (false, _) => 0,
+        }
+    }
+
+    fn keyword_bonus(&self, whole: &Variant, place: Place) -> i32 {
+        let is_whole_keyword = place.starts
+            && place.ends
+            && self.keywords()[place.at + 1 + whole.phrase.len()..].starts_with(" |");
+        match is_whole_keyword {
+            true if whole.is_phrase() || matches!(self.item, Item::Feature(_)) => 90,
+            true => 15,
+            false if whole.is_phrase() => 60,
+            false => 0,
+        }
     }
 }
 
-/// Being found in several ways is worth something, but less than being found in the best.
-fn best_and_a_little_of_the_rest(scores: impl Iterator<Item = i32>) -> i32 {
-    let (best, sum) = scores.fold((0, 0), |(best, sum), score| (score.max(best), sum + score));
+/// The best of `scores` and a little for the others, since matching in several ways is worth
+/// something, but less than matching in a better way.
+fn combine(scores: impl IntoIterator<Item = i32>) -> i32 {
+    let (mut best, mut sum) = (0, 0);
+    for score in scores {
+        best = best.max(score);
+        sum += score;
+    }
     best + ((sum - best) / 5).min(15)
 }
 

@@ -4,22 +4,29 @@ use memchr::memmem::Finder;
 
 use crate::text::squash;
 
+/// The weight of what the user typed, in percent.
+pub const AS_TYPED: i32 = 100;
+/// The weight of its stem or of a corrected typo. A synonym weighs less.
+pub const CLOSE: i32 = 90;
+
 #[derive(Debug)]
 pub struct Variant {
     /// Lower-case words with spaces between them.
     pub phrase: String,
+    /// The same with no spaces.
     pub squashed: String,
-    /// Its worth beside what was typed.
+    /// How much a match counts, where one of what was typed counts `AS_TYPED`.
     pub percent: i32,
     as_words: Finder<'static>,
     as_letters: Finder<'static>,
 }
 
+/// Where a variant was found.
 pub struct Place {
     pub at: usize,
     /// Whether a name, keyword or description starts with it.
     pub starts: bool,
-    /// Whether a name, or among words a word, ends with it.
+    /// Whether it reaches the end of the name or the word that it was found in.
     pub ends: bool,
 }
 
@@ -41,9 +48,11 @@ impl Variant {
         self.phrase.len() > self.squashed.len()
     }
 
-    /// Short words turn up inside others by chance, all the more if the user never typed them.
+    /// Whether it may match just a part of a word. Short words turn up inside others by chance, and
+    /// that is more confusing for a synonym, which the user never typed.
     pub fn may_be_a_part(&self) -> bool {
-        self.squashed.len() > if self.percent < 90 { 3 } else { 2 }
+        let min_length = if self.percent < CLOSE { 4 } else { 3 };
+        self.squashed.len() >= min_length
     }
 
     /// In `|name|alias|`.
