@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::catalog::{Gpu, catalog};
 
-const INTEL: u32 = 0x8086;
+const INTEL_PCI_VENDOR: u16 = 0x8086;
 
 pub fn detect() -> Option<&'static Gpu> {
     let root = std::env::var_os("GPUFLAGS_SYSFS").unwrap_or("/sys".into());
@@ -16,7 +16,7 @@ pub fn detect() -> Option<&'static Gpu> {
 
 fn detect_under(sysfs: &Path) -> Option<&'static Gpu> {
     let nodes = entries(&sysfs.join("devices/virtual/kfd/kfd/topology/nodes"));
-    // Beside a discrete card there is often a small integrated GPU.
+    // Beside a discrete card there is often a small integrated GPU, so take the one with most SIMDs.
     let amd = nodes
         .filter_map(|node| amd(&node))
         .min_by_key(|(_, simds)| std::cmp::Reverse(*simds));
@@ -32,6 +32,7 @@ fn amd(node: &Path) -> Option<(&'static Gpu, u32)> {
             .lines()
             .find_map(|line| line.strip_prefix(name)?.trim().parse::<u32>().ok())
     };
+    // Two decimal digits each for the minor version and the stepping: 90010 is gfx90a.
     let version = property("gfx_target_version ")?;
     let name = format!(
         "gfx{}{:x}{:x}",
@@ -44,18 +45,10 @@ fn amd(node: &Path) -> Option<(&'static Gpu, u32)> {
 
 fn intel(device: &Path) -> Option<&'static Gpu> {
     let id = |file: &str| {
-        u32::from_str_radix(
-            fs::read_to_string(device.join(file))
-                .ok()?
-                .trim()
-                .strip_prefix("0x")?,
-            16,
-        )
-        .ok()
+        let text = fs::read_to_string(device.join(file)).ok()?;
+        u16::from_str_radix(text.trim().strip_prefix("0x")?, 16).ok()
     };
-    let device = u16::try_from(id("device")?)
-        .ok()
-        .filter(|_| id("vendor") == Some(INTEL))?;
+    let device = id("device").filter(|_| id("vendor") == Some(INTEL_PCI_VENDOR))?;
     catalog()
         .gpus
         .iter()

@@ -105,46 +105,55 @@ impl Arguments {
     pub fn from_command_line() -> Self {
         let given: Vec<OsString> = std::env::args_os().collect();
         Self::try_parse_from(&given).unwrap_or_else(|error| {
-            let respelled = (error.kind() == clap::error::ErrorKind::UnknownArgument)
-                .then(|| pasted_flags_last(&given));
-            respelled
-                .flatten()
-                .and_then(|words| Self::try_parse_from(words).ok())
-                .unwrap_or_else(|| error.exit())
+            if error.kind() == clap::error::ErrorKind::UnknownArgument
+                && let Some(words) = pasted_flags_last(&given)
+                && let Ok(arguments) = Self::try_parse_from(words)
+            {
+                return arguments;
+            }
+            error.exit()
         })
     }
 }
 
-/// People paste compiler flags where a name belongs. This moves every name after a `--`, and
-/// leaves our own options, wherever they stand, before it.
+/// People paste compiler flags where a name belongs, and clap takes them for options of ours. This
+/// moves the names behind a `--`: `search -mllvm -foo --json` becomes `search --json -- -mllvm -foo`.
 fn pasted_flags_last(given: &[OsString]) -> Option<Vec<String>> {
-    let mut command = Arguments::command();
-    command.build();
+    let mut root = Arguments::command();
+    root.build();
     let mut words = given.iter().map(|word| word.to_string_lossy().into_owned());
     let (mut ours, mut names) = (vec![words.next()?], Vec::new());
-    let mut scope = &command;
+    let mut command = &root;
     while let Some(word) = words.next() {
-        let long = word
-            .strip_prefix("--")
-            .and_then(|long| long.split('=').next());
-        let takes_any = ["search", "show"].contains(&scope.get_name());
-        if let Some(option) = scope
-            .get_arguments()
-            .find(|option| long.is_some() && option.get_long() == long)
-        {
+        if let Some(option) = long_option(command, &word) {
             let has_separate_value = option.get_action().takes_values() && !word.contains('=');
             ours.push(word);
-            ours.extend(words.by_ref().take(has_separate_value.into()));
-        } else if let Some(subcommand) = scope.find_subcommand(&word) {
-            scope = subcommand;
+            if has_separate_value {
+                ours.extend(words.next());
+            }
+        } else if let Some(subcommand) = command.find_subcommand(&word) {
+            command = subcommand;
             ours.push(word);
-        } else if takes_any
-            || (long.is_none() && ["set", "unset", "export"].contains(&scope.get_name()))
-        {
+        } else if takes_as_name(command, &word) {
             names.push(word);
         } else {
             return None;
         }
     }
     Some([ours, vec!["--".into()], names].concat())
+}
+
+fn long_option<'a>(command: &'a clap::Command, word: &str) -> Option<&'a clap::Arg> {
+    let name = word.strip_prefix("--")?.split('=').next()?;
+    let mut options = command.get_arguments();
+    options.find(|option| option.get_long() == Some(name))
+}
+
+fn takes_as_name(command: &clap::Command, word: &str) -> bool {
+    match command.get_name() {
+        "search" | "show" => true,
+        // Here a word with two dashes is more likely one of our options, misspelt.
+        "set" | "unset" | "export" => !word.starts_with("--"),
+        _ => false,
+    }
 }

@@ -47,10 +47,17 @@ impl Context {
         profile: &Profile,
         suits: impl Fn(&Gpu) -> bool + Copy,
     ) -> impl Iterator<Item = (Vec<&'static Gpu>, GpuSource)> {
+        let own_gpu = |name: &str| {
+            let mut own = self
+                .compilers
+                .iter()
+                .flat_map(|&compiler| &compiler.own_gpus);
+            own.find(|gpu| gpu.name == name)
+        };
         let saved = profile
             .selections
             .keys()
-            .filter_map(|name| catalog().find_gpu(name, &self.compilers).ok())
+            .filter_map(|name| catalog().gpu(name).or_else(|| own_gpu(name)))
             .filter(|gpu| suits(gpu))
             .collect_vec();
         let is_project = self.shared.profile.is_some();

@@ -22,29 +22,11 @@ pub fn run(context: &Context, Arguments { features }: Arguments) -> Result<Outco
         .iter()
         .map(|name| catalog().find_features(name, None))
         .try_collect()?;
-    let (named, compilers) = (context.named_targets()?, &context.compilers);
-    let all = catalog()
-        .gpus
-        .iter()
-        .chain(compilers.iter().flat_map(|compiler| &compiler.own_gpus));
-    let candidates = all.filter(|gpu| {
-        (named.is_empty() || named.iter().any(|target| target.gpu == *gpu))
-            && (compilers.is_empty()
-                || compilers
-                    .iter()
-                    .any(|compiler| compiler.processor(gpu).is_some()))
-    });
-    let cells = |gpu: &'static Gpu| {
-        let own = move |namesakes: &Vec<&'static Feature>| {
-            namesakes.iter().copied().find(|f| f.vendor == gpu.vendor())
-        };
-        wanted.iter().map(move |namesakes| {
-            own(namesakes).map_or(Cell::Has(false), |feature| feature.on(gpu))
-        })
-    };
-    let possible = candidates.filter(|gpu| !cells(gpu).any(Cell::is_no));
-    let (gpus, unknown): (Vec<&Gpu>, Vec<&Gpu>) =
-        possible.partition(|gpu| cells(gpu).all(Cell::is_yes));
+    let cells = |gpu: &'static Gpu| wanted.iter().map(move |by_vendor| cell(by_vendor, gpu));
+    let (gpus, unknown): (Vec<&Gpu>, Vec<&Gpu>) = candidates(context)?
+        .into_iter()
+        .filter(|gpu| !cells(gpu).any(Cell::is_no))
+        .partition(|gpu| cells(gpu).all(Cell::is_yes));
 
     if context.shared.json {
         print_json(&gpus.iter().map(|gpu| GpuJson::new(gpu)).collect_vec())?;
@@ -59,4 +41,24 @@ pub fn run(context: &Context, Arguments { features }: Arguments) -> Result<Outco
         ));
     }
     Ok(Outcome::failure_if(gpus.is_empty()))
+}
+
+/// Every GPU, or those that `--gpu` names and `--compiler` supports.
+fn candidates(context: &Context) -> Result<Vec<&'static Gpu>> {
+    let (named, compilers) = (context.named_targets()?, &context.compilers);
+    let own = compilers.iter().flat_map(|compiler| &compiler.own_gpus);
+    let mut gpus = catalog().gpus.iter().chain(own).collect_vec();
+    if !named.is_empty() {
+        gpus.retain(|gpu| named.iter().any(|target| target.gpu == *gpu));
+    }
+    if !compilers.is_empty() {
+        gpus.retain(|gpu| compilers.iter().any(|c| c.processor(gpu).is_some()));
+    }
+    Ok(gpus)
+}
+
+/// `by_vendor` holds each vendor's feature of one name. A GPU lacks another vendor's feature.
+fn cell<'a>(by_vendor: &[&'a Feature], gpu: &Gpu) -> Cell<'a> {
+    let own = by_vendor.iter().find(|f| f.vendor == gpu.vendor());
+    own.map_or(Cell::Has(false), |feature| feature.on(gpu))
 }

@@ -36,7 +36,7 @@ pub enum Outcome {
     Aborted = 130,
 }
 
-/// An error that is the command line's fault.
+/// An error in how the program was called, which exits with `Outcome::WrongUsage`.
 #[derive(Debug)]
 struct WrongUsage(&'static str);
 
@@ -70,19 +70,17 @@ pub fn run() -> Outcome {
     })
 }
 
-fn dispatch(
-    Arguments {
+fn dispatch(arguments: Arguments) -> Result<Outcome> {
+    let Arguments {
         shared,
         subcommand,
         explorer,
-    }: Arguments,
-) -> Result<Outcome> {
+    } = arguments;
     let Some(subcommand) = subcommand else {
         return explore::run(shared, explorer);
     };
-    let is_plain = explorer == explore::Arguments::default();
     anyhow::ensure!(
-        is_plain,
+        explorer == explore::Arguments::default(),
         WrongUsage("--query and --kernel are for the explorer, which takes no subcommand")
     );
     let context = Context::new(shared)?;

@@ -38,21 +38,13 @@ pub fn set(context: &Context, SetArguments { settings }: SetArguments) -> Result
     let compiler = context.compiler_for(targets[0].gpu)?;
     let settings = parse_settings(&settings, compiler)?;
     let (mut changes, mut findings) = (Vec::new(), Vec::new());
-    for Target { gpu, selection } in &targets {
-        let from_id = selection.iter().filter_map(|(id, value)| {
-            Some(Setting {
-                option: catalog().option(id)?,
-                value: Some(value.clone()),
-            })
-        });
-        for Setting { option, value } in from_id.chain(settings.iter().cloned()) {
-            findings.extend(
-                value
-                    .iter()
-                    .flat_map(|value| vet(option, value, gpu, compiler)),
-            );
+    for target in &targets {
+        for Setting { option, value } in id_settings(target).chain(settings.iter().cloned()) {
+            if let Some(value) = &value {
+                findings.extend(vet(option, value, target.gpu, compiler));
+            }
             changes.push(Edit {
-                gpu,
+                gpu: target.gpu,
                 option: option.id().clone(),
                 value,
             });
@@ -65,6 +57,16 @@ pub fn set(context: &Context, SetArguments { settings }: SetArguments) -> Result
     save(context, &targets, &changes)
 }
 
+/// The settings of a target ID, such as xnack in `--gpu gfx90a:xnack+`, are saved like any other.
+fn id_settings(target: &Target) -> impl Iterator<Item = Setting> {
+    target.selection.iter().filter_map(|(id, value)| {
+        Some(Setting {
+            option: catalog().option(id)?,
+            value: Some(value.clone()),
+        })
+    })
+}
+
 pub fn unset(context: &Context, UnsetArguments { names }: UnsetArguments) -> Result<Outcome> {
     let (targets, profile) = (context.targets()?, context.profile()?);
     let mut changes = Vec::new();
@@ -72,17 +74,14 @@ pub fn unset(context: &Context, UnsetArguments { names }: UnsetArguments) -> Res
         let saved = profile.selection(gpu);
         // What is saved can be unset even if this version has never heard of it.
         let is_it = |id: &&OptionId| id.name == *name || id.to_string() == *name;
-        let known = || {
-            OptionNames {
-                compilers: &context.compilers,
-                vendor: Some(gpu.vendor()),
-            }
-            .find(name)
+        let known = OptionNames {
+            compilers: &context.compilers,
+            vendor: Some(gpu.vendor()),
         };
-        let option = saved
-            .keys()
-            .find(is_it)
-            .map_or_else(|| known().map(|named| named.option.id()), Ok)?;
+        let option = match saved.keys().find(is_it) {
+            Some(id) => id,
+            None => known.find(name)?.option.id(),
+        };
         if !saved.contains_key(option) {
             tell(format_args!(
                 "note: {} was not set for {}",

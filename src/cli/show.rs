@@ -21,40 +21,42 @@ pub struct Arguments {
     words: Vec<String>,
 }
 
+/// One name may mean several things. A capability such as `mfma` wins over an option, an option
+/// over a GPU, and a GPU over the LLVM feature that has its name.
 pub fn run(context: &Context, Arguments { words }: Arguments) -> Result<Outcome> {
     let (name, vendor) = (words.join(" "), context.vendor()?);
     let names = OptionNames {
         compilers: &context.compilers,
         vendor,
     };
-    let is_variable = |option: &&Opt| {
-        option
-            .facts
-            .variable
-            .as_ref()
-            .is_some_and(|v| v.name == name)
-    };
-    let option = names
-        .find(name.split('=').next().unwrap_or(&name))
-        .ok()
-        .map(|named| named.option);
     let features = catalog().find_features(&name, vendor).unwrap_or_default();
     let is_capability = features.iter().any(|feature| feature.about.is_some());
 
-    match (
-        option.or_else(|| names.all().find(is_variable)),
-        parse_target(&name, &context.compilers),
-    ) {
-        (Some(option), _) if !is_capability => show_option(context, option)?,
-        _ if !features.is_empty() && catalog().gpu(&name).is_none() => {
-            show_features(context, &features)?
+    if let Some(option) = find_option(names, &name).filter(|_| !is_capability) {
+        show_option(context, option)?;
+    } else if !features.is_empty() && catalog().gpu(&name).is_none() {
+        show_features(context, &features)?;
+    } else {
+        match parse_target(&name, &context.compilers) {
+            Ok(target) if context.shared.json => print_json(&GpuJson::new(target.gpu))?,
+            Ok(target) => print(sheet_text(&gpu_sheet(target.gpu)))?,
+            Err(bad_target_id) if name.contains(':') => bail!(bad_target_id),
+            Err(_) => bail!(unknown(context, &name)),
         }
-        (_, Ok(target)) if context.shared.json => print_json(&GpuJson::new(target.gpu))?,
-        (_, Ok(target)) => print(sheet_text(&gpu_sheet(target.gpu)))?,
-        (_, Err(malformed)) if name.contains(':') => bail!(malformed),
-        _ => bail!(unknown(context, &name)),
     }
     Ok(Outcome::Success)
+}
+
+/// By any spelling, with or without a value, or by the name of its variable in IGC's finalizer.
+fn find_option(names: OptionNames, name: &str) -> Option<&'static Opt> {
+    let without_value = name.split_once('=').map_or(name, |(name, _)| name);
+    if let Ok(named) = names.find(without_value) {
+        return Some(named.option);
+    }
+    names.all().find(|option| {
+        let variable = option.facts.variable.as_ref();
+        variable.is_some_and(|variable| variable.name == name)
+    })
 }
 
 fn unknown(context: &Context, name: &str) -> Fault {
@@ -64,12 +66,12 @@ fn unknown(context: &Context, name: &str) -> Fault {
         .maybe_fix((!guesses.is_empty()).then(|| format!("did you mean {guesses}?")))
 }
 
-fn show_features(context: &Context, namesakes: &[&Feature]) -> Result<()> {
+fn show_features(context: &Context, features: &[&Feature]) -> Result<()> {
     if context.shared.json {
-        return print_json(&FeatureJson::new(namesakes));
+        return print_json(&FeatureJson::new(features));
     }
     print(
-        namesakes
+        features
             .iter()
             .map(|feature| sheet_text(&feature_sheet(feature)))
             .join("\n\n"),
@@ -78,11 +80,7 @@ fn show_features(context: &Context, namesakes: &[&Feature]) -> Result<()> {
 
 fn show_option(context: &Context, option: &'static Opt) -> Result<()> {
     if context.shared.json {
-        let named = context
-            .compilers
-            .iter()
-            .copied()
-            .find(|compiler| compiler.vendor() == option.vendor());
+        let named = context.named_compiler(option.vendor());
         return print_json(&OptionJson::new(option, named));
     }
     let compiler = context.compiler(option.vendor())?;
