@@ -15,7 +15,7 @@ use super::keys::{ABORT, Key};
 use super::messages::{Effect, Message};
 use super::saver::{self, SaveJob};
 use super::state::{CompileJob, State, Tone};
-use super::terminal::{self, Screen};
+use super::terminal::Screen;
 use super::workers::{Event, Workers};
 use crate::clipboard;
 use crate::compilers::run::Cancel;
