@@ -90,13 +90,14 @@ fn assert_only_the_first_changed([plain, marked]: [BTreeMap<String, String>; 2])
 
 fn hip_per_gpu(clang: &'static str) {
     let build = AmdBuild::new(clang);
-    let build = |line: String| build.code(&hip_object(clang, &line, &["gfx90a:xnack+", "gfx1100"]));
-    assert_only_the_first_changed(per_gpu_exports(&build, "hip").map(build));
+    let compile =
+        |line: String| build.code(&hip_object(clang, &line, &["gfx90a:xnack+", "gfx1100"]));
+    assert_only_the_first_changed(per_gpu_exports(&build, "hip").map(compile));
 }
 
 fn cmake(clang: &'static str) {
     let build = AmdBuild::new(clang);
-    let build = |options: String, kind: &str| {
+    let compile = |options: String, kind: &str| {
         let source = kernel("amd-host.hip");
         build.user.write("CMakeLists.txt", format!(
             "cmake_minimum_required(VERSION 3.21)\nproject(k CXX)\n{options}\nadd_library(k {kind} {source})
@@ -109,11 +110,11 @@ fn cmake(clang: &'static str) {
         let options = build.export(&format!(
             "--gpu gfx90a --format cmake fgpu-rdc amdgpu-early-ifcvt {mark}"
         ));
-        build.waits(&build(options, "SHARED"), "")
+        build.waits(&compile(options, "SHARED"), "")
     });
     assert!(marked > plain);
     let exports = per_gpu_exports(&build, "cmake");
-    assert_only_the_first_changed(exports.map(|options| build.code(&build(options, "OBJECT"))));
+    assert_only_the_first_changed(exports.map(|options| build.code(&compile(options, "OBJECT"))));
 }
 
 fn cmake_keeps_awkward_values(clang: &'static str) {
@@ -146,7 +147,7 @@ fn cmake_keeps_awkward_values(clang: &'static str) {
 
 fn generic_options_stay_off_the_host(clang: &'static str) {
     let build = AmdBuild::new(clang);
-    let build = |line: &str| {
+    let compile = |line: &str| {
         let device = build.code(&hip_object(clang, line, &["gfx90a"]));
         (
             device,
@@ -158,11 +159,11 @@ fn generic_options_stay_off_the_host(clang: &'static str) {
         )
     };
     let plain = build.export("--gpu gfx90a");
-    let (device, host) = build(&plain);
-    let exported = build(&build.export("--gpu gfx90a unroll-full-max-count=1"));
+    let (device, host) = compile(&plain);
+    let exported = compile(&build.export("--gpu gfx90a unroll-full-max-count=1"));
     assert!(exported.0 != device && exported.1 == host);
     assert_ne!(
-        build(&format!("{plain} -mllvm -unroll-full-max-count=1")).1,
+        compile(&format!("{plain} -mllvm -unroll-full-max-count=1")).1,
         host
     );
 }
