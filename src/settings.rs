@@ -17,6 +17,8 @@ const MAX_BYTES: u64 = 1 << 20;
 #[serde(default)]
 pub struct Settings {
     pub gpu: Option<String>,
+    /// The product by which the user chose that GPU.
+    pub product: Option<String>,
     pub compilers: BTreeMap<Vendor, String>,
     pub formats: BTreeMap<Vendor, Format>,
     /// The place of each added compiler, by name.

@@ -21,10 +21,31 @@ pub struct Feature {
 #[derive(Debug, serde::Deserialize, Encode, Decode)]
 pub struct About {
     pub title: String,
+    #[serde(default)]
+    pub group: FeatureGroup,
+    /// One or two short words, which stand one above the other over its column in the matrix.
+    pub heading: Option<String>,
     pub description: String,
     #[serde(default)]
     pub keywords: Vec<String>,
     pub evidence: String,
+}
+
+/// In the order of display.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(serde::Deserialize, Encode, Decode, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+pub enum FeatureGroup {
+    Matrix,
+    Arithmetic,
+    #[strum(to_string = "Dot products")]
+    DotProducts,
+    Atomics,
+    Waves,
+    Memory,
+    Limits,
+    #[default]
+    Other,
 }
 
 #[derive(Debug, Encode, Decode)]
@@ -49,6 +70,12 @@ impl Feature {
             Table::Figures(cells) => (!cells[row].is_empty()).then(|| Cell::Figures(&cells[row])),
         });
         cell.unwrap_or(Cell::Unknown)
+    }
+
+    pub fn group(&self) -> FeatureGroup {
+        self.about
+            .as_ref()
+            .map_or(FeatureGroup::Other, |about| about.group)
     }
 
     pub fn title(&self) -> &str {

@@ -65,6 +65,19 @@ impl Catalog {
     }
 }
 
+impl Gpu {
+    /// The one of its products that `typed` names best: `RX 7600` is not the `RX 7600 XT`.
+    pub fn product_named(&self, typed: &str) -> Option<&str> {
+        let wanted = words(typed).concat();
+        let closeness = |product: &str| closeness_of_name(&words(product), &wanted);
+        self.products
+            .iter()
+            .filter_map(|product| Some((product.as_str(), closeness(product)?)))
+            .min_by_key(|&(_, closeness)| closeness)
+            .map(|(product, _)| product)
+    }
+}
+
 fn closeness(gpu: &Gpu, typed: &str, wanted: &str) -> Option<Closeness> {
     if gpu.spellings().any(|spelling| squash(spelling) == wanted) {
         return Some(Closeness::Spelling);
