@@ -205,6 +205,29 @@ fn a_locked_profile_is_announced_and_saved_later_while_typing_goes_on() {
 }
 
 #[test]
+fn the_mouse_is_on_unless_it_is_turned_off() {
+    let user = User::new();
+    let mut terminal = user.explore("--gpu gfx942");
+    // A press of the left button on the second tab.
+    terminal.see("hipcc").press("\x1b[<0;22;1M");
+    terminal.see("a target, product or code name");
+
+    let mut terminal = user.explore("--gpu gfx942 --no-mouse");
+    let mode = terminal.see("hipcc").screen().mouse_protocol_mode();
+    assert_eq!(mode, vt100::MouseProtocolMode::None);
+}
+
+#[test]
+fn the_product_that_was_chosen_is_remembered() {
+    let user = User::new();
+    user.explore("--gpu 'rx 7600'").see("· Radeon RX 7600 ·");
+    let mut terminal = user.explore("");
+    terminal.see("no GPU").press("\x14mi300a\r");
+    terminal.see("· Instinct MI300A ·");
+    user.explore("").see("· Instinct MI300A ·");
+}
+
+#[test]
 fn no_color_leaves_out_colour_but_not_emphasis() {
     let user = User::new();
     for (setting, is_coloured) in [("", true), ("1", false)] {

@@ -14,7 +14,7 @@ use crate::compilers;
 use crate::profile::{Edit, Profile};
 use crate::selection::{Severity, judge};
 use crate::settings::Settings;
-use crate::tui::{self, Ending, KernelPane, Launch, State, Tone};
+use crate::tui::{self, Ending, KernelPane, Launch, Mouse, State, Tone};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Explorer options")]
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Start with this search
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     query: Option<String>,
+    /// Leave the mouse to the terminal, so that dragging selects text
+    #[arg(long)]
+    no_mouse: bool,
     /// Show what the selection does to this kernel
     #[arg(long, value_name = "FILE")]
     kernel: Option<PathBuf>,
@@ -70,6 +73,7 @@ fn launch(
     shared: Shared,
     Arguments {
         query,
+        no_mouse,
         kernel,
         extra,
     }: Arguments,
@@ -114,6 +118,14 @@ fn launch(
 
     let named = targets.first().map(|target| target.gpu);
     state.gpu = named.or_else(|| context.explorer_gpu(&state.profile));
+    if let Some((gpu, product)) = state.gpu.zip(settings.product) {
+        state.note_product(gpu, &product);
+    }
+    for (target, typed) in targets.iter().cartesian_product(&context.shared.gpus) {
+        for name in typed.split([',', ';', ':']) {
+            state.note_product(target.gpu, name);
+        }
+    }
     state.companions = targets.iter().map(|target| target.gpu).collect();
     state.formats = settings.formats;
     state.formats.extend(
@@ -154,5 +166,10 @@ fn launch(
         profile: context.profile_path().ok(),
         compilers: programs,
         changes,
+        mouse: if no_mouse {
+            Mouse::LeftToTerminal
+        } else {
+            Mouse::Captured
+        },
     })
 }

@@ -84,7 +84,7 @@ fn show_option(context: &Context, option: &'static Opt) -> Result<()> {
         return print_json(&OptionJson::new(option, named));
     }
     let compiler = context.compiler(option.vendor())?;
-    let mut sheet = option_sheet(option, compiler, None);
+    let mut sheet = option_sheet(option, compiler, None, None);
     for target in context.named_targets()? {
         if let Fit::Idle(fault) | Fit::Impossible(fault) = fit(option, None, target.gpu, compiler) {
             sheet.paragraphs.push(fault.message);

@@ -1,79 +1,79 @@
 //! The sheets of a GPU and of a feature.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::Sheet;
-use crate::catalog::{Cell, Feature, Gpu, Table, Vendor, catalog};
+use crate::catalog::{Cell, Feature, FeatureGroup, Gpu, Vendor, catalog};
 
 pub fn gpu_sheet(gpu: &Gpu) -> Sheet {
-    let mut sheet = Sheet {
-        title: gpu.name.clone(),
-        ..Sheet::default()
-    };
-    let identity = [format!("{} GPU", gpu.vendor())]
-        .into_iter()
-        .chain(gpu.architecture.clone());
-    sheet
-        .paragraphs
-        .push(identity.chain(gpu.code_names.iter().cloned()).join(" · "));
+    let mut sheet = Sheet::new(&gpu.name);
+    let kind = format!("{} GPU", gpu.vendor());
+    let identity = chain!([&kind], &gpu.architecture, &gpu.code_names).join(" · ");
+    sheet.paragraphs.push(identity);
     sheet.row("Products", gpu.products.join(", "));
-    let version_label = if gpu.vendor() == Vendor::Amd {
-        "ISA version"
-    } else {
-        "IP version"
-    };
-    sheet.row(version_label, gpu.version.as_deref().unwrap_or_default());
-    sheet.row("Aliases", gpu.aliases.join(", "));
     sheet.row("Covers", gpu.covers.join(", "));
-    sheet.row(
-        "Covered by",
-        catalog()
-            .covering(gpu)
-            .map(|generic| &generic.name)
-            .join(", "),
-    );
-    sheet.row("Releases", catalog().release_ranges(gpu.releases));
     sheet.row("Successor", gpu.successor.as_deref().unwrap_or_default());
+    add_capabilities(&mut sheet, gpu);
+    sheet.row("Releases", catalog().release_ranges(gpu.releases));
+    let mut generics = catalog().covering(gpu).map(|generic| &generic.name);
+    sheet.row("Covered by", generics.join(", "));
 
-    let (figures, supports): (Vec<&Feature>, Vec<&Feature>) = catalog()
-        .capabilities(gpu.vendor())
-        .partition(|f| matches!(f.table, Table::Figures(_)));
-    for figure in figures {
-        sheet.row(&figure.name, figure.on(gpu));
+    let version = gpu.version.as_deref().unwrap_or_default();
+    sheet.folded_row("Aliases", gpu.aliases.join(", "));
+    match gpu.vendor() {
+        Vendor::Amd => {
+            sheet.folded_row("ISA version", version);
+            sheet.folded_row("In LLVM", llvm_features(gpu));
+        }
+        Vendor::Intel => sheet.folded_row("IP version", version),
     }
-    for (label, cell) in [
-        ("Has", Cell::Has(true)),
-        ("Lacks", Cell::Has(false)),
-        ("Unknown", Cell::Unknown),
-    ] {
-        sheet.row(
-            label,
-            supports
-                .iter()
-                .filter(|f| f.on(gpu) == cell)
-                .map(|f| &f.name)
-                .join(", "),
-        );
-    }
-    sheet.row("Table bits", gpu.bits.join(", "));
-    if gpu.vendor() == Vendor::Amd {
-        let llvm = catalog()
-            .features
-            .iter()
-            .filter(|f| f.about.is_none() && f.on(gpu).is_yes());
-        let names = llvm.map(|feature| &feature.name).join(", ");
-        sheet.row("In LLVM", if names.is_empty() { "unknown" } else { &names });
-    }
-    sheet.row("Sources", gpu.sources.join("\n"));
+    sheet.folded_row("Table bits", gpu.bits.join(", "));
+    sheet.folded_row("Sources", gpu.sources.join("\n"));
     sheet
+}
+
+/// A row for each group, with what the GPU has. What it lacks is folded.
+fn add_capabilities(sheet: &mut Sheet, gpu: &Gpu) {
+    let all = catalog()
+        .capabilities(gpu.vendor())
+        .sorted_by_key(|feature| feature.group())
+        .collect_vec();
+    for group in all.chunk_by(|one, next| one.group() == next.group()) {
+        let mut had = group.iter().filter_map(|feature| match feature.on(gpu) {
+            Cell::Has(true) => Some(feature.title().to_owned()),
+            figures @ Cell::Figures(_) => Some(format!("{}: {figures}", feature.title())),
+            Cell::Has(false) | Cell::Unknown => None,
+        });
+        let separator = match group[0].group() {
+            FeatureGroup::Limits => "\n",
+            _ => "; ",
+        };
+        let is_all_lacked = group.iter().all(|feature| feature.on(gpu).is_no());
+        match had.join(separator) {
+            text if text.is_empty() && is_all_lacked => sheet.row(group[0].group(), "none"),
+            text => sheet.row(group[0].group(), text),
+        }
+    }
+    let titles = |wanted: Cell| {
+        let features = all.iter().filter(|feature| feature.on(gpu) == wanted);
+        features.map(|feature| feature.title()).join("; ")
+    };
+    sheet.row("Unknown", titles(Cell::Unknown));
+    sheet.folded_row("Lacks", titles(Cell::Has(false)));
+}
+
+fn llvm_features(gpu: &Gpu) -> String {
+    let features = catalog().features.iter();
+    let own = features.filter(|feature| feature.about.is_none() && feature.on(gpu).is_yes());
+    match own.map(|feature| &feature.name).join(", ") {
+        names if names.is_empty() => "unknown".into(),
+        names => names,
+    }
 }
 
 pub fn feature_sheet(feature: &Feature) -> Sheet {
     let title = format!("{} ({}): {}", feature.name, feature.vendor, feature.title());
-    let mut sheet = Sheet {
-        title,
-        ..Sheet::default()
-    };
+    let mut sheet = Sheet::new(title);
     sheet.paragraphs.push(match &feature.about {
         Some(about) => about.description.clone(),
         None => "A feature bit of LLVM's own, as named by -mattr and by errors that say \"needs target feature\".".into(),
@@ -89,7 +89,7 @@ pub fn feature_sheet(feature: &Feature) -> Sheet {
         .unique_by(Cell::to_string);
     for cell in cells.sorted_by_key(|cell| (!cell.is_yes(), *cell == Cell::Unknown)) {
         sheet.row(
-            &cell.to_string(),
+            cell,
             gpus.iter()
                 .filter(|g| feature.on(g) == cell)
                 .map(|g| &g.name)

@@ -9,22 +9,46 @@ use itertools::Itertools;
 use crate::text::wrapping;
 pub use compare::{Difference, compare_compilers, compare_gpus};
 pub use hardware::{feature_sheet, gpu_sheet, gpus_with};
-pub use option::{default_label, option_sheet};
+pub use option::{as_typed, default_label, option_sheet, value_hint};
 
 #[derive(Debug, Default)]
 pub struct Sheet {
     pub title: String,
     pub paragraphs: Vec<String>,
-    pub rows: Vec<(String, String)>,
+    pub rows: Vec<SheetRow>,
+    /// Reference material, which the detail pane shows only if it has room to spare.
+    pub folded_rows: Vec<SheetRow>,
+}
+
+#[derive(Debug)]
+pub struct SheetRow {
+    pub label: String,
+    pub value: String,
+    /// The value is text that a compiler takes.
+    pub is_code: bool,
+}
+
+impl SheetRow {
+    pub fn new(label: impl ToString, value: impl ToString) -> Self {
+        Self {
+            label: label.to_string(),
+            value: value.to_string(),
+            is_code: false,
+        }
+    }
 }
 
 impl Sheet {
+    pub fn new(title: impl ToString) -> Self {
+        Self {
+            title: title.to_string(),
+            ..Self::default()
+        }
+    }
+
     pub fn label_width(&self) -> usize {
-        self.rows
-            .iter()
-            .map(|(label, _)| label.len())
-            .max()
-            .unwrap_or(0)
+        let widths = self.all_rows().map(|row| row.label.len());
+        widths.max().unwrap_or(0)
     }
 
     /// Everything below the title, as text of this width.
@@ -34,23 +58,30 @@ impl Sheet {
             .paragraphs
             .iter()
             .map(|text| textwrap::fill(text, wrapping(width)));
-        let mut rows = self.rows.iter().map(|(label, value)| {
-            let label = format!("{label:0$}", indent.len());
-            textwrap::fill(
-                value,
-                wrapping(width)
-                    .initial_indent(&label)
-                    .subsequent_indent(&indent),
-            )
+        let mut rows = self.all_rows().map(|row| {
+            let label = format!("{:1$}", row.label, indent.len());
+            let options = wrapping(width)
+                .initial_indent(&label)
+                .subsequent_indent(&indent);
+            textwrap::fill(&row.value, options)
         });
         paragraphs.chain([rows.join("\n")]).join("\n\n")
     }
 
     /// An empty value adds no row.
-    fn row(&mut self, label: &str, value: impl ToString) {
-        let value = value.to_string();
-        if !value.is_empty() {
-            self.rows.push((label.to_owned(), value));
-        }
+    pub fn row(&mut self, label: impl ToString, value: impl ToString) {
+        let row = SheetRow::new(label, value);
+        self.rows.extend((!row.value.is_empty()).then_some(row));
+    }
+
+    /// An empty value adds no row.
+    pub fn folded_row(&mut self, label: &str, value: impl ToString) {
+        let row = SheetRow::new(label, value);
+        self.folded_rows
+            .extend((!row.value.is_empty()).then_some(row));
+    }
+
+    fn all_rows(&self) -> impl Iterator<Item = &SheetRow> {
+        self.rows.iter().chain(&self.folded_rows)
     }
 }

@@ -2,70 +2,95 @@
 
 use itertools::Itertools;
 
-use super::Sheet;
-use crate::catalog::{Compiler, Facts, Initial, Kind, Meaning, Opt, Variable, catalog};
+use super::{Sheet, SheetRow};
+use crate::catalog::{Compiler, Facts, Gpu, Initial, Kind, Meaning, Opt, Risk, Variable, catalog};
 use crate::selection::{Value, spell, target_setting};
 
 /// With a `value`, it shows the text emitted for that; without, for each thing the option can be.
-pub fn option_sheet(option: &Opt, compiler: &Compiler, value: Option<&Value>) -> Sheet {
+/// With a `gpu`, the caller says whether the option applies to it, so the general rule is left out.
+pub fn option_sheet(
+    option: &Opt,
+    compiler: &Compiler,
+    gpu: Option<&Gpu>,
+    value: Option<&Value>,
+) -> Sheet {
     let own = compiler.facts(option);
     let (facts, rules) = (own.unwrap_or(&option.facts), option.rules());
-    let mut sheet = Sheet {
-        title: option.id().to_string(),
-        ..Sheet::default()
-    };
-    sheet
-        .paragraphs
-        .extend(option.doc.as_ref().map(|doc| doc.description.clone()));
-    if let Some((help, spelling)) = facts.help.as_ref().zip(facts.spellings.first()) {
-        let subject = if spelling.name() == option.name() {
-            String::new()
-        } else {
-            format!(" of {}", spelling.text)
-        };
-        sheet
+    let mut sheet = Sheet::new(option.id());
+    let help = compilers_help(option, facts);
+    match &option.doc {
+        Some(doc) => {
+            sheet.paragraphs.push(doc.description.clone());
+            sheet.folded_row("Help text", help.unwrap_or_default());
+        }
+        None => sheet
             .paragraphs
-            .push(format!("{compiler} says{subject}: {help}"));
+            .extend(help.map(|help| format!("{compiler} says: {help}"))),
     }
 
-    sheet.row("Type", type_label(option, facts));
     sheet.row("Default", default_sentence(option, facts, compiler));
-    sheet.row(
-        "Emits",
-        own.map(|facts| emitted(option, facts, value))
-            .unwrap_or_default(),
-    );
-    if let Some(doc) = &option.doc {
-        sheet.row("Risk", doc.risk);
-        sheet.row("Topic", doc.topic);
+    if let Some(facts) = own {
+        sheet.rows.push(SheetRow {
+            is_code: true,
+            ..SheetRow::new("Emits", emitted(option, facts, value))
+        });
     }
-    sheet.row("Releases", releases(option, own, compiler));
-    sheet.row(
-        "GPUs",
-        rules.applies.as_ref().map_or("", |applies| &applies.reason),
-    );
-    sheet.row(
-        "Variable",
-        facts.variable.as_ref().map(variable).unwrap_or_default(),
-    );
-    sheet.row("Back ends", facts.back_ends.iter().join(", "));
+    sheet.row("Type", type_label(option, facts));
+    // Tuning is what an option is expected to do.
+    if let Some(risk) = option.risk().filter(|risk| *risk != Risk::Tuning) {
+        sheet.row("Risk", risk);
+    }
     sheet.row("Needs", rules.needs.iter().join(", "));
     sheet.row("Yields to", rules.overridden_by.iter().join(", "));
-    sheet.row(
-        "Successor",
-        rules.replaced_by.as_deref().unwrap_or_default(),
-    );
-    sheet.row("Aliases", aliases(option));
-    sheet.row(
-        "Section",
-        facts
-            .section
-            .as_ref()
-            .or(option.facts.section.as_ref())
-            .map_or("", |s| s),
-    );
-    sheet.row("Source", option.doc.as_ref().map_or("", |doc| &doc.source));
+    sheet.row("Successor", rules.replaced_by.iter().join(""));
+    sheet.row("Releases", releases(option, own, compiler));
+    if let Some(applies) = rules.applies.as_ref().filter(|_| gpu.is_none()) {
+        sheet.row("GPUs", &applies.reason);
+    }
+    add_reference(&mut sheet, option, facts);
     sheet
+}
+
+fn add_reference(sheet: &mut Sheet, option: &Opt, facts: &Facts) {
+    sheet.folded_row("Aliases", aliases(option));
+    sheet.folded_row("Variable", facts.variable.iter().map(variable).join(""));
+    sheet.folded_row("Back ends", facts.back_ends.iter().join(", "));
+    sheet.folded_row("Topic", option.doc.iter().map(|doc| doc.topic).join(""));
+    let source = option.doc.as_ref().map_or("", |doc| &doc.source);
+    let section = facts.section.as_ref().or(option.facts.section.as_ref());
+    // Many sections are only the name of the source file.
+    if let Some(section) = section.filter(|section| !source.ends_with(section.as_str())) {
+        sheet.folded_row("Section", section);
+    }
+    sheet.folded_row("Source", source);
+}
+
+/// What the user's compiler prints about the option, and under which name if that is another.
+fn compilers_help(option: &Opt, facts: &Facts) -> Option<String> {
+    let (help, spelling) = facts.help.as_ref().zip(facts.spellings.first())?;
+    Some(if spelling.name() == option.name() {
+        help.clone()
+    } else {
+        format!("{}: {help}", spelling.text)
+    })
+}
+
+/// The flag as one types it, such as `-O`. A spelling that inverts the option is never chosen,
+/// because it would contradict the value that is shown beside it.
+pub fn as_typed<'a>(option: &'a Opt, compiler: &'a Compiler) -> &'a str {
+    let facts = compiler.facts(option).into_iter().chain([&option.facts]);
+    let mut spellings = facts.flat_map(|facts| &facts.spellings);
+    match spellings.find(|spelling| spelling.meaning == Meaning::Same) {
+        Some(spelling) if target_setting(option).is_none() => spelling.text.trim_end_matches('='),
+        _ => option.name(),
+    }
+}
+
+/// What someone who is typing a value needs to know.
+pub fn value_hint(option: &Opt, compiler: &Compiler) -> String {
+    let facts = compiler.facts(option).unwrap_or(&option.facts);
+    let default = default_sentence(option, facts, compiler);
+    format!("Type: {}   Default: {default}", type_label(option, facts))
 }
 
 /// Short enough for a list: empty for a flag or where there is none, `?` where it is unknown.

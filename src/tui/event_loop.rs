@@ -15,7 +15,7 @@ use super::keys::{ABORT, Key};
 use super::messages::{Effect, Message};
 use super::saver::{self, SaveJob};
 use super::state::{CompileJob, State, Tone};
-use super::terminal::Screen;
+use super::terminal::{Mouse, Screen};
 use super::workers::{Event, Workers};
 use crate::clipboard;
 use crate::compilers::run::Cancel;
@@ -33,6 +33,7 @@ pub struct Launch {
     pub compilers: Vec<String>,
     /// Values that the command line sets, such as the `xnack+` of a target ID.
     pub changes: Vec<Edit>,
+    pub mouse: Mouse,
 }
 
 /// How the user left the explorer.
@@ -56,7 +57,7 @@ struct EventLoop {
 
 /// Runs the explorer, and returns its last state.
 pub fn explore(launch: Launch) -> Result<(Ending, State)> {
-    let screen = Screen::open().context(
+    let screen = Screen::open(launch.mouse).context(
         "the explorer needs a terminal; without one, use `gpuflags search` and `gpuflags export`",
     )?;
     let (sender, events) = mpsc::channel();

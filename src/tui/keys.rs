@@ -9,18 +9,28 @@ use super::state::State;
 pub enum Key {
     Plain(KeyCode),
     Control(char),
+    /// With an arrow key.
+    Shift(KeyCode),
 }
 
 pub const ENTER: Key = Key::Plain(KeyCode::Enter);
 pub const ESCAPE: Key = Key::Plain(KeyCode::Esc);
 pub const LEFT: Key = Key::Plain(KeyCode::Left);
 pub const RIGHT: Key = Key::Plain(KeyCode::Right);
+pub const CHOOSE_GPU: Key = Key::Control('t');
+pub const CHOOSE_COMPILER: Key = Key::Control('k');
+pub const CHOOSE_FORMAT: Key = Key::Control('f');
 pub const ABORT: Key = Key::Control('c');
 
 impl Key {
     pub fn label(self) -> String {
         match self {
             Key::Plain(KeyCode::BackTab) => "shift-tab".into(),
+            Key::Plain(KeyCode::Up) => "↑".into(),
+            Key::Plain(KeyCode::Down) => "↓".into(),
+            Key::Plain(KeyCode::Left) => "←".into(),
+            Key::Plain(KeyCode::Right) => "→".into(),
+            Key::Shift(code) => format!("shift-{}", Key::Plain(code).label()),
             Key::Plain(code) => code.to_string().to_lowercase(),
             Key::Control(letter) => format!("^{}", letter.to_ascii_uppercase()),
         }
@@ -33,6 +43,7 @@ impl From<KeyEvent> for Key {
             // A terminal in raw mode reports a newline as ctrl-j.
             (KeyCode::Char('j'), KeyModifiers::CONTROL) => ENTER,
             (KeyCode::Char(letter), KeyModifiers::CONTROL) => Key::Control(letter),
+            (code @ (KeyCode::Up | KeyCode::Down), KeyModifiers::SHIFT) => Key::Shift(code),
             (code, _) => Key::Plain(code),
         }
     }

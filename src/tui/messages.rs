@@ -33,6 +33,7 @@ pub enum Request {
     AskForGpu(Option<Vendor>),
     Perform(Action),
     Move(Motion),
+    ScrollDetails(Motion),
     NextView,
     PreviousView,
     ShowOptions,
@@ -58,7 +59,10 @@ pub enum Effect {
 /// What the user last picked, which is kept for the next start.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Preference {
-    Gpu(&'static Gpu),
+    Gpu {
+        gpu: &'static Gpu,
+        product: Option<&'static str>,
+    },
     Compiler(&'static Compiler),
     Format(Vendor, Format),
 }

@@ -17,3 +17,4 @@ mod workers;
 
 pub use event_loop::{Ending, Launch, explore};
 pub use state::{KernelPane, State, Tone};
+pub use terminal::Mouse;

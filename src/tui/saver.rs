@@ -66,7 +66,10 @@ fn save_values(
 
 fn store(preference: Preference, settings: &mut Settings) {
     match preference {
-        Preference::Gpu(gpu) => settings.gpu = Some(gpu.name.clone()),
+        Preference::Gpu { gpu, product } => {
+            settings.gpu = Some(gpu.name.clone());
+            settings.product = product.map(String::from);
+        }
         Preference::Compiler(compiler) => {
             let name = compiler.name().into();
             settings.compilers.insert(compiler.vendor(), name);

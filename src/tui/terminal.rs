@@ -5,7 +5,9 @@ use std::io::{self, BufWriter};
 use std::panic;
 
 use crossterm::cursor::Show;
-use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
+use crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use crossterm::execute;
 use crossterm::terminal::{
     EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
@@ -17,17 +19,25 @@ use super::app::{App, Colour};
 use crate::shutdown::{self, Cleanup, with_cleanup};
 use crate::unix;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mouse {
+    Captured,
+    /// So that the terminal's own selection works without the shift key.
+    LeftToTerminal,
+}
+
 /// The terminal is restored when this is dropped, on a panic, and on a signal.
 pub struct Screen {
     terminal: ratatui::Terminal<CrosstermBackend<BufWriter<File>>>,
     colour: Colour,
+    mouse: Mouse,
     _restore: Cleanup,
 }
 
 impl Screen {
-    pub fn open() -> io::Result<Self> {
+    pub fn open(mouse: Mouse) -> io::Result<Self> {
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, unix::terminal()?));
-        let ((), restore) = with_cleanup(|| enter().map(|()| ((), || _ = leave())))?;
+        let ((), restore) = with_cleanup(|| enter(mouse).map(|()| ((), || _ = leave())))?;
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
             _ = leave();
@@ -45,6 +55,7 @@ impl Screen {
         Ok(Self {
             terminal: ratatui::Terminal::new(backend)?,
             colour,
+            mouse,
             _restore: restore,
         })
     }
@@ -58,7 +69,7 @@ impl Screen {
     /// Takes the terminal back from whatever had it, and forgets what is on it.
     pub fn reclaim(&mut self) -> io::Result<()> {
         disable_raw_mode()?;
-        enter()?;
+        enter(self.mouse)?;
         // `Terminal::clear` would ask for the cursor's position through standard output.
         self.terminal.resize(self.terminal.size()?.into())
     }
@@ -71,13 +82,13 @@ impl Screen {
     }
 }
 
-fn enter() -> io::Result<()> {
+fn enter(mouse: Mouse) -> io::Result<()> {
     enable_raw_mode()?;
-    execute!(
-        BufWriter::new(unix::terminal()?),
-        EnterAlternateScreen,
-        EnableBracketedPaste
-    )
+    let mut tty = BufWriter::new(unix::terminal()?);
+    if mouse == Mouse::Captured {
+        execute!(tty, EnableMouseCapture)?;
+    }
+    execute!(tty, EnterAlternateScreen, EnableBracketedPaste)
 }
 
 fn leave() -> io::Result<()> {
@@ -85,6 +96,7 @@ fn leave() -> io::Result<()> {
         disable_raw_mode()?;
         execute!(
             BufWriter::new(unix::terminal()?),
+            DisableMouseCapture,
             DisableBracketedPaste,
             LeaveAlternateScreen,
             Show

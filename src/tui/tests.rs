@@ -1,4 +1,5 @@
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use itertools::Itertools;
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
@@ -72,6 +73,21 @@ impl Explorer {
         assert!(screen.contains(text), "no `{text}` in:\n{screen}");
     }
 
+    fn click(&mut self, text: &str) {
+        self.use_mouse(MouseEventKind::Down(MouseButton::Left), text);
+    }
+
+    /// At the first place where `text` is on the screen.
+    fn use_mouse(&mut self, kind: MouseEventKind, text: &str) {
+        let screen = self.screen();
+        let place = screen.lines().enumerate().find_map(|(row, line)| {
+            let (before, _) = line.split_once(text)?;
+            Some((before.chars().count(), row))
+        });
+        let (column, row) = place.unwrap_or_else(|| panic!("no `{text}` in:\n{screen}"));
+        self.app.handle(mouse(kind, column as u16, row as u16));
+    }
+
     fn flags(&self) -> String {
         let export = self.app.state.export().unwrap();
         export.text(Style::FlagsOnly).unwrap()
@@ -81,7 +97,17 @@ impl Explorer {
 fn event(key: Key) -> Event {
     Event::Key(match key {
         Key::Plain(code) => code.into(),
+        Key::Shift(code) => KeyEvent::new(code, KeyModifiers::SHIFT),
         Key::Control(letter) => KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL),
+    })
+}
+
+fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Event {
+    Event::Mouse(MouseEvent {
+        kind,
+        column,
+        row,
+        modifiers: KeyModifiers::NONE,
     })
 }
 
@@ -97,10 +123,11 @@ fn all_shortcuts() -> Vec<(&'static str, Vec<Shortcut>)> {
     ];
     let views = views::all();
     all.extend(views.iter().map(|view| (view.title(), view.shortcuts())));
+    let state = State::new(Profile::default());
     let editor = Editor::new(&catalog().options[0], None);
     all.extend([
         ("In every overlay", InEveryOverlay.shortcuts()),
-        ("Pickers", Picker::new("", []).shortcuts()),
+        ("Pickers", Picker::new("", &state, []).shortcuts()),
         ("The value editor", editor.shortcuts()),
         ("Pages", Page::new("", |_| Vec::new()).shortcuts()),
     ]);
@@ -117,7 +144,7 @@ fn screens() {
     // The keys are separated by `|`.
     for (name, gpu, size, keys) in [
         ("first_start", "", NARROW, ""),
-        ("options", "gfx942", WIDE, "promote alloca|enter"),
+        ("options", "gfx942", WIDE, "promote alloca|↓|enter"),
         (
             "dimmed_and_left_out",
             "gfx942",
@@ -144,7 +171,7 @@ fn screens() {
         ),
         ("gpu_picker", "", NARROW, "^T|7900"),
         ("gpus", "gfx1100", WIDE, "tab|rdna 3"),
-        ("matrix", "gfx942", WIDE, "tab|tab|instinct|right"),
+        ("matrix", "gfx942", WIDE, "tab|tab|→"),
         ("comparison", "gfx942", NARROW, "tab|^A|^A|^V"),
         ("menu", "gfx942", NARROW, "?"),
     ] {
@@ -198,7 +225,7 @@ fn enums_and_lists_are_picked_from_their_values() {
     explorer.app.state.use_compiler(main);
     explorer.press(&["sched-strategy", "enter", "max-ilp", "enter", "esc"]);
     explorer.press(&["anti-hints-rules", "enter"]);
-    explorer.press(&["down", "enter", "down", "enter", "esc"]);
+    explorer.press(&["↓", "enter", "↓", "enter", "esc"]);
     let expected =
         "-amdgpu-anti-hints-rules=mfma-waw,mfma-war -mllvm -amdgpu-sched-strategy=max-ilp";
     assert!(explorer.flags().ends_with(expected), "{}", explorer.flags());
@@ -264,6 +291,72 @@ fn a_pasted_name_is_searched_for_and_a_line_for_two_gpus_is_one_undo() {
 }
 
 #[test]
+fn a_click_moves_to_a_row_and_a_second_one_sets_it() {
+    let mut explorer = Explorer::new("gfx942", WIDE);
+    explorer.click("-amdgpu-early-inline-all");
+    explorer.see("amdgpu/amdgpu-early-inline-all");
+    assert_eq!(explorer.flags(), "--offload-arch=gfx942");
+    explorer.click("-amdgpu-early-inline-all");
+    assert!(explorer.flags().ends_with("-amdgpu-early-inline-all"));
+}
+
+#[test]
+fn tabs_and_the_header_can_be_clicked() {
+    let mut explorer = Explorer::new("gfx942", WIDE);
+    explorer.click("hip");
+    explorer.click("clang with OpenMP");
+    explorer.see("llvm-22 · openmp");
+    explorer.click("gfx942");
+    explorer.see("Choose a GPU");
+    explorer.click("gpuflags");
+    explorer.click("Features");
+    explorer.click("vopd");
+    explorer.see("Dual issue");
+}
+
+#[test]
+fn the_wheel_scrolls_the_pane_under_the_mouse() {
+    let mut explorer = Explorer::new("gfx942", NARROW);
+    let (first_row, title) = ("-amdgpu-atomic-optimizer-strategy ", "amdgpu/amdgpu-atomic");
+    explorer.use_mouse(MouseEventKind::ScrollDown, title);
+    assert!(!explorer.screen().contains(title));
+    explorer.see(first_row);
+    explorer.press(&["shift-↑"]);
+    explorer.see(title);
+    explorer.use_mouse(MouseEventKind::ScrollDown, first_row);
+    assert!(!explorer.screen().contains(first_row));
+}
+
+#[test]
+fn the_header_names_the_product_that_was_chosen() {
+    let mut explorer = Explorer::new("", WIDE);
+    explorer.press(&["^T", "RX 7600", "enter"]);
+    explorer.see("gfx1102 · Radeon RX 7600 · llvm-22");
+    explorer.press(&["tab", "MI300A", "enter"]);
+    explorer.see("gfx942 · Instinct MI300A · llvm-22");
+}
+
+#[test]
+fn the_matrix_starts_with_recent_gpus() {
+    let mut explorer = Explorer::new("", WIDE);
+    explorer.press(&["tab", "tab"]);
+    explorer.see("gfx950");
+    explorer.see("gfx1201");
+    assert!(!explorer.screen().contains("r600"));
+}
+
+#[test]
+fn typing_searches_only_when_the_hits_are_needed() {
+    let mut explorer = Explorer::new("gfx942", NARROW);
+    explorer.screen();
+    let unfiltered = explorer.app.state.hits.options.len();
+    explorer.press(&["promote alloca"]);
+    assert_eq!(explorer.app.state.hits.options.len(), unfiltered);
+    explorer.screen();
+    assert!(explorer.app.state.hits.options.len() < unfiltered);
+}
+
+#[test]
 fn random_keys_at_any_size_never_panic() {
     let mut random = fastrand::Rng::with_seed(4);
     let pastes = [
@@ -287,6 +380,11 @@ fn random_keys_at_any_size_never_panic() {
                 2 => explorer.paste(random.choice(pastes).unwrap()),
                 3..6 => app.handle(typed(*random.choice(&characters).unwrap())),
                 6 => app.handle(event(Key::Plain(KeyCode::Backspace))),
+                7..10 => {
+                    let click = MouseEventKind::Down(MouseButton::Left);
+                    let kind = random.choice([click, MouseEventKind::ScrollDown]).unwrap();
+                    app.handle(mouse(kind, random.u16(..100), random.u16(..25)));
+                }
                 _ => app.handle(event(*random.choice(&keys).unwrap())),
             }
             let is_control = |c: char| c.is_control() && c != '\n';

@@ -5,6 +5,7 @@ use std::sync::mpsc::Sender;
 use std::thread;
 
 use anyhow::{Context, Result};
+use crossterm::event::{Event as Input, MouseEventKind};
 use notify::{RecursiveMode, Watcher};
 
 use super::messages::Message;
@@ -19,7 +20,7 @@ use crate::tune::{Candidates, sweep};
 use crate::unix::{self, JobSignal};
 
 pub enum Event {
-    Input(crossterm::event::Event),
+    Input(Input),
     Message(Message),
     /// To be dropped if the job has been cancelled since it sent this.
     FromJob(Cancel, Message),
@@ -70,7 +71,9 @@ impl Workers {
     pub fn listen(&self) -> Result<()> {
         self.spawn(|workers| {
             while let Ok(input) = crossterm::event::read() {
-                workers.send(Event::Input(input));
+                if !is_mouse_motion(&input) {
+                    workers.send(Event::Input(input));
+                }
             }
             workers.send(Event::InputLost);
         });
@@ -165,6 +168,12 @@ impl Workers {
         watcher.watch(&folder, RecursiveMode::NonRecursive)?;
         Ok(watcher)
     }
+}
+
+/// The terminal reports every move of the mouse, and none is worth a frame.
+fn is_mouse_motion(input: &Input) -> bool {
+    use MouseEventKind::{Drag, Moved, Up};
+    matches!(input, Input::Mouse(mouse) if matches!(mouse.kind, Moved | Drag(_) | Up(_)))
 }
 
 fn build_of(job: &CompileJob) -> Result<Build> {

@@ -136,6 +136,7 @@ impl Terminal {
         modes.contains("ICANON")
             && !screen.alternate_screen()
             && !screen.bracketed_paste()
+            && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
             && !screen.hide_cursor()
     }
 

@@ -6,8 +6,8 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::style::Color;
 
 use super::App;
-use crate::tui::panes::{command, detail, footer, header};
-use crate::tui::widgets::{draw_lines, draw_rule, height_of, padded, theme, wrapped};
+use crate::tui::panes::{command, footer, header};
+use crate::tui::widgets::{Buttons, draw_lines, draw_rule, height_of, padded, theme, wrapped};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Colour {
@@ -18,21 +18,34 @@ pub enum Colour {
 impl App {
     pub fn draw(&mut self, frame: &mut Frame, colour: Colour) {
         self.refresh();
+        self.buttons = Buttons::default();
         let area = frame.area();
-        let footer = footer::lines(&self.state, &self.live_shortcuts(), padded(area).width);
-        let [main, footer_area] = area.layout(&Layout::vertical([Fill(1), height_of(&footer)]));
+        let width = padded(area).width;
+        let status = self.state.status.as_ref();
+        let status = status.map(|notice| footer::status(notice, width));
+        let footer_height = status.as_deref().map_or(Length(1), height_of);
+        let [main, footer_area] = area.layout(&Layout::vertical([Fill(1), footer_height]));
         self.draw_main(frame, main);
         if let Some(overlay) = &mut self.overlay {
+            // What lies under an overlay cannot be clicked.
+            self.buttons = Buttons::default();
+            frame.buffer_mut().set_style(main, theme::FAINT);
             overlay.draw(frame, main, &self.state);
         }
-        draw_lines(frame, padded(footer_area), footer);
+        match status {
+            Some(lines) => draw_lines(frame, padded(footer_area), lines),
+            None => {
+                let hints = footer::hints(&self.live_shortcuts(), width);
+                self.buttons.draw(frame, padded(footer_area), hints);
+            }
+        }
         sanitize(frame, colour);
     }
 
     fn draw_main(&mut self, frame: &mut Frame, area: Rect) {
         let most_command_lines = (frame.area().height / 4).max(1).into();
         let command = command::lines(&self.state, padded(area).width, most_command_lines);
-        let [tabs, prompt, upper_rule, body, lower_rule, command_area] =
+        let [top, prompt, upper_rule, body, lower_rule, command_area] =
             area.layout(&Layout::vertical([
                 Length(1),
                 Length(1),
@@ -42,9 +55,10 @@ impl App {
                 height_of(&command),
             ]));
         let titles: Vec<&str> = self.views.iter().map(|view| view.title()).collect();
-        header::draw(frame, padded(tabs), &titles, self.current, &self.state);
+        let tabs = header::tabs(&titles, self.current);
+        header::draw(frame, padded(top), tabs, &self.state, &mut self.buttons);
         header::draw_prompt(frame, padded(prompt), self.view(), &self.state);
-        draw_rule(frame, upper_rule, "");
+        header::draw_rule_below(frame, upper_rule, &self.state, &mut self.buttons);
         draw_rule(frame, lower_rule, "");
         self.draw_view(frame, body);
         draw_lines(frame, padded(command_area), command);
@@ -60,7 +74,7 @@ impl App {
             draw_lines(frame, list, message);
         }
         if let Some(details) = self.view().details(&self.state) {
-            detail::draw(frame, padded(panes.detail), &details);
+            self.detail.draw(frame, panes.detail, &details);
         }
     }
 

@@ -3,9 +3,11 @@
 use crossterm::event::KeyCode;
 
 use crate::export::Style;
-use crate::tui::keys::Key::{Control, Plain};
+use crate::tui::keys::Key::{Control, Plain, Shift};
 use crate::tui::keys::Priority::{High, Low, Pinned};
-use crate::tui::keys::{ABORT, Binding, ESCAPE, HasBindings};
+use crate::tui::keys::{
+    ABORT, Binding, CHOOSE_COMPILER, CHOOSE_FORMAT, CHOOSE_GPU, ESCAPE, HasBindings,
+};
 use crate::tui::messages::{Action, Effect, Request};
 use crate::tui::overlays::{pages, pickers};
 use crate::tui::state::State;
@@ -17,7 +19,7 @@ pub struct InEveryView;
 impl HasBindings for InEveryView {
     const BINDINGS: &'static [Binding<Self>] = &[
         Binding::new(Control('y'), "Copy the command", copy_command).hint(High, "copy"),
-        Binding::new(Control('t'), "Choose the GPU", |_, state| {
+        Binding::new(CHOOSE_GPU, "Choose the GPU", |_, state| {
             pickers::choose_gpu(state, None, None)
         })
         .hint(High, "GPU"),
@@ -28,15 +30,23 @@ impl HasBindings for InEveryView {
         Binding::new(Plain(KeyCode::BackTab), "Previous view", |_, state| {
             state.request(Request::PreviousView)
         }),
-        Binding::new(Control('k'), "Choose the compiler", |_, state| {
+        Binding::new(CHOOSE_COMPILER, "Choose the compiler", |_, state| {
             state.queue(Effect::ListCompilers)
         })
         .hint(Low, "compiler"),
-        Binding::new(Control('f'), "Choose the format", |_, state| {
+        Binding::new(CHOOSE_FORMAT, "Choose the format", |_, state| {
             pickers::choose_format(state)
         })
         .hint(Low, "format"),
         Binding::new(Control('x'), "Undo", |_, state| state.undo()).hint(Low, "undo"),
+        Binding::new(
+            Shift(KeyCode::Down),
+            "Scroll the details down",
+            |_, state| state.request(Request::ScrollDetails(Motion::WheelDown)),
+        ),
+        Binding::new(Shift(KeyCode::Up), "Scroll the details up", |_, state| {
+            state.request(Request::ScrollDetails(Motion::WheelUp))
+        }),
         Binding::new(
             Control('d'),
             "Read the details on a full page",

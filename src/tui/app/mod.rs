@@ -2,6 +2,7 @@
 
 mod draw;
 pub mod global_keys;
+mod mouse;
 
 use crossterm::event::{Event, KeyEventKind};
 use tui_input::backend::crossterm::to_input_request;
@@ -11,8 +12,10 @@ pub use draw::Colour;
 use super::keys::{Key, Shortcut, Shortcuts};
 use super::messages::{Action, Message, Request};
 use super::overlays::{Overlay, pages, pickers};
+use super::panes::detail::DetailPane;
 use super::state::{Placement, State};
 use super::views::{self, View};
+use super::widgets::{Buttons, Motion, as_typing};
 use global_keys::{Everywhere, InEveryOverlay, InEveryView};
 
 pub struct App {
@@ -21,6 +24,8 @@ pub struct App {
     /// The index of the view on screen.
     current: usize,
     overlay: Option<Box<dyn Overlay>>,
+    detail: DetailPane,
+    buttons: Buttons,
 }
 
 impl App {
@@ -30,12 +35,16 @@ impl App {
             views: views::all(),
             current: 0,
             overlay: None,
+            detail: DetailPane::default(),
+            buttons: Buttons::default(),
             state,
         }
     }
 
     pub fn handle(&mut self, event: Event) {
-        if let Some(action) = self.action_of(event) {
+        if let Event::Mouse(mouse) = event {
+            self.handle_mouse(mouse);
+        } else if let Some(action) = self.action_of(event) {
             self.state.status = None;
             self.perform(action);
         }
@@ -53,8 +62,7 @@ impl App {
     fn action_of(&self, event: Event) -> Option<Action> {
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
-                let is_pressed = |shortcut: &Shortcut| shortcut.key == Some(Key::from(key));
-                match self.live_shortcuts().into_iter().find(is_pressed) {
+                match self.shortcut_of(key.into()) {
                     Some(shortcut) => Some(Action::Run(shortcut)),
                     None => to_input_request(&event).map(Action::Type),
                 }
@@ -62,6 +70,11 @@ impl App {
             Event::Paste(text) => Some(Action::Paste(text)),
             _ => None,
         }
+    }
+
+    fn shortcut_of(&self, key: Key) -> Option<Shortcut> {
+        let mut live = self.live_shortcuts().into_iter();
+        live.find(|shortcut| shortcut.key == Some(key))
     }
 
     /// The shortcuts that work now, starting with those of the overlay or the view.
@@ -83,7 +96,7 @@ impl App {
             (Action::Type(edit), Some(overlay)) => overlay.edit_text(&[edit], &self.state),
             (Action::Type(edit), None) => self.state.edit_query(&[edit]),
             (Action::Paste(text), Some(overlay)) => {
-                overlay.edit_text(&super::widgets::as_typing(&text), &self.state)
+                overlay.edit_text(&as_typing(&text), &self.state)
             }
             (Action::Paste(text), None) => self.state.paste(&text),
         }
@@ -119,10 +132,8 @@ impl App {
                     self.serve_requests(None);
                 }
                 Request::Perform(action) => self.perform(action),
-                Request::Move(motion) => match &mut self.overlay {
-                    Some(overlay) => overlay.move_by(motion),
-                    None => self.views[self.current].cursor().move_by(motion),
-                },
+                Request::Move(motion) => self.move_cursor(motion),
+                Request::ScrollDetails(motion) => self.detail.scroll.move_by(motion),
                 Request::NextView => self.show(self.current + 1),
                 Request::PreviousView => self.show(self.current + self.views.len() - 1),
                 Request::ShowOptions => self.show(0),
@@ -130,8 +141,16 @@ impl App {
         }
     }
 
+    fn move_cursor(&mut self, motion: Motion) {
+        match &mut self.overlay {
+            Some(overlay) => overlay.move_by(motion),
+            None => self.views[self.current].cursor().move_by(motion),
+        }
+    }
+
     fn open_menu(&mut self) {
-        self.overlay = Some(Box::new(pickers::menu(self.live_shortcuts())));
+        let menu = pickers::menu(&self.state, self.live_shortcuts());
+        self.overlay = Some(Box::new(menu));
     }
 
     fn open_details(&mut self) {

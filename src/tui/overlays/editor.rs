@@ -1,13 +1,12 @@
 //! Edits a value as text, and judges it as it is typed.
 
-use itertools::Itertools;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use tui_input::{Input, InputRequest};
 
-use super::{Overlay, draw_dialog};
+use super::{DIALOG_WIDTH, Dialog, Overlay};
 use crate::catalog::Opt;
-use crate::describe::option_sheet;
+use crate::describe::{as_typed, value_hint};
 use crate::selection::Value;
 use crate::tui::keys::Priority::High;
 use crate::tui::keys::{Binding, ENTER, HasBindings};
@@ -60,19 +59,17 @@ impl Overlay for Editor {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, state: &State) {
-        let [input, rest] = draw_dialog(frame, area, self.option.name(), 4);
-        draw_input(frame, input, &self.input, "unset");
-        let sheet = option_sheet(self.option, state.compiler(self.option.vendor()), None);
-        let basics = sheet
-            .rows
-            .iter()
-            .filter(|(label, _)| ["Type", "Default"].contains(&label.as_str()))
-            .map(|(label, value)| format!("{label}: {value}"))
-            .join("   ");
-        let mut lines = wrapped(&basics, rest.width, theme::FAINT);
+        let width = DIALOG_WIDTH.min(area.width).saturating_sub(4);
+        let compiler = state.compiler(self.option.vendor());
+        let hint = value_hint(self.option, compiler);
+        let mut lines = wrapped(&hint, width, theme::FAINT);
+        let usual_lines = lines.len();
         if let Some(objection) = self.objection(state) {
-            lines.extend(notice_lines(&objection, rest.width));
+            lines.extend(notice_lines(&objection, width));
         }
-        draw_lines(frame, rest, lines);
+        let title = as_typed(self.option, compiler);
+        let dialog = Dialog::draw(frame, area, title, lines.len(), usual_lines);
+        draw_input(frame, dialog.input, &self.input, "unset");
+        draw_lines(frame, dialog.body, lines);
     }
 }

@@ -8,7 +8,7 @@ pub mod pickers;
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Rect};
+use ratatui::layout::{Layout, Position, Rect};
 use ratatui::text::Span;
 use ratatui::widgets::{Block, BorderType, Clear};
 use tui_input::InputRequest;
@@ -28,8 +28,19 @@ pub trait Overlay: Shortcuts {
 
     fn move_by(&mut self, _: Motion) {}
 
+    /// A click on a row also puts the cursor there.
+    fn click(&mut self, _: Position) -> Clicked {
+        Clicked::Nothing
+    }
+
     /// `area` is the whole screen but the footer.
     fn draw(&mut self, frame: &mut Frame, area: Rect, state: &State);
+}
+
+pub enum Clicked {
+    Row,
+    Outside,
+    Nothing,
 }
 
 /// Opens a picker if the option has a fixed set of values, and otherwise the editor.
@@ -46,15 +57,33 @@ pub fn edit_value(state: &mut State, option: &'static Opt) {
     pickers::choose_value(state, option, values);
 }
 
-/// Draws a box in the middle of `area`. Returns its first line, and the `height` lines under that.
-fn draw_dialog(frame: &mut Frame, area: Rect, title: &str, height: usize) -> [Rect; 2] {
-    let height = cells(height + 3).min(area.height.saturating_sub(2).max(4));
-    let area = area.centered(Length(DIALOG_WIDTH), Length(height));
-    let block = Block::bordered()
-        .border_type(BorderType::Rounded)
-        .border_style(theme::ACCENT)
-        .title(Span::styled(format!(" {title} "), theme::TITLE));
-    frame.render_widget(Clear, area);
-    frame.render_widget(&block, area);
-    padded(block.inner(area)).layout(&Layout::vertical([Length(1), Fill(1)]))
+/// A box over the view, with a line to type in.
+struct Dialog {
+    outline: Rect,
+    input: Rect,
+    body: Rect,
+}
+
+impl Dialog {
+    /// The body gets `lines`, if the screen has them. The box is centred for `usual_lines`, so that
+    /// the input line stays in place while the body grows and shrinks.
+    fn draw(frame: &mut Frame, area: Rect, title: &str, lines: usize, usual_lines: usize) -> Self {
+        let height = |lines| cells(lines + 3).min(area.height.saturating_sub(2).max(4));
+        let mut outline = area.centered(Length(DIALOG_WIDTH), Length(height(usual_lines)));
+        outline.height = height(lines);
+        let outline = outline.intersection(area);
+        let block = Block::bordered()
+            .border_type(BorderType::Rounded)
+            .border_style(theme::ACCENT)
+            .title(Span::styled(format!(" {title} "), theme::TITLE));
+        frame.render_widget(Clear, outline);
+        frame.render_widget(&block, outline);
+        let [input, body] =
+            padded(block.inner(outline)).layout(&Layout::vertical([Length(1), Fill(1)]));
+        Self {
+            outline,
+            input,
+            body,
+        }
+    }
 }

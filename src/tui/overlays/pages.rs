@@ -16,7 +16,7 @@ const MOST_FINDINGS: usize = 500;
 
 pub fn details(details: Details) -> Page {
     let title = details.sheet.title.clone();
-    Page::new(&title, move |width| details.body(width, true))
+    Page::new(&title, move |width| details.page(width))
 }
 
 pub fn show_command(state: &mut State) {

@@ -1,13 +1,15 @@
 //! A list to choose from, which typing narrows.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use tui_input::{Input, InputRequest};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Overlay, draw_dialog};
+use super::{Clicked, Dialog, Overlay};
 use crate::text::squash;
 use crate::tui::keys::Priority::High;
 use crate::tui::keys::{Binding, ENTER, HasBindings};
@@ -15,29 +17,28 @@ use crate::tui::messages::Request;
 use crate::tui::state::State;
 use crate::tui::widgets::{Cursor, Motion, draw_input, edit_input, fitted, pointer, theme};
 
-const MOST_ROWS: usize = 28;
-
-/// Given what was typed, returns the indices of the rows that match it, best first.
-type Matcher = fn(&str, &[PickerRow], &State) -> Vec<usize>;
-type RowSource = Box<dyn Fn(&State) -> Vec<PickerRow>>;
+/// Makes the rows that match what was typed, best first.
+type RowSource = Box<dyn Fn(&str, &State) -> Vec<PickerRow>>;
 
 pub struct Picker {
     title: String,
     input: Input,
+    source: RowSource,
     rows: Vec<PickerRow>,
-    /// The indices of the rows that match the input.
-    shown: Vec<usize>,
+    /// How many rows there are before anything is typed.
+    total: usize,
     cursor: Cursor,
-    matcher: Matcher,
-    /// For a picker that stays open: makes the rows again after each choice.
-    reload: Option<RowSource>,
+    stays_open: bool,
+    /// Where it was last drawn.
+    area: Rect,
 }
 
+#[derive(Clone)]
 pub struct PickerRow {
-    pub label: String,
+    label: String,
     detail: String,
     is_current: bool,
-    choose: Box<dyn Fn(&mut State)>,
+    choose: Rc<dyn Fn(&mut State)>,
 }
 
 impl PickerRow {
@@ -46,7 +47,7 @@ impl PickerRow {
             label: label.to_string(),
             detail: String::new(),
             is_current: false,
-            choose: Box::new(choose),
+            choose: Rc::new(choose),
         }
     }
 
@@ -66,11 +67,11 @@ impl PickerRow {
         } else {
             (theme::STRONG, theme::FAINT)
         };
-        let detail_width = width.saturating_sub(label_width + 4);
+        let detail_width = width.saturating_sub(label_width + 7);
         Line::from(vec![
             pointer(is_at_cursor),
             Span::styled(if self.is_current { "● " } else { "  " }, theme::SET),
-            Span::styled(fitted(&self.label, label_width), label_style),
+            Span::styled(fitted(&self.label, label_width) + "  ", label_style),
             Span::styled(fitted(&self.detail, detail_width), detail_style),
         ])
     }
@@ -82,59 +83,66 @@ impl HasBindings for Picker {
 }
 
 impl Picker {
-    pub fn new(title: impl ToString, rows: impl IntoIterator<Item = PickerRow>) -> Self {
+    /// A picker of fixed rows, which are found by the words in them.
+    pub fn new(
+        title: impl ToString,
+        state: &State,
+        rows: impl IntoIterator<Item = PickerRow>,
+    ) -> Self {
         let rows = Vec::from_iter(rows);
+        Self::with_source(title, state, move |typed, _| matching(typed, &rows))
+    }
+
+    pub fn with_source(
+        title: impl ToString,
+        state: &State,
+        source: impl Fn(&str, &State) -> Vec<PickerRow> + 'static,
+    ) -> Self {
+        let rows = source("", state);
         let mut cursor = Cursor::default();
         let current = rows.iter().position(|row| row.is_current);
         cursor.place(current.unwrap_or(0), rows.len());
         Self {
             title: title.to_string(),
             input: Input::default(),
-            shown: (0..rows.len()).collect(),
+            source: Box::new(source),
+            total: rows.len(),
             rows,
             cursor,
-            matcher: match_words,
-            reload: None,
+            stays_open: false,
+            area: Rect::ZERO,
         }
     }
 
-    /// A picker that stays open, so that several rows can be chosen.
-    pub fn multiple(
-        title: &str,
-        state: &State,
-        rows: impl Fn(&State) -> Vec<PickerRow> + 'static,
-    ) -> Self {
-        let mut picker = Self::new(title, rows(state));
-        picker.reload = Some(Box::new(rows));
-        picker
-    }
-
-    pub fn matching_with(self, matcher: Matcher) -> Self {
-        Self { matcher, ..self }
+    /// Lets several rows be chosen.
+    pub fn staying_open(mut self) -> Self {
+        self.stays_open = true;
+        self
     }
 
     fn choose(&mut self, state: &mut State) {
-        let Some(&index) = self.shown.get(self.cursor.row()) else {
+        let Some(row) = self.rows.get(self.cursor.row()) else {
             return;
         };
-        if self.reload.is_none() {
+        if self.stays_open {
+            (row.choose)(state);
+            self.reload(self.cursor.row(), state);
+        } else {
             state.request(Request::CloseOverlay);
+            (row.choose)(state);
         }
-        (self.rows[index].choose)(state);
-        if let Some(reload) = &self.reload {
-            self.rows = reload(state);
-        }
+    }
+
+    fn reload(&mut self, row: usize, state: &State) {
+        self.rows = (self.source)(self.input.value().trim(), state);
+        self.cursor.place(row, self.rows.len());
     }
 }
 
 impl Overlay for Picker {
     fn edit_text(&mut self, edits: &[InputRequest], state: &State) {
         if edit_input(&mut self.input, edits) {
-            self.shown = match self.input.value().trim() {
-                "" => (0..self.rows.len()).collect(),
-                typed => (self.matcher)(typed, &self.rows, state),
-            };
-            self.cursor.place(0, self.shown.len());
+            self.reload(0, state);
         }
     }
 
@@ -142,31 +150,45 @@ impl Overlay for Picker {
         self.cursor.move_by(motion);
     }
 
-    fn draw(&mut self, frame: &mut Frame, area: Rect, _: &State) {
-        let [input, list] = draw_dialog(frame, area, &self.title, self.rows.len().min(MOST_ROWS));
-        draw_input(frame, input, &self.input, "type to narrow");
-        if self.shown.is_empty() {
-            return frame.render_widget(Line::styled("Nothing matches.", theme::FAINT), list);
+    fn click(&mut self, position: Position) -> Clicked {
+        match self.cursor.row_at(position) {
+            Some(row) => {
+                self.cursor.go_to(row);
+                Clicked::Row
+            }
+            None if self.area.contains(position) => Clicked::Nothing,
+            None => Clicked::Outside,
         }
-        let width = usize::from(list.width);
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, _: &State) {
+        let dialog = Dialog::draw(frame, area, &self.title, self.rows.len().max(1), self.total);
+        self.area = dialog.outline;
+        draw_input(frame, dialog.input, &self.input, "type to narrow");
+        if self.rows.is_empty() {
+            let nothing = Line::styled("Nothing matches.", theme::FAINT);
+            return frame.render_widget(nothing, dialog.body);
+        }
+        let width = usize::from(dialog.body.width);
         let widest = self.rows.iter().map(|row| row.label.width()).max();
-        let label_width = widest.unwrap_or(0).min(width / 2) + 2;
-        self.cursor.draw(frame, list, |row, is_at_cursor| {
-            self.rows[self.shown[row]].line(is_at_cursor, label_width, width)
+        let label_width = widest.unwrap_or(0).min(width / 2);
+        self.cursor.draw(frame, dialog.body, |row, is_at_cursor| {
+            self.rows[row].line(is_at_cursor, label_width, width)
         });
     }
 }
 
 /// The rows that hold every typed word. Those whose label starts with the text come first.
-fn match_words(typed: &str, rows: &[PickerRow], _: &State) -> Vec<usize> {
+pub fn matching(typed: &str, rows: &[PickerRow]) -> Vec<PickerRow> {
     let words = typed.split_whitespace().map(squash).collect_vec();
-    let holds_all = |row: &PickerRow| {
+    let holds_all = |row: &&PickerRow| {
         let text = squash(&row.label) + &squash(&row.detail);
         words.iter().all(|word| text.contains(word))
     };
     let start = words.concat();
     rows.iter()
-        .positions(holds_all)
-        .sorted_by_key(|&index| !squash(&rows[index].label).starts_with(&start))
+        .filter(holds_all)
+        .cloned()
+        .sorted_by_cached_key(|row| !squash(&row.label).starts_with(&start))
         .collect()
 }

@@ -3,7 +3,7 @@
 use itertools::{Itertools, chain};
 use strum::VariantArray;
 
-use super::picker::{Picker, PickerRow};
+use super::picker::{Picker, PickerRow, matching};
 use crate::catalog::{Gpu, Opt, Set, Topic, Vendor, catalog};
 use crate::compilers::Choice;
 use crate::export::Format;
@@ -13,14 +13,14 @@ use crate::tui::keys::{Key, Shortcut};
 use crate::tui::messages::{Action, Effect, Request};
 use crate::tui::state::{Filter, State, Tone};
 
-pub fn menu(shortcuts: Vec<Shortcut>) -> Picker {
+pub fn menu(state: &State, shortcuts: Vec<Shortcut>) -> Picker {
     let row = |shortcut: Shortcut| {
         let label = shortcut.key.map(Key::label).unwrap_or_default();
         let run = move |state: &mut State| state.request(Request::Perform(Action::Run(shortcut)));
         PickerRow::new(label, run).detail(shortcut.help)
     };
     let listed = shortcuts.into_iter().filter(|shortcut| shortcut.is_in_menu);
-    Picker::new("Actions", listed.map(row))
+    Picker::new("Actions", state, listed.map(row))
 }
 
 /// `then` is an action that was waiting for a GPU.
@@ -29,7 +29,7 @@ pub fn choose_gpu(state: &mut State, vendor: Option<Vendor>, then: Option<Action
         Some(vendor) => format!("Choose an {vendor} GPU"),
         None => "Choose a GPU".into(),
     };
-    let is_listed = |gpu: &Gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor());
+    let is_listed = move |gpu: &Gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor());
     let picker = gpu_picker(&title, state, is_listed, move |state, gpu| {
         state.pick_gpu(gpu);
         if let Some(action) = then.clone() {
@@ -44,44 +44,56 @@ pub fn choose_gpu_to_copy_to(state: &mut State) {
         return;
     };
     let title = format!("Copy the values of {} to", from.name);
-    let is_listed = |gpu: &Gpu| gpu.vendor() == from.vendor() && gpu != from;
+    let is_listed = move |gpu: &Gpu| gpu.vendor() == from.vendor() && gpu != from;
     state.open(gpu_picker(&title, state, is_listed, State::copy_values));
 }
 
-/// GPUs with values come first, then real products from the newest down.
 fn gpu_picker(
     title: &str,
     state: &State,
-    is_listed: impl Fn(&Gpu) -> bool,
+    is_listed: impl Fn(&Gpu) -> bool + 'static,
     choose: impl Fn(&mut State, &'static Gpu) + Clone + 'static,
 ) -> Picker {
-    let gpus = state.index.items().rev().filter_map(|item| match item {
-        Item::Gpu(gpu) if is_listed(gpu) => Some(gpu),
-        _ => None,
-    });
-    let values = |gpu: &Gpu| state.profile.selection(gpu).len();
-    let row = |gpu: &'static Gpu| {
-        let detail = match values(gpu) {
-            0 => gpu.summary(),
-            count => format!("{count} set · {}", gpu.summary()),
+    Picker::with_source(title, state, move |typed, state| {
+        let row = |gpu: &'static Gpu| {
+            let (choose, name) = (choose.clone(), typed.to_owned());
+            let choose = move |state: &mut State| {
+                state.note_product(gpu, &name);
+                choose(state, gpu);
+            };
+            PickerRow::new(&gpu.name, choose)
+                .detail(gpu_detail(gpu, typed, state))
+                .current_if(state.gpu == Some(gpu))
         };
-        let choose = choose.clone();
-        PickerRow::new(&gpu.name, move |state| choose(state, gpu))
-            .detail(detail)
-            .current_if(state.gpu == Some(gpu))
-    };
-    let gpus = gpus.sorted_by_key(|gpu| (values(gpu) == 0, gpu.products.is_empty(), gpu.vendor()));
-    Picker::new(title, gpus.map(row)).matching_with(match_gpus)
+        let gpus = gpus_matching(typed, state).into_iter();
+        gpus.filter(|gpu| is_listed(gpu)).map(row).collect()
+    })
 }
 
-/// Finds GPUs as the rest of the program does, under any of their names.
-fn match_gpus(typed: &str, rows: &[PickerRow], state: &State) -> Vec<usize> {
-    let named = catalog().find_gpu(typed, &[]).ok().map(Item::Gpu);
+/// Finds GPUs under any of their names. Until something is typed, those with values come first.
+fn gpus_matching(typed: &str, state: &State) -> Vec<&'static Gpu> {
+    if typed.is_empty() {
+        let mut gpus = state.all_gpus();
+        gpus.sort_by_key(|gpu| state.profile.selection(gpu).is_empty());
+        return gpus;
+    }
     let is_gpu = |item| matches!(item, Item::Gpu(_));
-    chain(named, state.index.search(&Query::new(typed), is_gpu))
-        .filter_map(|hit| rows.iter().position(|row| row.label == hit.name()))
-        .unique()
+    let hits = state.index.search(&Query::new(typed), is_gpu);
+    let hits = hits.into_iter().filter_map(|hit| match hit {
+        Item::Gpu(gpu) => Some(gpu),
+        _ => None,
+    });
+    chain(catalog().find_gpu(typed, &[]), hits)
+        .unique_by(|gpu| &gpu.name)
         .collect()
+}
+
+/// The product that the user is typing comes first, so that it is not cut off.
+fn gpu_detail(gpu: &Gpu, typed: &str, state: &State) -> String {
+    let count = state.profile.selection(gpu).len();
+    let values = (count > 0).then(|| format!("{count} set"));
+    let product = gpu.product_named(typed).map(String::from);
+    chain!(values, product, [gpu.summary()]).join(" · ")
 }
 
 pub fn choose_compiler(state: &mut State, mut choices: Vec<Choice>) {
@@ -103,7 +115,7 @@ pub fn choose_compiler(state: &mut State, mut choices: Vec<Choice>) {
             .detail(chain([choice.kind.to_string()], choice.path).join(" · "))
             .current_if(is_current)
     };
-    let picker = Picker::new("Choose a compiler", choices.into_iter().map(row));
+    let picker = Picker::new("Choose a compiler", state, choices.into_iter().map(row));
     state.open(picker);
 }
 
@@ -116,7 +128,7 @@ pub fn choose_format(state: &mut State) {
             .detail(format.summary())
             .current_if(format == state.format(gpu))
     });
-    state.open(Picker::new("Choose a format", rows));
+    state.open(Picker::new("Choose a format", state, rows));
 }
 
 pub fn choose_filter(state: &mut State) {
@@ -135,7 +147,7 @@ pub fn choose_filter(state: &mut State) {
         sets.map(|&set| row(Filter::Set(set)).detail("set")),
         topics.map(|&topic| row(Filter::Topic(topic)).detail("topic")),
     );
-    state.open(Picker::new("Show", rows));
+    state.open(Picker::new("Show", state, rows));
 }
 
 pub fn choose_value(state: &mut State, option: &'static Opt, values: Vec<Value>) {
@@ -149,17 +161,18 @@ pub fn choose_value(state: &mut State, option: &'static Opt, values: Vec<Value>)
             .current_if(is_current)
     };
     let rows = values.into_iter().map(Some).chain([None]).map(row);
-    state.open(Picker::new(option.name(), rows));
+    state.open(Picker::new(option.name(), state, rows));
 }
 
 /// For an option whose value is a list.
 pub fn choose_list_items(state: &mut State, option: &'static Opt) {
-    let rows = move |state: &State| {
+    let rows = move |typed: &str, state: &State| {
         let row = |item: &'static String| {
             PickerRow::new(item, move |state| state.toggle_list_item(option, item))
                 .current_if(state.list_items(option).contains(&item.as_str()))
         };
-        state.facts(option).kind.choices().iter().map(row).collect()
+        let choices = state.facts(option).kind.choices();
+        matching(typed, &choices.iter().map(row).collect_vec())
     };
-    state.open(Picker::multiple(option.name(), state, rows));
+    state.open(Picker::with_source(option.name(), state, rows).staying_open());
 }

@@ -1,4 +1,4 @@
-//! The live command and the findings about it. It has no borders, so that a mouse can select it.
+//! The live command and the findings about it. It has no borders, so that it can be selected.
 
 use ratatui::text::Line;
 
@@ -13,7 +13,7 @@ const MOST_FINDINGS: usize = 3;
 /// About `most` lines: the command and the worst finding get one each in any case.
 pub fn lines(state: &State, width: u16, most: usize) -> Vec<Line<'static>> {
     let Some(export) = state.export() else {
-        let invitation = "Choose a GPU with ^T, or just set an option.";
+        let invitation = "The command will appear here once a GPU is chosen.";
         return vec![Line::styled(invitation, theme::FAINT)];
     };
     let findings = export.findings.iter();

@@ -4,13 +4,16 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use crate::describe::Sheet;
+use crate::describe::{Sheet, SheetRow};
 use crate::text::wrapping;
 use crate::tui::state::Notice;
-use crate::tui::widgets::{draw_lines, notice_lines, theme, wrapped};
+use crate::tui::widgets::{Scroll, notice_lines, padded, theme, wrapped};
 
 /// A pane with fewer lines than this has none to spare for blank ones.
 const ROOMY: u16 = 14;
+
+/// Lines that belong together.
+pub type Block = Vec<Line<'static>>;
 
 pub struct Details {
     pub sheet: Sheet,
@@ -26,28 +29,53 @@ impl From<Sheet> for Details {
 }
 
 impl Details {
-    /// Everything below the title.
-    pub fn body(&self, width: u16, has_gaps: bool) -> Vec<Line<'static>> {
+    /// Everything but the title, for a page of its own.
+    pub fn page(&self, width: u16) -> Vec<Line<'static>> {
+        let mut blocks = self.blocks(width);
+        blocks.push(self.table(&self.sheet.folded_rows, width));
+        blocks.join(&Line::default())
+    }
+
+    /// Between the title and the folded rows.
+    fn blocks(&self, width: u16) -> Vec<Block> {
         let mut blocks = Vec::from_iter(self.notice.iter().map(|n| notice_lines(n, width)));
         for paragraph in &self.sheet.paragraphs {
             blocks.push(wrapped(paragraph, width, theme::PLAIN));
         }
-        blocks.push(self.table(width));
-        let gap = has_gaps.then(Line::default);
-        blocks.join(gap.as_slice())
+        blocks.push(self.table(&self.sheet.rows, width));
+        blocks
     }
 
-    fn table(&self, width: u16) -> Vec<Line<'static>> {
+    /// The folded rows if they fit in `room` lines, and otherwise where to find them.
+    fn folded(&self, width: u16, room: usize) -> Block {
+        let rows = &self.sheet.folded_rows;
+        let table = self.table(rows, width);
+        if table.len() <= room {
+            return table
+                .into_iter()
+                .map(|line| line.style(theme::FAINT))
+                .collect();
+        }
+        let labels = Vec::from_iter(rows.iter().map(|row| row.label.as_str()));
+        wrapped(
+            &format!("^D adds: {}", labels.join(", ")),
+            width,
+            theme::FAINT,
+        )
+    }
+
+    fn table(&self, rows: &[SheetRow], width: u16) -> Block {
         let label_width = self.sheet.label_width() + 2;
         let value_width = usize::from(width).saturating_sub(label_width);
         let mut lines = Vec::new();
-        for (label, value) in &self.sheet.rows {
-            let style = match label.as_str() {
-                "Emits" => theme::ACCENT,
-                _ => theme::PLAIN,
+        for row in rows {
+            let style = if row.is_code {
+                theme::ACCENT
+            } else {
+                theme::PLAIN
             };
-            let mut label = label.as_str();
-            for piece in textwrap::wrap(value, wrapping(value_width)) {
+            let mut label = row.label.as_str();
+            for piece in textwrap::wrap(&row.value, wrapping(value_width)) {
                 lines.push(Line::from(vec![
                     Span::styled(format!("{label:label_width$}"), theme::FAINT),
                     Span::styled(piece.into_owned(), style),
@@ -59,15 +87,29 @@ impl Details {
     }
 }
 
-pub fn draw(frame: &mut Frame, area: Rect, details: &Details) {
-    let has_gaps = area.height >= ROOMY;
-    let mut lines = wrapped(&details.sheet.title, area.width, theme::TITLE);
-    lines.extend(has_gaps.then(Line::default));
-    lines.extend(details.body(area.width, has_gaps));
-    let is_cut = lines.len() > area.height.into();
-    draw_lines(frame, area, lines);
-    if is_cut && let Some(last_line) = area.rows().next_back() {
-        let more = Line::from(Span::styled(" … ^D", theme::FAINT));
-        frame.render_widget(more.right_aligned(), last_line);
+#[derive(Default)]
+pub struct DetailPane {
+    /// Of the details last drawn. Other details start at their top.
+    title: String,
+    pub scroll: Scroll,
+}
+
+impl DetailPane {
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, details: &Details) {
+        let (sheet, width) = (&details.sheet, padded(area).width);
+        if self.title != sheet.title {
+            self.title.clone_from(&sheet.title);
+            self.scroll = Scroll::default();
+        }
+        let mut blocks = vec![wrapped(&sheet.title, width, theme::TITLE)];
+        blocks.extend(details.blocks(width));
+        let gap = (area.height >= ROOMY).then(Line::default);
+        let mut lines = blocks.join(gap.as_slice());
+        if !sheet.folded_rows.is_empty() {
+            lines.extend(gap);
+            let room = usize::from(area.height).saturating_sub(lines.len());
+            lines.extend(details.folded(width, room));
+        }
+        self.scroll.draw(frame, area, &lines);
     }
 }

@@ -4,36 +4,48 @@ use itertools::Itertools;
 use ratatui::text::{Line, Span};
 
 use crate::tui::keys::{Priority, Shortcut};
-use crate::tui::state::State;
-use crate::tui::widgets::{clipped, notice_lines, theme};
+use crate::tui::state::Notice;
+use crate::tui::widgets::{Button, Segment, clipped, notice_lines, theme};
 
 const MOST_STATUS_LINES: usize = 3;
 const GAP: &str = "  ";
 
-pub fn lines(state: &State, shortcuts: &[Shortcut], width: u16) -> Vec<Line<'static>> {
-    match &state.status {
-        Some(status) => clipped(notice_lines(status, width), MOST_STATUS_LINES, "…"),
-        None => vec![hints(shortcuts, width.into())],
-    }
+pub fn status(notice: &Notice, width: u16) -> Vec<Line<'static>> {
+    clipped(notice_lines(notice, width), MOST_STATUS_LINES, "…")
 }
 
-fn hints(shortcuts: &[Shortcut], width: usize) -> Line<'static> {
+/// As many as fit in `width`.
+pub fn hints(shortcuts: &[Shortcut], width: u16) -> Vec<Segment> {
     let mut hints = shortcuts.iter().filter_map(hint).collect_vec();
-    hints.sort_by_key(|(priority, _)| *priority);
+    hints.sort_by_key(|hint| hint.priority);
     // The gap after the last hint need not fit.
-    while hints.iter().map(|(_, hint)| hint.width()).sum::<usize>() > width + GAP.len() {
-        let may_go = |(priority, _): &(Priority, Line)| *priority != Priority::Pinned;
+    let room = usize::from(width) + GAP.len();
+    while hints.iter().map(|hint| hint.text.width()).sum::<usize>() > room {
+        let may_go = |hint: &Hint| hint.priority != Priority::Pinned;
         match hints.iter().rposition(may_go) {
             Some(least_important) => _ = hints.remove(least_important),
             None => break,
         }
     }
-    hints.into_iter().flat_map(|(_, hint)| hint).collect()
+    let segment = |hint: Hint| (hint.text, Some(hint.button));
+    hints.into_iter().map(segment).collect()
 }
 
-fn hint(shortcut: &Shortcut) -> Option<(Priority, Line<'static>)> {
-    let (priority, word) = shortcut.hint?;
-    let key = Span::styled(shortcut.key?.label(), theme::TITLE);
-    let word = Span::styled(format!(" {word}{GAP}"), theme::FAINT);
-    Some((priority, Line::from(vec![key, word])))
+struct Hint {
+    priority: Priority,
+    text: Line<'static>,
+    button: Button,
+}
+
+fn hint(shortcut: &Shortcut) -> Option<Hint> {
+    let (key, (priority, word)) = shortcut.key.zip(shortcut.hint)?;
+    let text = Line::from(vec![
+        Span::styled(key.label(), theme::TITLE),
+        Span::styled(format!(" {word}{GAP}"), theme::FAINT),
+    ]);
+    Some(Hint {
+        priority,
+        text,
+        button: Button::Key(key),
+    })
 }

@@ -6,45 +6,66 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use strum::VariantArray;
-use unicode_width::UnicodeWidthStr;
 
-use crate::catalog::{Gpu, Vendor};
-use crate::text::ellipsize;
+use crate::catalog::Vendor;
+use crate::tui::keys::{CHOOSE_COMPILER, CHOOSE_FORMAT, CHOOSE_GPU};
 use crate::tui::state::{State, Tone};
 use crate::tui::views::View;
-use crate::tui::widgets::{cells, draw_input, theme};
+use crate::tui::widgets::{
+    Button, Buttons, Segment, cells, draw_input, draw_rule, last_words, theme, total_width,
+};
 
-pub fn draw(frame: &mut Frame, area: Rect, titles: &[&str], current: usize, state: &State) {
-    let mut tabs = Line::from(Span::styled("gpuflags  ", theme::TITLE));
+const SEPARATOR: &str = " · ";
+
+pub fn tabs(titles: &[&str], current: usize) -> Vec<Segment> {
+    let mut segments = vec![(Line::styled("gpuflags ", theme::TITLE), None)];
     for (index, title) in titles.iter().enumerate() {
         let style = if index == current {
             theme::CURRENT
         } else {
             theme::FAINT
         };
-        tabs.push_span(Span::styled(format!(" {title} "), style));
+        let tab = Line::styled(format!(" {title} "), style);
+        segments.push((tab, Some(Button::Tab(index))));
     }
-    let room = usize::from(area.width).saturating_sub(tabs.width() + 1);
-    frame.render_widget(tabs, area);
-
-    let mut text = context(state, state.gpu.and_then(Gpu::nickname));
-    if text.width() > room {
-        text = ellipsize(&context(state, None), room);
-    }
-    frame.render_widget(Line::styled(text, theme::STRONG).right_aligned(), area);
+    segments
 }
 
-fn context(state: &State, product: Option<&str>) -> String {
-    let Some(gpu) = state.gpu else {
+pub fn draw(
+    frame: &mut Frame,
+    area: Rect,
+    tabs: Vec<Segment>,
+    state: &State,
+    buttons: &mut Buttons,
+) {
+    let room = area.width.saturating_sub(total_width(&tabs) + 1);
+    let context = context(state, room);
+    let width = total_width(&context).min(room);
+    let [left, right] = area.layout(&Layout::horizontal([Fill(1), Length(width)]));
+    buttons.draw(frame, left, tabs);
+    buttons.draw(frame, right, context);
+}
+
+/// The GPU, its compiler and the format. The product's name takes the room that they leave.
+fn context(state: &State, room: u16) -> Vec<Segment> {
+    let mut parts = Vec::new();
+    if let Some(gpu) = state.gpu {
+        parts.push((gpu.name.clone(), CHOOSE_GPU));
+        parts.push((compiler_label(state, gpu.vendor()), CHOOSE_COMPILER));
+        parts.push((state.format(gpu).to_string(), CHOOSE_FORMAT));
+        let used: usize = parts.iter().map(|(text, _)| text.chars().count() + 3).sum();
+        let spare = usize::from(room).saturating_sub(used);
+        if let Some(product) = state.product(gpu).and_then(|name| last_words(name, spare)) {
+            parts.insert(1, (product.to_owned(), CHOOSE_GPU));
+        }
+    } else {
+        parts.push(("no GPU".into(), CHOOSE_GPU));
         let vendors = Vendor::VARIANTS.iter();
-        let compilers = vendors.map(|&vendor| compiler_label(state, vendor));
-        return format!("no GPU · {}", compilers.format(" · "));
-    };
-    let mut parts = vec![gpu.name.clone()];
-    parts.extend(product.map(String::from));
-    parts.push(compiler_label(state, gpu.vendor()));
-    parts.push(state.format(gpu).to_string());
-    parts.join(" · ")
+        parts.extend(vendors.map(|&vendor| (compiler_label(state, vendor), CHOOSE_COMPILER)));
+    }
+    let button = |(text, key)| (Line::styled(text, theme::STRONG), Some(Button::Key(key)));
+    let separator = (Line::styled(SEPARATOR, theme::FAINT), None);
+    Itertools::intersperse(parts.into_iter().map(button), separator).collect()
 }
 
 /// The last part of its path, with an ellipsis while it stands in for one that is being probed.
@@ -59,13 +80,25 @@ fn compiler_label(state: &State, vendor: Vendor) -> String {
 }
 
 pub fn draw_prompt(frame: &mut Frame, area: Rect, view: &dyn View, state: &State) {
-    let mut counts = Line::from(Span::styled(view.counts(state).join(" · "), theme::FAINT));
+    let counts = view.counts(state).join(SEPARATOR);
+    let mut counts = Line::from(Span::styled(counts, theme::FAINT));
     if let Some(label) = state.saving.label() {
         let style = theme::of(Tone::Warning).bold();
-        counts.push_span(Span::styled(format!(" · {label}"), style));
+        counts.push_span(Span::styled(format!("{SEPARATOR}{label}"), style));
     }
     let width = cells(counts.width() + 1).min(area.width / 2);
     let [input, counts_area] = area.layout(&Layout::horizontal([Fill(1), Length(width)]));
     draw_input(frame, input, &state.query, view.placeholder());
     frame.render_widget(counts.right_aligned(), counts_area);
+}
+
+/// The rule under the search line, which invites a new user to choose a GPU.
+pub fn draw_rule_below(frame: &mut Frame, area: Rect, state: &State, buttons: &mut Buttons) {
+    if state.gpu.is_some() {
+        return draw_rule(frame, area, "");
+    }
+    let key = CHOOSE_GPU.label();
+    let invitation = format!("Press {key} to choose your GPU, or browse the options of them all");
+    draw_rule(frame, area, &invitation);
+    buttons.add(area, Button::Key(CHOOSE_GPU));
 }

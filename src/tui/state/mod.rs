@@ -1,6 +1,7 @@
 //! What all views share: the GPU, its compiler and values, the query and the kernel.
 
 mod compiler;
+mod gpu;
 mod kernel;
 mod paste;
 mod saving;
@@ -28,6 +29,8 @@ pub struct State {
     pub gpu: Option<&'static Gpu>,
     /// The GPUs given with `--gpu`, which share one command while one of them is on screen.
     pub companions: Vec<&'static Gpu>,
+    /// For some GPUs, by name, the product that the user called them.
+    products: BTreeMap<String, &'static str>,
     /// The GPUs marked for comparison.
     pub marked: Vec<&'static Gpu>,
     pub compilers: BTreeMap<Vendor, &'static Compiler>,
@@ -92,6 +95,7 @@ impl State {
         Self {
             gpu: None,
             companions: Vec::new(),
+            products: BTreeMap::new(),
             marked: Vec::new(),
             compilers: profile.pins.clone(),
             loading: BTreeSet::new(),
@@ -149,44 +153,6 @@ impl State {
             Message::SweepProgress { done, total } => self.show_sweep_progress(done, total),
             Message::Swept(sweep) => self.show_sweep(sweep),
         }
-    }
-
-    pub fn vendor(&self) -> Option<Vendor> {
-        self.gpu.map(Gpu::vendor)
-    }
-
-    /// Whether things of `vendor` concern the user: true for every vendor until a GPU is chosen.
-    pub fn is_relevant(&self, vendor: Vendor) -> bool {
-        self.vendor().is_none_or(|own| own == vendor)
-    }
-
-    /// The current GPU. If there is none, or it is not of `vendor`, the user is asked for one and
-    /// the action that called this runs again.
-    pub fn require_gpu(&mut self, vendor: Option<Vendor>) -> Option<&'static Gpu> {
-        let gpu = self
-            .gpu
-            .filter(|gpu| vendor.is_none_or(|vendor| vendor == gpu.vendor()));
-        if gpu.is_none() {
-            self.request(Request::AskForGpu(vendor));
-        }
-        gpu
-    }
-
-    /// Switches to `gpu`, and remembers it for the next start.
-    pub fn pick_gpu(&mut self, gpu: &'static Gpu) {
-        self.queue(Effect::Remember(Preference::Gpu(gpu)));
-        self.switch_gpu(gpu);
-    }
-
-    fn switch_gpu(&mut self, gpu: &'static Gpu) {
-        if self.gpu != Some(gpu) {
-            self.drop_sweep();
-            if matches!(self.filter, Filter::Set(set) if set.vendor() != gpu.vendor()) {
-                self.filter = Filter::Everything;
-            }
-        }
-        self.gpu = Some(gpu);
-        self.search(Placement::SameRow);
     }
 
     pub fn format(&self, gpu: &Gpu) -> Format {

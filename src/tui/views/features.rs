@@ -1,36 +1,58 @@
 //! A matrix of GPUs against capabilities.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Layout, Rect};
+use ratatui::layout::{Layout, Position, Rect};
 use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
 
-use super::gpu_rows::{self, GpuRows, LABEL_WIDTH};
+use super::gpu_rows::{self, GpuRows};
 use super::{Panes, View};
-use crate::catalog::{Cell, Feature, Gpu, Vendor, catalog};
+use crate::catalog::{Cell, Feature, Gpu, Table, Vendor, catalog};
 use crate::describe::feature_sheet;
-use crate::text::{counted, squash};
+use crate::text::{counted, ellipsize, squash};
+use crate::tui::keys::Priority::High;
 use crate::tui::keys::{Binding, HasBindings, LEFT, RIGHT};
 use crate::tui::panes::detail::Details;
-use crate::tui::state::{Placement, State};
-use crate::tui::widgets::{Cursor, fitted, theme};
+use crate::tui::state::{Placement, State, Tone};
+use crate::tui::widgets::{Cursor, cells, draw_lines, fitted, last_words, theme};
+
+/// The group's name, and two words for each column.
+const HEADING_LINES: u16 = 3;
+const GROUP_DIVIDER: &str = "│ ";
 
 #[derive(Default)]
 pub struct FeaturesView {
     rows: GpuRows,
-    /// One for each name, which both vendors may have.
-    columns: Vec<&'static Feature>,
-    column: usize,
+    columns: Vec<Column>,
+    current: usize,
+    /// The columns that were last drawn, and the area of their cells.
+    shown: Range<usize>,
+    cell_area: Rect,
+}
+
+struct Column {
+    /// One of the features with this name, which both vendors may have.
+    feature: &'static Feature,
+    /// Its two lines.
+    heading: [&'static str; 2],
+    starts_group: bool,
+    /// Of its widest cell or word.
+    text_width: usize,
 }
 
 impl HasBindings for FeaturesView {
     const BINDINGS: &'static [Binding<Self>] = &[
         gpu_rows::pick_binding(),
+        Binding::new(LEFT, "Previous column", Self::previous_column).not_in_menu(),
+        Binding::new(RIGHT, "Next column", Self::next_column)
+            .hint(High, "column")
+            .not_in_menu(),
         gpu_rows::mark_binding(),
         gpu_rows::compare_binding(),
-        Binding::new(LEFT, "Previous column", Self::previous_column).not_in_menu(),
-        Binding::new(RIGHT, "Next column", Self::next_column).not_in_menu(),
     ];
 }
 
@@ -42,30 +64,78 @@ impl AsMut<GpuRows> for FeaturesView {
 
 impl FeaturesView {
     fn previous_column(&mut self, _: &mut State) {
-        self.go_to_column(self.column.saturating_sub(1));
+        self.go_to_column(self.current.saturating_sub(1));
     }
 
     fn next_column(&mut self, _: &mut State) {
-        self.go_to_column(self.column + 1);
+        self.go_to_column(self.current + 1);
     }
 
     fn go_to_column(&mut self, column: usize) {
-        self.column = column.min(self.columns.len().saturating_sub(1));
+        self.current = column.min(self.columns.len().saturating_sub(1));
     }
 
-    fn heading(&self, first: usize, widths: &[usize]) -> Vec<Span<'static>> {
-        let more = if first > 0 { "◂ " } else { "  " };
-        let mut spans = vec![Span::styled(more, theme::FAINT)];
-        for (index, feature) in self.columns.iter().enumerate().skip(first) {
-            let style = if index == self.column {
-                theme::CURRENT
-            } else {
-                theme::STRONG
-            };
-            spans.push(Span::styled(feature.name.as_str(), style));
-            spans.push(Span::raw(" ".repeat(widths[index] - feature.name.len())));
+    /// Scrolls no further than it must to show the current column.
+    fn scroll_sideways(&mut self, room: usize) {
+        let fit = |range: Range<usize>| {
+            let widths = self.columns[range].iter().map(Column::width);
+            widths.sum::<usize>() <= room
+        };
+        let (current, count) = (self.current, self.columns.len());
+        let mut starts = self.shown.start.min(current)..current;
+        let start = starts.find(|&start| fit(start..current + 1));
+        let start = start.unwrap_or(current);
+        let end = (current + 1..=count).rfind(|&end| fit(start..end));
+        self.shown = start..end.unwrap_or(current + 1);
+    }
+
+    fn heading(&self) -> Vec<Line<'static>> {
+        let mut groups = Line::default();
+        let shown = &self.columns[self.shown.clone()];
+        for run in shown.chunk_by(|_, next| !next.starts_group) {
+            let divider = run[0].divider();
+            let width = run.iter().map(Column::width).sum::<usize>() - divider.width();
+            let name = fitted(&run[0].feature.group().to_string(), width);
+            groups.extend([divider, Span::styled(name, theme::STRONG)]);
         }
-        spans
+        let words = |line: usize| {
+            self.line_of(|column, is_current| {
+                let word = column.heading[line];
+                let is_marked = is_current && !word.is_empty();
+                let style = if is_marked {
+                    theme::CURRENT
+                } else {
+                    theme::PLAIN
+                };
+                Span::styled(word, style)
+            })
+        };
+        vec![groups, words(0), words(1)]
+    }
+
+    /// One `text` for each column that shows. It is told whether the column is the current one.
+    fn line_of(&self, text: impl Fn(&Column, bool) -> Span<'static>) -> Line<'static> {
+        let mut line = Line::default();
+        for index in self.shown.clone() {
+            let column = &self.columns[index];
+            let text = text(column, index == self.current);
+            let padding = " ".repeat(column.text_width - text.width() + 1);
+            line.extend([column.divider(), text, Span::raw(padding)]);
+        }
+        line
+    }
+
+    /// What the marks mean, and whether there are more columns to either side.
+    fn corner(&self) -> Vec<Line<'static>> {
+        let (before, after) = (self.shown.start, self.columns.len() - self.shown.end);
+        let more = match (before, after) {
+            (0, 0) => String::new(),
+            (0, _) => format!("{after} more →"),
+            (_, 0) => format!("← {before} more"),
+            _ => format!("← {before} more, {after} →"),
+        };
+        let line = |text: &str| Line::styled(format!(" {text}"), theme::FAINT);
+        vec![line(&more), line("✓ has  · lacks"), line("? unknown")]
     }
 }
 
@@ -80,12 +150,17 @@ impl View for FeaturesView {
 
     fn refresh(&mut self, state: &State, placement: Placement) {
         let Matrix { gpus, features } = Matrix::for_query(state);
+        self.columns.clear();
+        for feature in features.into_iter().unique_by(|feature| &feature.name) {
+            let column = Column::new(feature, self.columns.last(), &gpus);
+            self.columns.push(column);
+        }
+        widen_for_group_names(&mut self.columns);
         self.rows.replace(gpus, state, placement);
-        let features = features.into_iter();
-        self.columns = features.unique_by(|feature| &feature.name).collect();
+        self.shown = 0..0;
         self.go_to_column(match placement {
             Placement::BestHit => 0,
-            Placement::SameRow => self.column,
+            Placement::SameRow => self.current,
         });
     }
 
@@ -102,48 +177,97 @@ impl View for FeaturesView {
         &mut self.rows.cursor
     }
 
+    fn click_column(&mut self, position: Position) -> bool {
+        let mut right = self.cell_area.x;
+        let clicked = self.shown.clone().find(|&index| {
+            right += cells(self.columns[index].width());
+            position.x < right
+        });
+        match clicked.filter(|_| self.cell_area.contains(position)) {
+            Some(index) => index != std::mem::replace(&mut self.current, index),
+            None => false,
+        }
+    }
+
     /// Those of the current column, for the vendor of the current row.
     fn details(&self, _: &State) -> Option<Details> {
-        let column = *self.columns.get(self.column)?;
-        let own = catalog().feature(self.rows.current()?.vendor(), &column.name);
-        Some(feature_sheet(own.unwrap_or(column)).into())
+        let feature = self.columns.get(self.current)?.feature;
+        let own = catalog().feature(self.rows.current()?.vendor(), &feature.name);
+        Some(feature_sheet(own.unwrap_or(feature)).into())
     }
 
     fn draw_frame(&self, frame: &mut Frame, area: Rect, _: &State) -> Panes {
-        Panes::stacked(frame, area, Length(4))
+        Panes::stacked(frame, area, Length((area.height / 6).max(3)))
     }
 
     fn draw_list(&mut self, frame: &mut Frame, area: Rect, state: &State) {
-        let [heading_area, list] = area.layout(&Layout::vertical([Length(1), Fill(1)]));
-        let nickname_width = (usize::from(area.width) / 4).min(28);
-        let room = usize::from(area.width).saturating_sub(LABEL_WIDTH + nickname_width + 2);
-        let shown = &self.rows.gpus[self.rows.cursor.scroll(list)];
-        let width_of = |feature: &&Feature| {
-            let cells = shown.iter().map(|gpu| cell(gpu, feature).width());
-            cells.fold(feature.name.len(), usize::max) + 2
-        };
-        let widths = self.columns.iter().map(width_of).collect_vec();
-        let fits = |&first: &usize| widths[first..=self.column].iter().sum::<usize>() <= room;
-        let first = (0..self.column).find(fits).unwrap_or(self.column);
+        let label_width = (area.width / 5).clamp(24, 34);
+        let [labels, cell_area, _scrollbar] = area.layout(&Layout::horizontal([
+            Length(label_width),
+            Fill(1),
+            Length(1),
+        ]));
+        let [heading, list] = area.layout(&Layout::vertical([Length(HEADING_LINES), Fill(1)]));
+        self.cell_area = cell_area;
+        self.scroll_sideways(cell_area.width.into());
+        draw_lines(frame, labels.intersection(heading), self.corner());
+        draw_lines(frame, cell_area.intersection(heading), self.heading());
 
-        let mut heading = Line::from(" ".repeat(LABEL_WIDTH + nickname_width));
-        heading.extend(self.heading(first, &widths));
-        frame.render_widget(heading, heading_area);
-        if widths[first..].iter().sum::<usize>() > room + 2 {
-            let more = Line::styled(" ▸ ", theme::FAINT).right_aligned();
-            frame.render_widget(more, heading_area);
-        }
-        self.rows.cursor.draw(frame, list, |row, is_at_cursor| {
+        let mut cursor = std::mem::take(&mut self.rows.cursor);
+        cursor.draw(frame, list, |row, is_at_cursor| {
             let gpu = self.rows.gpus[row];
-            let mut line = Line::from(gpu_rows::name(gpu, is_at_cursor, state));
-            let nickname = fitted(gpu.nickname().unwrap_or_default(), nickname_width);
-            line.push_span(Span::styled(nickname + "  ", theme::FAINT));
-            for (feature, &width) in self.columns.iter().zip(&widths).skip(first) {
-                let cell = cell(gpu, feature);
-                line.push_span(Span::styled(fitted(&cell.content, width), cell.style));
-            }
+            let mut line = label(gpu, is_at_cursor, state, label_width.into());
+            line.extend(self.line_of(|column, is_current| {
+                let mark = mark(gpu, column.feature);
+                match is_current && is_at_cursor {
+                    true => mark.style(theme::CURRENT),
+                    false => mark,
+                }
+            }));
             line
         });
+        self.rows.cursor = cursor;
+    }
+}
+
+impl Column {
+    fn new(feature: &'static Feature, previous: Option<&Column>, gpus: &[&Gpu]) -> Self {
+        let own = feature.about.as_ref().and_then(|a| a.heading.as_deref());
+        let heading = own.unwrap_or(&feature.name);
+        let heading: [&str; 2] = heading.split_once(' ').unwrap_or(("", heading)).into();
+        let widest_cell = match feature.table {
+            Table::Support(_) => None,
+            Table::Figures(_) => gpus.iter().map(|gpu| mark(gpu, feature).width()).max(),
+        };
+        Self {
+            feature,
+            heading,
+            starts_group: previous.is_none_or(|other| other.feature.group() != feature.group()),
+            text_width: heading
+                .iter()
+                .map(|word| word.width())
+                .fold(widest_cell.unwrap_or(1), usize::max),
+        }
+    }
+
+    fn divider(&self) -> Span<'static> {
+        let text = if self.starts_group { GROUP_DIVIDER } else { "" };
+        Span::styled(text, theme::FAINT)
+    }
+
+    fn width(&self) -> usize {
+        self.divider().width() + self.text_width + 1
+    }
+}
+
+/// The last column of a narrow group makes room for the group's name.
+fn widen_for_group_names(columns: &mut [Column]) {
+    for group in columns.chunk_by_mut(|_, next| !next.starts_group) {
+        let width: usize = group.iter().map(|column| column.text_width + 1).sum();
+        if let Some(last) = group.last_mut() {
+            let needed = last.feature.group().to_string().width() + 1;
+            last.text_width += needed.saturating_sub(width);
+        }
     }
 }
 
@@ -157,45 +281,68 @@ impl Matrix {
     fn for_query(state: &State) -> Self {
         if !state.has_query() {
             let vendor = state.vendor().unwrap_or(Vendor::Amd);
-            let gpus = catalog().gpus.iter().filter(|gpu| gpu.vendor() == vendor);
-            Self::of_gpus(gpus.collect())
+            let mut gpus = state.all_gpus();
+            gpus.retain(|gpu| gpu.vendor() == vendor);
+            Self::of_gpus(gpus)
         } else if !state.hits.gpus.is_empty() {
             Self::of_gpus(state.hits.gpus.clone())
         } else {
-            Self::of_features(state.hits.features.clone(), state.query.value())
+            Self::of_features(state)
         }
     }
 
     fn of_gpus(gpus: Vec<&'static Gpu>) -> Self {
         let vendors = gpus.iter().map(|gpu| gpu.vendor()).unique();
-        let features = vendors.flat_map(|vendor| catalog().capabilities(vendor));
-        let features = features.collect();
+        let features = vendors
+            .flat_map(|vendor| catalog().capabilities(vendor))
+            .sorted_by_key(|feature| feature.group())
+            .collect();
         Self { gpus, features }
     }
 
     /// The GPUs that have the first feature come first.
-    fn of_features(mut features: Vec<&'static Feature>, query: &str) -> Self {
+    fn of_features(state: &State) -> Self {
+        let (mut features, query) = (state.hits.features.clone(), squash(state.query.value()));
         // If the query is part of some features' names, the looser matches are dropped.
-        let is_named = |feature: &&Feature| squash(&feature.name).contains(&squash(query));
+        let is_named = |feature: &&Feature| squash(&feature.name).contains(&query);
         if features.iter().any(is_named) {
             features.retain(is_named);
         }
-        let is_relevant = |gpu: &&Gpu| features.iter().any(|f| f.vendor == gpu.vendor());
-        let mut gpus = catalog().gpus.iter().filter(is_relevant).collect_vec();
+        // Each group stands where its best match does.
+        let groups = features.iter().map(|f| f.group()).collect_vec();
+        features.sort_by_key(|feature| groups.iter().position(|&g| g == feature.group()));
+
+        let mut gpus = state.all_gpus();
+        gpus.retain(|gpu| features.iter().any(|f| f.vendor == gpu.vendor()));
         if let Some(first) = features.first() {
-            gpus.sort_by_key(|gpu| !catalog().cell(gpu, &first.name).is_yes());
+            gpus.sort_by_cached_key(|gpu| !catalog().cell(gpu, &first.name).is_yes());
         }
         Self { gpus, features }
     }
 }
 
-fn cell(gpu: &Gpu, feature: &Feature) -> Span<'static> {
+/// The GPU's name and as much of its product's as fits, in exactly `width` columns.
+fn label(gpu: &Gpu, is_at_cursor: bool, state: &State, width: usize) -> Line<'static> {
+    let name_width = gpu.name.width().max(7) + 1;
+    let mut line = Line::from(gpu_rows::name(gpu, is_at_cursor, state, name_width));
+    let room = width.saturating_sub(line.width());
+    let product = state.product(gpu).unwrap_or_default();
+    let product = match last_words(product, room.saturating_sub(1)) {
+        Some(words) => words.to_owned(),
+        None => ellipsize(product, room.saturating_sub(1)),
+    };
+    line.push_span(Span::styled(fitted(&product, room), theme::FAINT));
+    line
+}
+
+/// Empty if the feature is the other vendor's.
+fn mark(gpu: &Gpu, feature: &Feature) -> Span<'static> {
     let own = catalog().feature(gpu.vendor(), &feature.name);
     match own.map(|own| own.on(gpu)) {
         None => Span::raw(""),
-        Some(Cell::Unknown) => Span::styled("?", theme::FAINT),
-        Some(Cell::Has(true)) => Span::styled("yes", theme::SET),
-        Some(Cell::Has(false)) => Span::styled("no", theme::FAINT),
-        Some(figures) => Span::raw(figures.to_string()),
+        Some(Cell::Unknown) => Span::styled("?", theme::of(Tone::Warning)),
+        Some(Cell::Has(true)) => Span::styled("✓", theme::SET),
+        Some(Cell::Has(false)) => Span::styled("·", theme::FAINT),
+        Some(Cell::Figures(figures)) => Span::raw(figures.iter().join(",")),
     }
 }

@@ -13,10 +13,6 @@ use crate::tui::overlays::pages;
 use crate::tui::state::{Placement, State, Tone};
 use crate::tui::widgets::{Cursor, Motion, highlighted, pointer, theme};
 
-const NAME_WIDTH: usize = 16;
-/// The width of what `name` returns.
-pub const LABEL_WIDTH: usize = 4 + NAME_WIDTH;
-
 #[derive(Default)]
 pub struct GpuRows {
     pub gpus: Vec<&'static Gpu>,
@@ -66,6 +62,8 @@ impl GpuRows {
 
     fn pick(&mut self, state: &mut State) {
         if let Some(gpu) = self.current() {
+            let typed = state.query.value().to_owned();
+            state.note_product(gpu, &typed);
             state.pick_gpu(gpu);
             state.clear_query();
             state.request(Request::ShowOptions);
@@ -97,8 +95,8 @@ impl GpuRows {
     }
 }
 
-/// The GPU's name after its marks. It is dimmed if the compiler does not know the GPU.
-pub fn name(gpu: &Gpu, is_at_cursor: bool, state: &State) -> Vec<Span<'static>> {
+/// Four columns of marks, then the GPU's name in `width`. It is dimmed if the compiler does not know the GPU.
+pub fn name(gpu: &Gpu, is_at_cursor: bool, state: &State, width: usize) -> Vec<Span<'static>> {
     let mark = if state.marked.contains(&gpu) {
         "+ "
     } else if state.gpu == Some(gpu) {
@@ -112,6 +110,6 @@ pub fn name(gpu: &Gpu, is_at_cursor: bool, state: &State) -> Vec<Span<'static>> 
         Some(_) => theme::PLAIN,
     };
     let mut spans = vec![pointer(is_at_cursor), Span::styled(mark, theme::SET)];
-    spans.extend(highlighted(&gpu.name, &state.hits.query, NAME_WIDTH, style));
+    spans.extend(highlighted(&gpu.name, &state.hits.query, width, style));
     spans
 }

@@ -5,13 +5,15 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::View;
-use super::gpu_rows::{self, GpuRows, LABEL_WIDTH};
+use super::gpu_rows::{self, GpuRows};
 use crate::describe::gpu_sheet;
 use crate::text::counted;
 use crate::tui::keys::{Binding, HasBindings};
 use crate::tui::panes::detail::Details;
 use crate::tui::state::{Placement, State};
 use crate::tui::widgets::{Cursor, highlighted, theme};
+
+const NAME_WIDTH: usize = 16;
 
 #[derive(Default)]
 pub struct GpusView {
@@ -42,7 +44,12 @@ impl View for GpusView {
     }
 
     fn refresh(&mut self, state: &State, placement: Placement) {
-        self.rows.replace(state.hits.gpus.clone(), state, placement);
+        let gpus = if state.has_query() {
+            state.hits.gpus.clone()
+        } else {
+            state.all_gpus()
+        };
+        self.rows.replace(gpus, state, placement);
     }
 
     fn found(&self) -> Option<String> {
@@ -63,10 +70,10 @@ impl View for GpusView {
     }
 
     fn draw_list(&mut self, frame: &mut Frame, area: Rect, state: &State) {
-        let room = usize::from(area.width).saturating_sub(LABEL_WIDTH + 1);
+        let room = usize::from(area.width).saturating_sub(4 + NAME_WIDTH + 1);
         self.rows.cursor.draw(frame, area, |row, is_at_cursor| {
             let gpu = self.rows.gpus[row];
-            let name = gpu_rows::name(gpu, is_at_cursor, state);
+            let name = gpu_rows::name(gpu, is_at_cursor, state, NAME_WIDTH);
             let summary = highlighted(&gpu.summary(), &state.hits.query, room, theme::FAINT);
             Line::from([name, summary].concat())
         });

@@ -4,11 +4,12 @@
 mod features;
 mod gpu_rows;
 mod gpus;
+mod option_row;
 mod options;
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::widgets::{Block, Borders};
 
 use super::keys::Shortcuts;
@@ -18,6 +19,8 @@ use super::widgets::{Cursor, draw_rule, theme};
 
 /// Below this many columns, the details go under the list.
 const WIDE: u16 = 100;
+/// Longer lines of prose are hard to read.
+const WIDEST_DETAILS: u16 = 76;
 
 /// In the order of the tabs. The options come first.
 pub fn all() -> Vec<Box<dyn View>> {
@@ -50,6 +53,11 @@ pub trait View: Shortcuts {
     fn counts(&self, state: &State) -> Vec<String>;
 
     fn cursor(&mut self) -> &mut Cursor;
+
+    /// For a view whose cursor has a column too. Returns whether the click moved it to another.
+    fn click_column(&mut self, _: Position) -> bool {
+        false
+    }
 
     /// The details of the row under the cursor.
     fn details(&self, state: &State) -> Option<Details>;
@@ -85,7 +93,8 @@ impl Panes {
     }
 
     fn side_by_side(frame: &mut Frame, area: Rect) -> Self {
-        let [list, detail] = area.layout(&Layout::horizontal([Fill(11), Fill(10)]));
+        let detail_width = (area.width / 12 * 5).min(WIDEST_DETAILS);
+        let [list, detail] = area.layout(&Layout::horizontal([Fill(1), Length(detail_width)]));
         let divider = Block::new()
             .borders(Borders::LEFT)
             .border_style(theme::FAINT);

@@ -1,18 +1,16 @@
 //! The list of options, and their values for the current GPU.
 
 use crossterm::event::KeyCode;
-use itertools::Itertools;
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
-use unicode_width::UnicodeWidthStr;
 
+use super::option_row::{OptionRow, WIDTH_FOR_ONE_LINE, unavailable};
 use super::{Panes, View};
-use crate::catalog::{Opt, Risk, Set};
-use crate::describe::{default_label, option_sheet};
+use crate::catalog::Opt;
+use crate::describe::{SheetRow, option_sheet};
 use crate::search::Item;
-use crate::selection::{Fit, Severity, fit, lacking};
-use crate::text::{counted, ellipsize};
+use crate::selection::Severity;
+use crate::text::counted;
 use crate::tui::keys::Key::{Control, Plain};
 use crate::tui::keys::Priority::{High, Low};
 use crate::tui::keys::{Binding, ENTER, HasBindings};
@@ -20,10 +18,10 @@ use crate::tui::overlays::{edit_value, pages, pickers};
 use crate::tui::panes::detail::Details;
 use crate::tui::panes::figures;
 use crate::tui::state::{Filter, Notice, Placement, State, Tone};
-use crate::tui::widgets::{Cursor, highlighted, pointer, theme};
+use crate::tui::widgets::Cursor;
 
-const VALUE_WIDTH: usize = 3;
-const LONGEST_VALUE: usize = 12;
+/// A list this tall can give each summary a line of its own.
+const HEIGHT_FOR_TWO_LINES: u16 = 16;
 
 #[derive(Default)]
 pub struct OptionsView {
@@ -177,9 +175,10 @@ impl View for OptionsView {
 
     fn details(&self, state: &State) -> Option<Details> {
         let option = self.current()?;
-        let mut sheet = option_sheet(option, state.compiler(option.vendor()), state.value(option));
+        let compiler = state.compiler(option.vendor());
+        let mut sheet = option_sheet(option, compiler, state.gpu, state.value(option));
         let effects = state.effects_of(option).into_iter();
-        let effects = effects.map(|effect| ("Sweep".to_owned(), effect));
+        let effects = effects.map(|effect| SheetRow::new("Sweep", effect));
         sheet.rows.splice(0..0, effects);
         let notice = warning_about(option, state);
         Some(Details { sheet, notice })
@@ -191,33 +190,17 @@ impl View for OptionsView {
     }
 
     fn draw_list(&mut self, frame: &mut Frame, area: Rect, state: &State) {
-        self.cursor.draw(frame, area, |row, is_at_cursor| {
-            line(self.rows[row], is_at_cursor, state, area.width.into())
-        });
+        let width = area.width.into();
+        let row =
+            |index: usize, is_at_cursor| OptionRow::new(self.rows[index], is_at_cursor, state);
+        if area.width < WIDTH_FOR_ONE_LINE && area.height >= HEIGHT_FOR_TWO_LINES {
+            let lines = |index, is_at_cursor| row(index, is_at_cursor).two_lines(width);
+            self.cursor.draw_tall(frame, area, lines);
+        } else {
+            let line = |index, is_at_cursor| row(index, is_at_cursor).one_line(width);
+            self.cursor.draw(frame, area, line);
+        }
     }
-}
-
-/// Why an option is dimmed.
-struct Unavailable {
-    /// Two or three words, for its row.
-    brief: String,
-    reason: String,
-}
-
-fn unavailable(option: &Opt, state: &State) -> Option<Unavailable> {
-    let compiler = state.compiler(option.vendor());
-    if let Some(gpu) = state.gpu
-        && let Fit::Idle(fault) | Fit::Impossible(fault) = fit(option, None, gpu, compiler)
-    {
-        return Some(Unavailable {
-            brief: format!("not for {}", gpu.name),
-            reason: fault.message,
-        });
-    }
-    compiler.facts(option).is_none().then(|| Unavailable {
-        brief: format!("not in {}", compiler.shipped_name()),
-        reason: lacking(option, compiler).to_string(),
-    })
 }
 
 /// The exporter's warning or error about `option`, or else why it is dimmed.
@@ -233,51 +216,4 @@ fn warning_about(option: &Opt, state: &State) -> Option<Notice> {
             unavailable(option, state)?.reason,
         )),
     }
-}
-
-fn line(option: &Opt, is_at_cursor: bool, state: &State, width: usize) -> Line<'static> {
-    let (value, risk) = (value_box(option, state), risk_mark(option));
-    let (aside, style) = match unavailable(option, state) {
-        Some(unavailable) => (unavailable.brief, theme::FAINT),
-        None if is_at_cursor => (default_and_set(option, state), theme::TITLE),
-        None => (default_and_set(option, state), theme::PLAIN),
-    };
-    let room = width.saturating_sub(2 + value.width() + risk.width());
-    let aside_room = room.saturating_sub(option.name().width() + 1).max(room / 4);
-    let aside = ellipsize(&aside, aside_room);
-    let name_room = room.saturating_sub(aside.width() + 1);
-
-    let mut spans = vec![pointer(is_at_cursor), value];
-    let query = &state.hits.query;
-    spans.extend(highlighted(option.name(), query, name_room, style));
-    spans.extend([Span::styled(format!(" {aside}"), theme::FAINT), risk]);
-    Line::from(spans)
-}
-
-fn value_box(option: &Opt, state: &State) -> Span<'static> {
-    let (label, style) = match state.value(option) {
-        Some(value) => (ellipsize(value.label(), LONGEST_VALUE), theme::SET),
-        None => (String::new(), theme::FAINT),
-    };
-    Span::styled(format!("[{label:>VALUE_WIDTH$}] "), style)
-}
-
-fn risk_mark(option: &Opt) -> Span<'static> {
-    match option.risk() {
-        Some(Risk::WrongCode) => Span::styled(" ! ", theme::of(Tone::Bad).bold()),
-        Some(Risk::Numerics) => Span::styled(" ≈ ", theme::of(Tone::Warning)),
-        _ => Span::raw("   "),
-    }
-}
-
-fn default_and_set(option: &Opt, state: &State) -> String {
-    let facts = state.compiler(option.vendor()).facts(option);
-    let default = facts
-        .map(default_label)
-        .filter(|label| !label.is_empty())
-        .map(|label| format!("({})", ellipsize(&label, LONGEST_VALUE)));
-    // The name of an AMDGPU option already says its set.
-    let set = option.id().set;
-    let set = (set != Set::Amdgpu).then(|| set.to_string());
-    default.into_iter().chain(set).join(" ")
 }

@@ -1,31 +1,13 @@
 //! The current row of a list, and how far the list is scrolled.
 
+use std::ops::Range;
+
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 
+use super::scroll::{Motion, draw_scrollbar};
 use super::{draw_lines, theme};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Motion {
-    Up,
-    Down,
-    PageUp,
-    PageDown,
-}
-
-impl Motion {
-    /// Where this leads from `position`, going no further than `last`.
-    pub fn from(self, position: usize, page: usize, last: usize) -> usize {
-        let position = match self {
-            Motion::Up => position.saturating_sub(1),
-            Motion::Down => position + 1,
-            Motion::PageUp => position.saturating_sub(page.max(1)),
-            Motion::PageDown => position + page.max(1),
-        };
-        position.min(last)
-    }
-}
 
 #[derive(Default)]
 pub struct Cursor {
@@ -33,8 +15,9 @@ pub struct Cursor {
     count: usize,
     /// The first row on screen.
     top: usize,
-    /// Where the list was last drawn.
+    /// Where the list was last drawn, and how many lines a row took.
     area: Rect,
+    row_height: u16,
 }
 
 impl Cursor {
@@ -48,36 +31,73 @@ impl Cursor {
         self.row = row.min(count.saturating_sub(1));
     }
 
+    /// The wheel moves the list along with the cursor.
     pub fn move_by(&mut self, motion: Motion) {
-        let last = self.count.saturating_sub(1);
-        self.row = motion.from(self.row, self.area.height.into(), last);
+        let page = self.page();
+        self.row = motion.apply(self.row, page, self.count.saturating_sub(1));
+        if let Motion::WheelUp | Motion::WheelDown = motion {
+            self.top = motion.apply(self.top, page, self.count.saturating_sub(page));
+        }
     }
 
-    /// Scrolls to keep the cursor in `area`, and returns the rows that then show.
-    pub fn scroll(&mut self, area: Rect) -> std::ops::Range<usize> {
-        let height = usize::from(area.height).max(1);
-        // One step scrolls by one row. After a jump, the cursor is put in the middle.
-        let is_near = (self.top.saturating_sub(1)..=self.top + height).contains(&self.row);
-        let top = if is_near {
-            self.top
-                .clamp((self.row + 1).saturating_sub(height), self.row)
-        } else {
-            self.row.saturating_sub(height / 2)
-        };
-        self.top = top.min(self.count.saturating_sub(height));
-        self.area = area;
-        self.top..self.count.min(self.top + height)
+    /// The row that was drawn at this place on the screen.
+    pub fn row_at(&self, position: Position) -> Option<usize> {
+        let line = self
+            .area
+            .contains(position)
+            .then(|| position.y - self.area.y)?;
+        let row = self.top + usize::from(line / self.row_height);
+        self.shown().contains(&row).then_some(row)
     }
 
-    /// Draws the rows that show. `line` is given each one's index, and whether the cursor is on it.
+    pub fn go_to(&mut self, row: usize) {
+        self.place(row, self.count);
+    }
+
+    /// Draws the rows that fit. `line` is given each one's index, and whether the cursor is on it.
     pub fn draw<'a>(
         &mut self,
         frame: &mut Frame,
         area: Rect,
         line: impl Fn(usize, bool) -> Line<'a>,
     ) {
-        let lines = self.scroll(area).map(|row| line(row, row == self.row));
+        self.draw_tall(frame, area, |row, is_at_cursor| [line(row, is_at_cursor)]);
+    }
+
+    /// Like `draw`, for rows of several lines. The scrollbar takes the last column of `area`.
+    pub fn draw_tall<'a, const HEIGHT: usize>(
+        &mut self,
+        frame: &mut Frame,
+        area: Rect,
+        lines: impl Fn(usize, bool) -> [Line<'a>; HEIGHT],
+    ) {
+        (self.area, self.row_height) = (area, super::cells(HEIGHT));
+        self.scroll_to_cursor();
+        let lines = self.shown().flat_map(|row| lines(row, row == self.row));
         draw_lines(frame, area, lines.collect());
+        draw_scrollbar(frame, area, self.shown(), self.count);
+    }
+
+    /// One step scrolls by one row. After a jump, the cursor is put in the middle.
+    fn scroll_to_cursor(&mut self) {
+        let page = self.page();
+        let is_near = (self.top.saturating_sub(1)..=self.top + page).contains(&self.row);
+        let top = if is_near {
+            self.top
+                .clamp((self.row + 1).saturating_sub(page), self.row)
+        } else {
+            self.row.saturating_sub(page / 2)
+        };
+        self.top = top.min(self.count.saturating_sub(page));
+    }
+
+    /// How many rows fit.
+    fn page(&self) -> usize {
+        usize::from(self.area.height / self.row_height.max(1)).max(1)
+    }
+
+    fn shown(&self) -> Range<usize> {
+        self.top..self.count.min(self.top + self.page())
     }
 }
 

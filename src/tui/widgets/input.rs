@@ -7,13 +7,14 @@ use tui_input::{Input, InputRequest};
 
 use super::{cells, theme};
 
-const MOST_PASTED_CHARACTERS: usize = 1024;
+/// What is typed or pasted past this is dropped.
+const MOST_CHARACTERS: usize = 1024;
 
 /// The edits that would type `text` as one line with no control characters.
 pub fn as_typing(text: &str) -> Vec<InputRequest> {
     text.trim()
         .chars()
-        .take(MOST_PASTED_CHARACTERS)
+        .take(MOST_CHARACTERS)
         .map(|c| InputRequest::InsertChar(if c.is_control() { ' ' } else { c }))
         .collect()
 }
@@ -22,6 +23,10 @@ pub fn as_typing(text: &str) -> Vec<InputRequest> {
 pub fn edit_input(input: &mut Input, edits: &[InputRequest]) -> bool {
     let mut has_changed = false;
     for &edit in edits {
+        let is_insertion = matches!(edit, InputRequest::InsertChar(_));
+        if is_insertion && input.value().chars().count() >= MOST_CHARACTERS {
+            break;
+        }
         has_changed |= input.handle(edit).is_some_and(|change| change.value);
     }
     has_changed

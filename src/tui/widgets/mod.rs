@@ -1,7 +1,9 @@
 //! Small pieces that several components use.
 
+mod buttons;
 mod cursor;
 mod input;
+mod scroll;
 mod text;
 pub mod theme;
 
@@ -9,9 +11,11 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::text::{Line, Span, Text};
 
-pub use cursor::{Cursor, Motion, pointer};
+pub use buttons::{Button, Buttons, Segment, total_width};
+pub use cursor::{Cursor, pointer};
 pub use input::{as_typing, draw_input, edit_input};
-pub use text::{clipped, fitted, highlighted, notice_lines, wrapped};
+pub use scroll::{Motion, Scroll};
+pub use text::{clipped, fitted, highlighted, last_words, notice_lines, wrapped};
 
 /// `area` less one column on each side.
 pub fn padded(area: Rect) -> Rect {

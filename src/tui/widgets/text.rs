@@ -17,6 +17,18 @@ pub fn fitted(text: &str, width: usize) -> String {
     text + &padding
 }
 
+/// As many whole words from the end of `name` as fit in `width`. The end of a product's name says
+/// the most: `RX 7900 XTX` for `Radeon RX 7900 XTX`.
+pub fn last_words(name: &str, width: usize) -> Option<&str> {
+    let later_words = name.match_indices(' ').map(|(space, _)| &name[space + 1..]);
+    // An ending that has lost the model's number, such as `XTX`, names nothing.
+    let endings = later_words.filter(|ending| ending.contains(|c: char| c.is_ascii_digit()));
+    [name]
+        .into_iter()
+        .chain(endings)
+        .find(|words| words.width() <= width)
+}
+
 /// `name` in `width` columns, with what the query matches picked out.
 pub fn highlighted(name: &str, query: &Query, width: usize, style: Style) -> Vec<Span<'static>> {
     let matched = highlights(query, name);
