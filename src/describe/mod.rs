@@ -1,7 +1,8 @@
-//! What there is to say about an option, GPU or feature, for the detail pane and `show` alike.
+//! What there is to say about an option, GPU, feature or kernel, for the detail pane and `show` alike.
 
 mod compare;
 mod hardware;
+mod kernel;
 mod option;
 
 use itertools::Itertools;
@@ -9,6 +10,7 @@ use itertools::Itertools;
 use crate::text::wrapping;
 pub use compare::{Difference, compare_compilers, compare_gpus};
 pub use hardware::{feature_sheet, gpu_sheet, gpus_with};
+pub use kernel::{PARTIAL, kernel_sheet};
 pub use option::{as_typed, default_label, option_sheet, value_hint};
 
 #[derive(Debug, Default)]

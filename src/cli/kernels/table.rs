@@ -4,11 +4,10 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use crate::cli::output;
+use crate::describe::PARTIAL;
 use crate::figures::{Figure, Kernel};
 use crate::text::ellipsize;
 
-/// Follows a figure that a caveat applies to.
-pub const PARTIAL: char = '*';
 /// Columns are dropped until the names have this much room.
 const NAME_WIDTH: usize = 36;
 /// A column of this importance or more is shown even if it holds only zeros.

@@ -6,9 +6,9 @@ use strum::VariantArray;
 
 use super::{Report, table};
 use crate::cli::output::{print, print_table, sheet_text, terminal_width};
-use crate::describe::Sheet;
+use crate::describe::{PARTIAL, kernel_sheet};
 use crate::figures::baseline::{Comparison, Counts};
-use crate::figures::{Caveat, Change, Figure, Kernel, Mix, short_names, summarise};
+use crate::figures::{Caveat, Change, Figure, Kernel, short_names, summarise};
 use crate::text::{counted, wrapping};
 
 /// With the summary of ten GPUs, this many rows fit on a tall screen.
@@ -39,55 +39,13 @@ pub(super) fn print_report(report: &Report, by: Option<Figure>, all: bool) -> Re
     Ok(())
 }
 
-fn kernel_sheet(kernel: &Kernel, mix: Option<Mix>) -> Sheet {
-    let mut rows = vec![("GPU".to_owned(), kernel.target.clone())];
-    for figure in kernel.vendor().into_iter().flat_map(Figure::of) {
-        let mut value = kernel
-            .figure(figure)
-            .map_or("unknown".into(), |n| n.to_string());
-        if kernel.is_partial(figure) {
-            value.push(table::PARTIAL);
-        }
-        if let (Figure::Occupancy, Some(occupancy)) = (figure, &kernel.occupancy) {
-            value += &format!(" of {} waves, limited by {occupancy}", occupancy.max_waves);
-        }
-        rows.push((figure.to_string(), value));
-    }
-    rows.extend(
-        kernel
-            .max_block
-            .map(|most| ("block size".into(), format!("up to {most}"))),
-    );
-    rows.extend(mix.map(|mix| ("instruction mix".into(), mix.to_string())));
-    let caveats = kernel.caveats.iter();
-    rows.extend(caveats.map(|c| {
-        (
-            format!("{} {}", table::PARTIAL, c.label()),
-            c.explanation().into(),
-        )
-    }));
-    if kernel.name != kernel.demangled {
-        rows.push(("symbol".into(), kernel.name.clone()));
-    }
-    Sheet {
-        title: kernel.demangled.clone(),
-        rows,
-        ..Sheet::default()
-    }
-}
-
 fn print_caveats<'a>(shown: impl Iterator<Item = &'a Kernel>, width: Option<usize>) -> Result<()> {
     let present = shown.flat_map(|kernel| &kernel.caveats).collect_vec();
     for caveat in Caveat::VARIANTS
         .iter()
         .filter(|caveat| present.contains(caveat))
     {
-        let line = format!(
-            "{} {}: {}",
-            table::PARTIAL,
-            caveat.label(),
-            caveat.explanation()
-        );
+        let line = format!("{} {}: {}", PARTIAL, caveat.label(), caveat.explanation());
         print(textwrap::fill(
             &line,
             wrapping(width.unwrap_or(usize::MAX)).subsequent_indent("  "),

@@ -1,0 +1,40 @@
+//! The sheet of a kernel.
+
+use super::Sheet;
+use crate::figures::{Figure, Kernel, Mix};
+
+/// Follows a figure that a caveat applies to.
+pub const PARTIAL: char = '*';
+
+pub fn kernel_sheet(kernel: &Kernel, mix: Option<Mix>) -> Sheet {
+    let mut sheet = Sheet::new(&kernel.demangled);
+    sheet.row("GPU", &kernel.target);
+    for figure in kernel.vendor().into_iter().flat_map(Figure::of) {
+        let mut value = kernel
+            .figure(figure)
+            .map_or("unknown".into(), |n| n.to_string());
+        if kernel.is_partial(figure) {
+            value.push(PARTIAL);
+        }
+        if let (Figure::Occupancy, Some(occupancy)) = (figure, &kernel.occupancy) {
+            value += &format!(" of {} waves, limited by {occupancy}", occupancy.max_waves);
+        }
+        sheet.row(figure, value);
+    }
+    if let Some(most) = kernel.max_block {
+        sheet.row("block size", format!("up to {most}"));
+    }
+    if let Some(mix) = mix {
+        sheet.row("instruction mix", mix);
+    }
+    for caveat in &kernel.caveats {
+        sheet.row(
+            format!("{PARTIAL} {}", caveat.label()),
+            caveat.explanation(),
+        );
+    }
+    if kernel.name != kernel.demangled {
+        sheet.folded_row("symbol", &kernel.name);
+    }
+    sheet
+}
