@@ -24,7 +24,6 @@ use crate::{binary_file, files};
 const LARGEST_BASELINE: u64 = 512 << 20;
 
 #[derive(clap::Args)]
-#[command(mut_arg("kernel", |file| file.value_name("FILE").help(FILE_HELP)))]
 pub struct Arguments {
     #[command(flatten)]
     build: BuildArguments,
@@ -41,9 +40,6 @@ pub struct Arguments {
     #[arg(long)]
     all: bool,
 }
-
-const FILE_HELP: &str =
-    "Source, as `try` takes it, or a built object, archive, library, program or device binary";
 
 #[derive(Default)]
 struct Report {
