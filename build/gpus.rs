@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::catalog::{About, Family, Feature, Gpu, IcpxTarget, Release, Table, Vendor};
+use crate::catalog::{About, Family, Feature, Gpu, IcpxTarget, Table, Vendor};
 use crate::read;
+use crate::releases::JoinedRelease;
 
 #[derive(Deserialize)]
 struct GpuFile {
@@ -48,16 +49,13 @@ enum Cell {
     Figures(Vec<u32>),
 }
 
-pub fn join(releases: &[Release]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
+pub fn join(releases: &[JoinedRelease]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
     let (mut gpus, mut rows, mut capabilities) = (Vec::new(), BTreeMap::new(), Vec::new());
     let mut icpx: Generated<IcpxTarget> = read("data/generated/icpx-targets.json")?;
     for (vendor, file) in [(Vendor::Amd, "amd"), (Vendor::Intel, "intel")] {
         let mut judged: Generated<Row> = read(format!("data/generated/capabilities-{file}.json"))?;
-        for GpuEntry {
-            mut gpu,
-            read: mut row,
-        } in read::<GpuFile>(format!("data/gpus/{file}.toml"))?.gpu
-        {
+        for entry in read::<GpuFile>(format!("data/gpus/{file}.toml"))?.gpu {
+            let (mut gpu, mut row) = (entry.gpu, entry.read);
             gpu.family = Family::of(vendor, &gpu.name);
             gpu.row = Some(gpus.len());
             gpu.icpx = icpx.gpus.remove(&gpu.name);
@@ -88,12 +86,13 @@ pub fn join(releases: &[Release]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
     Ok((gpus, features))
 }
 
-fn add_release_facts(gpu: &mut Gpu, releases: &[Release]) {
-    for (index, release) in releases.iter().enumerate() {
-        let Some(processor) = gpu.spellings().find_map(|name| release.processor(name)) else {
+fn add_release_facts(gpu: &mut Gpu, releases: &[JoinedRelease]) {
+    for JoinedRelease { shipped, release } in releases {
+        let read = |name| release.processor(name).filter(|known| !known.assumed);
+        let Some(processor) = gpu.spellings().find_map(read) else {
             continue;
         };
-        gpu.releases.insert(index);
+        gpu.releases.insert(shipped);
         gpu.aliases.extend(processor.aliases.iter().cloned());
         gpu.bits.extend(processor.bits.iter().cloned());
         gpu.version = processor.version.clone().or(gpu.version.take());

@@ -3,6 +3,7 @@
 
 mod gpus;
 mod options;
+mod releases;
 
 #[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../src/catalog"]
@@ -16,7 +17,9 @@ mod catalog {
     pub mod search_text;
     mod set;
     mod tables;
-    pub use {doc::*, facts::*, feature::*, gpu::*, option::*, release::*, set::*, tables::*};
+    mod version;
+    pub use {doc::*, facts::*, feature::*, gpu::*, option::*, release::*};
+    pub use {set::*, tables::*, version::*};
 }
 
 use std::path::{Path, PathBuf};
@@ -26,7 +29,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use catalog::{Feature, Gpu, Opt, Release, Shipped, Tables, version_key};
+use catalog::{Feature, Gpu, Opt, Tables};
 
 #[derive(Deserialize)]
 struct Vocabulary {
@@ -35,16 +38,13 @@ struct Vocabulary {
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=data");
-    let mut releases: Vec<Release> = read_all("data/releases")?;
-    releases.sort_by_key(|release| (release.vendor, version_key(&release.name)));
-
+    let (releases, encoded) = releases::join()?;
     let (gpus, features) = gpus::join(&releases)?;
-    let (shipped, encoded) = encode(&releases)?;
     let tables = Tables {
         options: options::join(&releases)?,
         gpus,
         features,
-        releases: shipped,
+        releases: releases.into_iter().map(|joined| joined.shipped).collect(),
         synonyms: read::<Vocabulary>("data/vocabulary.toml")?.synonyms,
     };
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo sets OUT_DIR")?);
@@ -54,47 +54,12 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn search_texts(
-    Tables {
-        options,
-        gpus,
-        features,
-        ..
-    }: &Tables,
-) -> String {
-    let texts = options
-        .iter()
-        .map(Opt::search_text)
-        .chain(gpus.iter().map(Gpu::search_text));
-    let texts: Vec<String> = texts
-        .chain(features.iter().map(Feature::search_text))
-        .collect();
+fn search_texts(tables: &Tables) -> String {
+    let options = tables.options.iter().map(Opt::search_text);
+    let gpus = tables.gpus.iter().map(Gpu::search_text);
+    let features = tables.features.iter().map(Feature::search_text);
+    let texts: Vec<String> = options.chain(gpus).chain(features).collect();
     texts.join(&catalog::search_text::ITEM_SEPARATOR.to_string())
-}
-
-fn encode(releases: &[Release]) -> Result<(Vec<Shipped>, Vec<u8>)> {
-    let (mut shipped, mut encoded) = (Vec::new(), Vec::new());
-    for mut release in releases.iter().cloned() {
-        if let Some(name) = &release.base {
-            let base = releases.iter().find(|base| base.name == *name);
-            release.complete_from(base.with_context(|| format!("no release {name}"))?);
-        }
-        let start = encoded.len();
-        encoded.extend(bitcode::encode(&release));
-        let Release {
-            name,
-            vendor,
-            driver,
-            ..
-        } = release;
-        shipped.push(Shipped {
-            name,
-            vendor,
-            driver,
-            span: (start, encoded.len()),
-        });
-    }
-    Ok((shipped, encoded))
 }
 
 fn read<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {

@@ -1,11 +1,13 @@
 //! Joins each option's facts from every release with what we say about it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::catalog::{Doc, Facts, Kind, Opt, OptionId, Release, ReleaseSet, Rules, Set};
+use crate::catalog::{Doc, Facts, Kind, Opt, OptionId, Rules, Set};
+use crate::releases::JoinedRelease;
 
 const PROSE: [&str; 7] = [
     "summary",
@@ -17,26 +19,8 @@ const PROSE: [&str; 7] = [
     "common",
 ];
 
-pub fn join(releases: &[Release]) -> Result<Vec<Opt>> {
-    let mut options = BTreeMap::new();
-    for (index, release) in releases.iter().enumerate().rev() {
-        for facts in &release.options {
-            let option = options
-                .entry(facts.id.clone())
-                .or_insert_with(|| blank(facts.clone()));
-            option.releases.insert(index);
-            for spelling in &facts.spellings {
-                if !option
-                    .facts
-                    .spellings
-                    .iter()
-                    .any(|known| known.text == spelling.text)
-                {
-                    option.facts.spellings.push(spelling.clone());
-                }
-            }
-        }
-    }
+pub fn join(releases: &[JoinedRelease]) -> Result<Vec<Opt>> {
+    let mut options = from_releases(releases);
     for file in crate::read_all::<BTreeMap<Set, BTreeMap<String, toml::Table>>>("data/options")? {
         for (set, entries) in file {
             for (name, entry) in entries {
@@ -44,19 +28,38 @@ pub fn join(releases: &[Release]) -> Result<Vec<Opt>> {
                 let doc = doc(entry).with_context(|| format!("the entry for {id}"))?;
                 // An option that no release has yet is what the next probe looks for.
                 let wanted = Facts::new(id.clone(), Kind::Text, Vec::new());
-                options.entry(id).or_insert_with(|| blank(wanted)).doc = Some(doc);
+                options.entry(id).or_insert(Opt::undescribed(wanted)).doc = Some(doc);
             }
         }
     }
     Ok(options.into_values().collect())
 }
 
-fn blank(facts: Facts) -> Opt {
-    Opt {
-        facts,
-        doc: None,
-        releases: ReleaseSet::default(),
+/// Each option has the facts of the release that counts most, and the spellings of them all.
+fn from_releases(releases: &[JoinedRelease]) -> BTreeMap<OptionId, Opt> {
+    let mut ranked: Vec<_> = releases.iter().collect();
+    ranked.sort_by_key(|joined| Reverse(joined.shipped.authority()));
+    let mut options = BTreeMap::new();
+    for JoinedRelease { shipped, release } in ranked {
+        // What `llvm-main` takes from its base is left to that base.
+        let counts = |facts: &&Facts| !facts.assumed || shipped.upstream.is_some();
+        for facts in release.options.iter().filter(counts) {
+            let entry = options.entry(facts.id.clone());
+            let option = entry.or_insert_with(|| Opt::undescribed(facts.clone()));
+            if facts.assumed {
+                option.assumed_in.insert(shipped);
+            } else {
+                option.releases.insert(shipped);
+            }
+            let spellings = &mut option.facts.spellings;
+            for spelling in &facts.spellings {
+                if !spellings.iter().any(|known| known.text == spelling.text) {
+                    spellings.push(spelling.clone());
+                }
+            }
+        }
     }
+    options
 }
 
 fn doc(entry: toml::Table) -> Result<Doc> {

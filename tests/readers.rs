@@ -1,4 +1,4 @@
-//! `gpuflags compilers` and `compare`, on made-up definition files and mock programs.
+//! `gpuflags compilers add`, on made-up definition files and source trees.
 
 mod support;
 
@@ -292,86 +292,4 @@ fn what_is_no_compiler_is_refused() {
         user.run(&format!("compilers add {place}"))
             .refused(&[reason]);
     }
-}
-
-/// An llc or clang with one option. It notes each run, and knows no other option that it is asked about.
-fn mock(kind: &str, option: &str) -> String {
-    format!(
-        r#"echo run >> "$HOME/runs"
-        case "$*" in
-          --version) echo '{kind} version 19.1.0' ;;
-          *mcpu=help*|*supported-cpus*) printf 'Available CPUs for this target:\n\n  gfx90a - One\n\n' ;;
-          *help-list-hidden*) echo '  --{option}=<uint> - Made up' ;;
-          *print-all-options*) echo '  --{option} = 5 (default: 5)' ;;
-          *zz@*) for word; do echo "Unknown command line argument '$word'." >&2; done ;;
-        esac"#
-    )
-}
-
-#[test]
-fn a_probe_is_kept_until_the_program_changes() {
-    let user = User::new();
-    let export = |option: &str| user.run(&format!("export --gpu gfx90a {option}=7"));
-    user.install("llc", &mock("LLVM", "amdgpu-first"));
-    assert_eq!(
-        export("amdgpu-first").says(&["using llc"]).ok(),
-        "llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -amdgpu-first=7"
-    );
-    let runs = user.read("runs");
-    export("amdgpu-first").ok();
-    assert_eq!(user.read("runs"), runs);
-
-    user.install("llc", &mock("LLVM", "amdgpu-the-second"));
-    export("amdgpu-the-second").ok();
-    export("amdgpu-first").refused(&["amdgpu-first"]);
-}
-
-#[test]
-fn hipcc_is_probed_through_the_clang_of_its_own_version() {
-    let user = User::new();
-    user.install("clang", &mock("clang", "amdgpu-of-another"));
-    user.install("clang-19", &mock("clang", "amdgpu-its-own"));
-    user.install(
-        "hipcc",
-        r#"printf 'HIP version: 5.2\nclang version 19.1.0\nInstalledDir: %s/bin\n' "$HOME""#,
-    );
-    let line = user.run("export --compiler hipcc --gpu gfx90a amdgpu-its-own=7");
-    assert_eq!(
-        line.ok(),
-        "hipcc --offload-arch=gfx90a -mllvm -amdgpu-its-own=7"
-    );
-}
-
-#[test]
-fn releases_are_compared() {
-    let user = User::new();
-    for (releases, change) in [
-        ("llvm-16 llvm-19", "removed amdgpu/amdgpu-sroa"),
-        ("llvm-19 llvm-22", "added amdgpu/amdgpu-sched-strategy"),
-        (
-            "llvm-19 llvm-22",
-            "default amdgpu/amdgpu-nsa-threshold: 3 -> 2",
-        ),
-        ("llvm-19 llvm-22", "GPU added gfx950"),
-        (
-            "llvm-23 llvm-main",
-            "renamed amdgpu/amdgpu-enable-aa: enable-amdgpu-aa -> amdgpu-enable-aa",
-        ),
-        (
-            "llvm-22 llvm-22",
-            "llvm-22 and llvm-22 have the same options and GPUs",
-        ),
-    ] {
-        let table = user.run(&format!("compare {releases}"));
-        assert!(
-            table
-                .ok()
-                .lines()
-                .any(|row| row.split_whitespace().eq(change.split(' '))),
-            "no `{change}` in {}",
-            table.ok()
-        );
-    }
-    user.run("compare llvm-22 igc-2.40")
-        .refused(&["different vendors"]);
 }

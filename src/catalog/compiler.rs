@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bitcode::{Decode, Encode};
 use strum::Display;
 
-use super::{Facts, Family, Gpu, Opt, OptionId, Processor, Release, ReleaseSet, Vendor, catalog};
+use super::{Facts, Family, Gpu, Opt, OptionId, Processor, Release, ReleaseId, Shipped};
+use super::{Vendor, catalog};
 
 #[derive(Debug)]
 pub struct Compiler {
@@ -17,6 +18,8 @@ pub struct Compiler {
     pub own_options: Vec<Opt>,
     pub own_gpus: Vec<Gpu>,
     own_names: OnceLock<HashMap<String, usize>>,
+    /// The index of the shipped release that this is, or is nearest to.
+    shipped: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -53,53 +56,42 @@ impl Tool {
 }
 
 impl Compiler {
-    pub(super) fn shipped(release: Release) -> Self {
-        let (own_options, own_gpus, own_names) = Default::default();
+    pub(super) fn new(release: Release, origin: Origin, shipped: usize) -> Self {
+        let (own_options, own_gpus) = match origin {
+            Origin::Shipped => Default::default(),
+            Origin::Source | Origin::Program(_) => (own_options(&release), own_gpus(&release)),
+        };
         Self {
-            release,
-            origin: Origin::Shipped,
-            own_options,
-            own_gpus,
-            own_names,
-        }
-    }
-
-    /// A user's compiler. Like the shipped ones, it lives until the program ends.
-    pub fn adopt(mut release: Release, origin: Origin) -> &'static Self {
-        if let Some(base) = release
-            .base
-            .as_deref()
-            .and_then(|name| catalog().release(name))
-        {
-            release.complete_from(&base.release);
-        }
-        let is_new = |facts: &&Facts| catalog().option(&facts.id).is_none();
-        let own_options: Vec<Opt> = (release.options.iter().filter(is_new))
-            .map(|facts| Opt {
-                facts: facts.clone(),
-                doc: None,
-                releases: ReleaseSet::default(),
-            })
-            .collect();
-        let own_gpus = (release.processors.iter())
-            .filter(|processor| catalog().gpu(&processor.name).is_none())
-            .map(|processor| Gpu {
-                name: processor.name.clone(),
-                family: Family::of(release.vendor, &processor.name),
-                aliases: processor.aliases.clone(),
-                version: processor.version.clone(),
-                bits: processor.bits.clone(),
-                ..Gpu::default()
-            })
-            .collect();
-        let own_names = OnceLock::new();
-        Box::leak(Box::new(Self {
             release,
             origin,
             own_options,
             own_gpus,
-            own_names,
-        }))
+            own_names: OnceLock::new(),
+            shipped,
+        }
+    }
+
+    /// A user's compiler, with what was not read filled in from its base.
+    pub fn adopt(mut release: Release, origin: Origin) -> &'static Self {
+        let base = match &release.base {
+            Some(id) => catalog().compiler(catalog().nearest_release(id)),
+            None => catalog().newest(release.vendor),
+        };
+        release.complete_from(&base.release);
+        Self::intern(release, origin, base.shipped)
+    }
+
+    /// Compilers live until the program ends, so equal ones share one allocation.
+    pub(super) fn intern(release: Release, origin: Origin, shipped: usize) -> &'static Self {
+        static INTERNED: Mutex<Vec<&Compiler>> = Mutex::new(Vec::new());
+        let mut interned = INTERNED.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_equal = |known: &&Self| known.origin == origin && known.release == release;
+        if let Some(known) = interned.iter().copied().find(is_equal) {
+            return known;
+        }
+        let compiler = Box::leak(Box::new(Self::new(release, origin, shipped)));
+        interned.push(compiler);
+        compiler
     }
 
     pub fn name(&self) -> &str {
@@ -118,15 +110,33 @@ impl Compiler {
     }
 
     /// The shipped release that this is, or is nearest to.
+    pub fn shipped(&self) -> &'static Shipped {
+        &catalog().releases[self.shipped]
+    }
+
     pub fn shipped_name(&self) -> &str {
-        match (&self.origin, &self.release.base) {
-            (Origin::Source | Origin::Program(_), Some(base)) => base,
-            _ => self.name(),
-        }
+        &self.shipped().name
+    }
+
+    /// For a patch release that is shipped only by name: the patch that was read in its place.
+    pub fn stand_in_patch(&self) -> Option<ReleaseId> {
+        let shipped = self.shipped();
+        let asked: ReleaseId = self.name().parse().ok()?;
+        let was_read = asked == shipped.id || shipped.patches.contains(&asked.version);
+        let version = shipped.patches.last()?.clone();
+        (self.origin == Origin::Shipped && !was_read).then_some(ReleaseId { version, ..asked })
     }
 
     pub fn facts(&self, option: &Opt) -> Option<&Facts> {
         self.release.facts(option.id())
+    }
+
+    /// Whether its base answers for it, as to having this option or lacking it.
+    pub fn assumes(&self, id: &OptionId) -> bool {
+        let is_unread = self.release.base.is_some() && !self.release.exhaustive.contains(&id.set);
+        self.release
+            .facts(id)
+            .map_or(is_unread, |facts| facts.assumed)
     }
 
     /// `gpu` under its canonical name, or else under an alias that this compiler takes.
@@ -154,6 +164,25 @@ impl Compiler {
         });
         self.own_options.get(*index.get(name)?)
     }
+}
+
+fn own_options(release: &Release) -> Vec<Opt> {
+    let is_new = |facts: &&Facts| catalog().option(&facts.id).is_none();
+    let new = release.options.iter().filter(is_new);
+    new.cloned().map(Opt::undescribed).collect()
+}
+
+fn own_gpus(release: &Release) -> Vec<Gpu> {
+    let is_new = |processor: &&Processor| catalog().gpu(&processor.name).is_none();
+    let gpu = |processor: &Processor| Gpu {
+        name: processor.name.clone(),
+        family: Family::of(release.vendor, &processor.name),
+        aliases: processor.aliases.clone(),
+        version: processor.version.clone(),
+        bits: processor.bits.clone(),
+        ..Gpu::default()
+    };
+    release.processors.iter().filter(is_new).map(gpu).collect()
 }
 
 impl PartialEq for Compiler {

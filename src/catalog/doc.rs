@@ -6,7 +6,7 @@ use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use super::{BackEnd, Meaning, OptionId};
+use super::{BackEnd, Meaning, OptionId, ReleaseId};
 
 #[derive(Debug, Deserialize, Encode, Decode)]
 pub struct Doc {
@@ -32,8 +32,10 @@ pub struct Doc {
 pub struct Rules {
     /// The only values that make sense, where the compiler takes any.
     pub values: Vec<String>,
-    /// The first release that acts on a value, for those that came later than the option.
-    pub since: BTreeMap<String, String>,
+    /// For a value that came later than the option: the first release of each series that acts on it.
+    pub since: BTreeMap<String, Vec<ReleaseId>>,
+    /// The value that does not have the option's risk, where that is not simply the default.
+    pub safe: Option<String>,
     pub range: Option<(i64, i64)>,
     /// What a sweep tries: a few numbers, or the part of an enum that is worth it.
     pub sweep: Vec<String>,
@@ -133,7 +135,7 @@ pub enum Grfs {
 #[derive(Debug, Default, PartialEq, Deserialize, Encode, Decode)]
 #[serde(default, deny_unknown_fields)]
 pub struct DriverFlag {
-    /// The flag, or the start of one that takes a value. Target-ID features have none.
+    /// The flag, or the start of one that takes a value. Target features have none.
     pub flag: Option<String>,
     pub negation: Option<String>,
     pub choices: Vec<String>,
@@ -145,6 +147,8 @@ pub struct DriverFlag {
     pub only: Vec<Language>,
     /// The subtarget feature that it switches.
     pub feature: Option<String>,
+    /// The driver has no flag for that feature, so it goes through `-Xclang -target-feature`.
+    pub bare_feature: bool,
     /// The capability that a value needs.
     pub capabilities: BTreeMap<String, String>,
     /// For a value that the driver refuses alone: `NAME=VALUE` settings, one of which it needs.
@@ -156,6 +160,8 @@ pub struct DriverFlag {
     pub defers_codegen: bool,
     /// A link that generates code needs it too.
     pub at_link: bool,
+    /// A driver that knows it may still call it unused in a plain HIP compile.
+    pub may_go_unused: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]
@@ -183,7 +189,7 @@ pub enum Language {
 #[derive(Debug, PartialEq, Deserialize, Encode, Decode)]
 #[serde(deny_unknown_fields)]
 pub struct Failure {
-    pub releases: Vec<String>,
+    pub releases: Vec<ReleaseId>,
     /// The values that fail, where others do not.
     #[serde(default)]
     pub values: Vec<String>,

@@ -179,6 +179,8 @@ pub enum Form {
     Joined,
     Separate,
     JoinedOrSeparate,
+    /// As a sign in front: LLVM's `+NAME` or `-NAME`.
+    TargetFeature,
 }
 
 #[derive(

@@ -11,9 +11,11 @@ mod option_names;
 mod release;
 mod search_text;
 mod set;
+mod shipped;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod version;
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -23,7 +25,7 @@ use crate::fault::Fault;
 use crate::text::{alternatives, nearest, squash};
 
 pub use self::{compiler::*, facts::*, feature::*, gpu::*, option::*, option_names::*};
-pub use self::{doc::*, release::*, set::*, tables::*};
+pub use self::{doc::*, release::*, set::*, tables::*, version::*};
 
 const TABLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
 const RELEASES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/releases.bin"));
@@ -154,77 +156,5 @@ impl Catalog {
         self.gpus
             .iter()
             .filter(|generic| generic.covers.contains(&gpu.name))
-    }
-
-    pub fn release(&self, name: &str) -> Option<&Compiler> {
-        let index = self
-            .releases
-            .iter()
-            .position(|r| r.name.eq_ignore_ascii_case(name))?;
-        Some(self.compiler_at(index))
-    }
-
-    /// The newest release with a number.
-    pub fn newest(&self, vendor: Vendor) -> &Compiler {
-        self.nearest_release(vendor, &[u32::MAX - 1])
-    }
-
-    /// The last release that is not newer than `version`, or else the oldest.
-    pub fn nearest_release(&self, vendor: Vendor, version: &[u32]) -> &Compiler {
-        self.last_release(vendor, |release| {
-            version_key(&release.name).as_slice() <= version
-        })
-    }
-
-    pub fn last_release(&self, vendor: Vendor, fits: impl Fn(&Shipped) -> bool) -> &Compiler {
-        let own = || {
-            self.releases
-                .iter()
-                .enumerate()
-                .filter(|(_, r)| r.vendor == vendor)
-        };
-        let found = own().rfind(|(_, release)| fits(release)).or(own().next());
-        self.compiler_at(found.map_or(0, |(index, _)| index))
-    }
-
-    fn compiler_at(&self, index: usize) -> &Compiler {
-        let (start, end) = self.releases[index].span;
-        self.compilers[index].get_or_init(|| Compiler::shipped(decode(&RELEASES[start..end])))
-    }
-
-    /// Whether one of a vendor's two newest releases is among these.
-    pub fn is_current(&self, set: ReleaseSet) -> bool {
-        let is_recent = |index: usize| {
-            self.releases
-                .get(index + 2)
-                .is_none_or(|later| later.vendor != self.releases[index].vendor)
-        };
-        (0..self.releases.len()).any(|index| set.contains(index) && is_recent(index))
-    }
-
-    pub fn release_names(&self, set: ReleaseSet) -> Vec<&str> {
-        let members = self
-            .releases
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| set.contains(*index));
-        members.map(|(_, release)| release.name.as_str()).collect()
-    }
-
-    /// Such as `llvm-14 to llvm-17, llvm-main`.
-    pub fn release_ranges(&self, set: ReleaseSet) -> String {
-        let runs = self
-            .releases
-            .iter()
-            .enumerate()
-            .chunk_by(|(index, _)| set.contains(*index));
-        let members = runs.into_iter().filter(|(is_member, _)| *is_member);
-        let mut ranges = members.map(
-            |(_, run)| match run.map(|(_, r)| &*r.name).collect_vec()[..] {
-                [first, _, .., last] => format!("{first} to {last}"),
-                ref few => few.join(", "),
-            },
-        );
-        ranges.join(", ")
     }
 }

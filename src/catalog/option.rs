@@ -4,30 +4,18 @@ use std::sync::LazyLock;
 
 use bitcode::{Decode, Encode};
 
-use super::{Doc, Facts, Kind, OptionId, Risk, Rules, Vendor};
+use super::{Doc, Facts, Kind, OptionId, ReleaseSet, Risk, Rules, Vendor};
 
 #[derive(Debug, Encode, Decode)]
 pub struct Opt {
-    /// From the newest release that has it, with the spellings of every release.
+    /// From the newest release that has it (upstream's, if any has), with the spellings of every release.
     pub facts: Facts,
     /// `None` for an option that only the user's compiler knows.
     pub doc: Option<Doc>,
+    /// The releases that were seen to have it.
     pub releases: ReleaseSet,
-}
-
-/// Shipped releases, as bits in the catalog's order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Encode, Decode)]
-pub struct ReleaseSet(u64);
-
-impl ReleaseSet {
-    #[allow(dead_code, reason = "the build script fills the sets")]
-    pub fn insert(&mut self, index: usize) {
-        self.0 |= 1 << index;
-    }
-
-    pub fn contains(self, index: usize) -> bool {
-        self.0 & (1 << index) != 0
-    }
+    /// The releases of a fork that were not asked, but whose upstream release has it.
+    pub assumed_in: ReleaseSet,
 }
 
 impl PartialEq for Opt {
@@ -37,6 +25,16 @@ impl PartialEq for Opt {
 }
 
 impl Opt {
+    /// An option that has no description and is in no shipped release.
+    pub fn undescribed(facts: Facts) -> Self {
+        Self {
+            facts,
+            doc: None,
+            releases: ReleaseSet::default(),
+            assumed_in: ReleaseSet::default(),
+        }
+    }
+
     pub fn id(&self) -> &OptionId {
         &self.facts.id
     }

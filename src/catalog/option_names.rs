@@ -73,8 +73,14 @@ impl OptionNames<'_> {
                 compiler,
             )
         };
-        let is_foreign = |option: &&Opt| self.vendor.is_some_and(|v| v != option.vendor());
-        shipped.chain(own).sorted_by_key(is_foreign).map(named)
+        // Where sets share the name, it means the option that the user's compiler has.
+        let rank = |option: &&Opt| {
+            let is_foreign = self.vendor.is_some_and(|v| v != option.vendor());
+            let is_had = self.compilers.iter().any(|c| c.facts(option).is_some());
+            let is_outdated = !is_had && !catalog().is_current(option.releases);
+            (is_foreign, !is_had, is_outdated)
+        };
+        shipped.chain(own).sorted_by_key(rank).map(named)
     }
 
     /// The option that `typed` names: `NAME` or `SET/NAME`, with or without dashes, and in any

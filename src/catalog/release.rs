@@ -6,7 +6,7 @@ use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 
 use super::facts::is_default;
-use super::{Facts, OptionId, Set, Vendor};
+use super::{Facts, OptionId, ReleaseId, Set, Vendor, Version};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Encode, Decode)]
 #[serde(deny_unknown_fields)]
@@ -14,12 +14,15 @@ pub struct Release {
     pub name: String,
     pub vendor: Vendor,
     pub read_from: Vec<String>,
+    /// The patch releases that were read and have these facts, oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub patches: Vec<Version>,
     /// The version of the Intel driver, and so of ocloc, that goes with this IGC.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub driver: Option<String>,
+    pub driver: Option<Version>,
     /// The shipped release that answers for whatever was not read.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub base: Option<String>,
+    pub base: Option<ReleaseId>,
     /// The sets that were read in full, so that an absent option is really absent.
     pub exhaustive: BTreeSet<Set>,
     /// `None` where they were not read.
@@ -99,6 +102,7 @@ impl Release {
             name: String::new(),
             vendor,
             read_from: Vec::new(),
+            patches: Vec::new(),
             driver: None,
             base: None,
             exhaustive: BTreeSet::new(),
@@ -138,38 +142,18 @@ impl Release {
 
     /// Fills in from `base` whatever was not read, marked as assumed.
     pub fn complete_from(&mut self, base: &Release) {
-        let unread = base
-            .options
-            .iter()
-            .filter(|facts| !self.exhaustive.contains(&facts.id.set));
-        self.add(
-            unread
-                .map(|facts| Facts {
-                    assumed: true,
-                    ..facts.clone()
-                })
-                .collect::<Vec<_>>(),
-        );
+        let assumed = |facts: &Facts| Facts {
+            assumed: true,
+            ..facts.clone()
+        };
+        let is_unread = |facts: &&Facts| !self.exhaustive.contains(&facts.id.set);
+        let unread: Vec<Facts> = base.options.iter().filter(is_unread).map(assumed).collect();
+        self.add(unread);
+        self.complete_processors_from(base);
 
-        let all_processors_read =
-            !self.processors.is_empty() && self.exhaustive.contains(&Set::Amdgpu);
-        for known in &base.processors {
-            match self
-                .processors
-                .iter_mut()
-                .find(|own| own.name == known.name)
-            {
-                Some(own) => own.switchable = own.switchable.take().or(known.switchable.clone()),
-                None if all_processors_read || self.driver.is_some() => {}
-                None => self.processors.push(Processor {
-                    assumed: true,
-                    ..known.clone()
-                }),
-            }
-        }
         let inherited = base.behaviours.iter().flatten().copied();
         match &mut self.behaviours {
-            // An ocloc shows only its own behaviour, not its IGC's.
+            // An ocloc shows whether it takes `-device_options`, but nothing of how its IGC behaves.
             Some(own) if self.driver.is_some() => {
                 own.extend(inherited.filter(|b| *b != Behaviour::DeviceOptions))
             }
@@ -177,17 +161,22 @@ impl Release {
             None => self.behaviours = Some(inherited.collect()),
         }
     }
-}
 
-/// The numbers in a release's name or a version, for ordering. `llvm-main` sorts last.
-pub fn version_key(text: &str) -> Vec<u32> {
-    let numbers: Vec<u32> = text
-        .split(|c: char| !c.is_ascii_digit())
-        .filter_map(|part| part.parse().ok())
-        .collect();
-    if numbers.is_empty() {
-        vec![u32::MAX]
-    } else {
-        numbers
+    fn complete_processors_from(&mut self, base: &Release) {
+        let has_own_list = match self.vendor {
+            Vendor::Amd => !self.processors.is_empty() && self.exhaustive.contains(&Set::Amdgpu),
+            Vendor::Intel => self.driver.is_some(),
+        };
+        for known in &base.processors {
+            let mut own = self.processors.iter_mut();
+            match own.find(|own| own.name == known.name) {
+                Some(own) => own.switchable = own.switchable.take().or(known.switchable.clone()),
+                None if has_own_list => {}
+                None => self.processors.push(Processor {
+                    assumed: true,
+                    ..known.clone()
+                }),
+            }
+        }
     }
 }

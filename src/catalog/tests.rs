@@ -119,15 +119,10 @@ fn rules_refer_to_things_that_exist() {
                 "{id}: {setting}"
             );
         }
-        for release in rules
-            .since
-            .values()
-            .chain(rules.fails.iter().flat_map(|failure| &failure.releases))
-        {
-            assert!(
-                catalog().release(release).is_some(),
-                "{id} refers to {release}"
-            );
+        let failing = rules.fails.iter().flat_map(|failure| &failure.releases);
+        for release in rules.since.values().flatten().chain(failing) {
+            let is_shipped = catalog().releases.iter().any(|known| known.id == *release);
+            assert!(is_shipped, "{id} refers to {release}");
         }
         for feature in rules.applies.iter().flat_map(|applies| &applies.feature) {
             assert!(
@@ -141,11 +136,7 @@ fn rules_refer_to_things_that_exist() {
 #[test]
 fn each_option_suits_some_gpu_and_takes_the_values_that_we_suggest() {
     assert_none(catalog().options.iter().filter_map(|option| {
-        let (rules, newest) = (
-            option.rules(),
-            catalog().release_names(option.releases).pop()?,
-        );
-        let compiler = catalog().release(newest)?;
+        let (rules, compiler) = (option.rules(), catalog().newest_of(option.releases)?);
         let gpus = || {
             catalog()
                 .gpus

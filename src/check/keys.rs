@@ -73,7 +73,10 @@ impl Reader<'_> {
                     .with(finding.fix("write a number that fits 32 bits"))
             }
             // Keys whose default is -1 are exported unsigned.
-            (Kind::Integer(width), Some(number)) if width.bounds().0 < 0 => {
+            (Kind::Integer(width), Some(number))
+                if width.bounds().0 < 0
+                    || option.rules().values.contains(&(number as i32).to_string()) =>
+            {
                 of(Value::Text((number as i32).to_string()))
             }
             (_, Some(number)) => of(Value::Text((number as u32).to_string())),

@@ -5,12 +5,15 @@ use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::output::{print, print_json, print_table};
+use super::output::{print, print_json, print_table, tell};
 use super::{Context, Outcome, WrongUsage, shell};
-use crate::catalog::{Cell, Compiler, Gpu};
+use crate::catalog::{Cell, Compiler, Gpu, Vendor, catalog};
 use crate::compilers;
-use crate::describe::{Difference, compare_compilers, compare_gpus};
-use crate::selection::parse_target;
+use crate::describe::{
+    Difference, SavedFlag, change_table, compare_compilers, compare_gpus, compare_saved,
+};
+use crate::selection::{Target, parse_target};
+use crate::text::align;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,6 +40,7 @@ struct CapabilityJson<'a> {
 struct CompilersJson<'a> {
     from: &'a str,
     to: &'a str,
+    saved: &'a [SavedFlag<'a>],
     changes: &'a [Difference<'a>],
 }
 
@@ -75,35 +79,62 @@ fn of_gpus(context: &Context, gpus: &[&Gpu]) -> Result<()> {
     print_table(&comparison.table(gpus))
 }
 
-fn of_compilers(context: &Context, old: &Compiler, new: &Compiler) -> Result<()> {
+fn of_compilers(context: &Context, old: &'static Compiler, new: &'static Compiler) -> Result<()> {
     ensure!(
         old.vendor() == new.vendor(),
         "{old} and {new} are for different vendors, and share no option"
     );
-    let differences = compare_compilers(old, new);
+    for line in [old, new]
+        .map(|c| compilers::announcement(c, None))
+        .iter()
+        .flatten()
+    {
+        tell(format_args!("note: {line}"));
+    }
+    let targets = saved_targets(context, old.vendor())?;
+    let (saved, changes) = (
+        compare_saved(&targets, old, new),
+        compare_compilers(old, new),
+    );
     if context.shared.json {
         return print_json(&CompilersJson {
             from: old.name(),
             to: new.name(),
-            changes: &differences,
+            saved: &saved,
+            changes: &changes,
         });
     }
-    let rows = differences.iter().map(|difference| match difference {
-        Difference::Added { id } => vec!["added".into(), id.to_string()],
-        Difference::Removed { id } => vec!["removed".into(), id.to_string()],
-        Difference::Renamed { id, from, to } => {
-            vec!["renamed".into(), format!("{id}: {from} -> {to}")]
-        }
-        Difference::Default { id, from, to } => {
-            vec!["default".into(), format!("{id}: {from} -> {to}")]
-        }
-        Difference::GpuAdded { name } => vec!["GPU added".into(), name.to_string()],
-        Difference::GpuRemoved { name } => vec!["GPU removed".into(), name.to_string()],
-    });
-    match rows.sorted_by_key(|row| row[0].clone()).collect_vec() {
-        none if none.is_empty() => print(format_args!(
-            "{old} and {new} have the same options and GPUs"
-        )),
-        rows => print_table(&rows),
+    if !saved.is_empty() {
+        print(format_args!("Your saved flags on {new}:"))?;
+        // A table would cut the advice at the terminal's edge.
+        print(align(&saved.iter().map(SavedFlag::row).collect_vec()).join("\n"))?;
+        print("\nAll changes:")?;
     }
+    if changes.is_empty() {
+        return print(format_args!(
+            "{old} and {new} have the same options and GPUs"
+        ));
+    }
+    print_table(&change_table(&changes))
+}
+
+/// The profile's values for the GPUs of `--gpu`, or else for every GPU of this vendor.
+fn saved_targets(context: &Context, vendor: Vendor) -> Result<Vec<Target>> {
+    // The rest of the comparison needs no profile.
+    let profile = context.profile().unwrap_or_else(|error| {
+        tell(format_args!("warning: {error:#}"));
+        Default::default()
+    });
+    let named = context.named_targets()?;
+    let is_wanted = |gpu: &&Gpu| {
+        gpu.vendor() == vendor && (named.is_empty() || named.iter().any(|t| t.gpu == *gpu))
+    };
+    let targets = profile
+        .selections
+        .into_iter()
+        .filter_map(|(name, selection)| {
+            let gpu = catalog().gpu(&name).filter(is_wanted)?;
+            Some(Target { gpu, selection })
+        });
+    Ok(targets.collect())
 }

@@ -1,6 +1,6 @@
 //! `gpuflags compilers`
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::output::{print, print_json, print_table, tell, tell_waiting};
 use super::{Context, Outcome};
-use crate::catalog::{Release, Vendor, catalog};
+use crate::catalog::{Vendor, catalog};
 use crate::compilers::{self, Choice};
 use crate::settings::Settings;
 
@@ -30,19 +30,6 @@ enum Action {
     },
     /// Forget a compiler that you added
     Remove { name: String },
-    /// Print the facts file of a release to ship, read from these programs, trees and files
-    #[command(hide = true)]
-    Facts {
-        name: String,
-        #[arg(required = true)]
-        paths: Vec<PathBuf>,
-        #[arg(long)]
-        read_from: Vec<String>,
-        #[arg(long)]
-        base: Option<String>,
-        #[arg(long)]
-        driver: Option<String>,
-    },
 }
 
 #[derive(Serialize)]
@@ -73,22 +60,6 @@ pub fn run(context: &Context, Arguments { action }: Arguments) -> Result<Outcome
                 tell_waiting,
             )?;
         }
-        Some(Action::Facts {
-            name,
-            paths,
-            read_from,
-            base,
-            driver,
-        }) => {
-            let heading = Release {
-                name,
-                read_from,
-                base,
-                driver,
-                ..Release::empty(Vendor::Amd)
-            };
-            print(compilers::facts_file(heading, &paths)?)?;
-        }
     }
     Ok(Outcome::Success)
 }
@@ -98,23 +69,21 @@ fn list(context: &Context) -> Result<()> {
     if context.shared.json {
         return print_json(&choices);
     }
-    let row = |Choice {
-                   name,
-                   kind,
-                   vendor,
-                   path,
-               }: &Choice| {
-        let vendor = vendor.map(|vendor| vendor.to_string()).unwrap_or_default();
+    let row = |choice: &Choice| {
         let read_from = || {
-            catalog()
-                .release(name)
-                .map(|shipped| shipped.release.read_from.join("; "))
+            Some(
+                catalog()
+                    .release(&choice.name)?
+                    .release
+                    .read_from
+                    .join("; "),
+            )
         };
         vec![
-            name.clone(),
-            kind.to_string(),
-            vendor,
-            path.clone().or_else(read_from).unwrap_or_default(),
+            choice.name.clone(),
+            choice.kind.to_string(),
+            choice.vendor.iter().join(""),
+            choice.path.clone().or_else(read_from).unwrap_or_default(),
         ]
     };
     print_table(&choices.iter().map(row).collect_vec())

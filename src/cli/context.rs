@@ -151,7 +151,10 @@ impl Context {
         if settings.is_empty() {
             self.add_saved_values(&mut targets)?;
         }
-        for setting in parse_settings(settings, compiler)? {
+        let saved = targets.iter().flat_map(|target| target.selection.keys());
+        let compiler = compilers::with_unlisted(compiler, saved.map(|id| id.name.as_str()));
+        let (settings, compiler) = parse_settings(settings, compiler)?;
+        for setting in settings {
             for target in &mut targets {
                 setting.apply(&mut target.selection);
             }
@@ -203,13 +206,17 @@ pub fn warn_of_problems(profile: &Profile) {
     }
 }
 
-pub fn parse_settings(texts: &[String], compiler: &'static Compiler) -> Result<Vec<Setting>> {
+/// The settings, and `compiler` with those of their options that it has without listing them.
+pub fn parse_settings(
+    texts: &[String],
+    compiler: &'static Compiler,
+) -> Result<(Vec<Setting>, &'static Compiler)> {
+    let typed_names = texts.iter().filter_map(|text| text.split('=').next());
+    let compiler = compilers::with_unlisted(compiler, typed_names);
     let names = OptionNames {
         compilers: &[compiler],
         vendor: Some(compiler.vendor()),
     };
-    Ok(texts
-        .iter()
-        .map(|text| Setting::parse(text, names))
-        .try_collect()?)
+    let settings = texts.iter().map(|text| Setting::parse(text, names));
+    Ok((settings.try_collect()?, compiler))
 }

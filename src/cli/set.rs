@@ -36,7 +36,7 @@ struct SavedJson<'a> {
 pub fn set(context: &Context, SetArguments { settings }: SetArguments) -> Result<Outcome> {
     let targets = context.targets()?;
     let compiler = context.compiler_for(targets[0].gpu)?;
-    let settings = parse_settings(&settings, compiler)?;
+    let (settings, compiler) = parse_settings(&settings, compiler)?;
     let (mut changes, mut findings) = (Vec::new(), Vec::new());
     for target in &targets {
         for Setting { option, value } in id_settings(target).chain(settings.iter().cloned()) {

@@ -1,12 +1,13 @@
-//! Keeps what was read from a compiler until one of its files changes.
+//! Keeps what was read from a compiler until one of its files, or what it says that it is, changes.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use bitcode::{Decode, Encode};
 
-use super::Loaded;
+use super::{Loaded, probe};
 use crate::files;
 
 #[derive(Encode, Decode)]
@@ -14,14 +15,15 @@ struct Entry {
     loaded: Loaded,
     /// Each file that it came from, and that file's stamp at the time.
     stamps: Vec<(String, u64)>,
+    /// For a wrapper, whose files say nothing about the compiler behind it: its `--version`.
+    banner: Option<String>,
 }
 
 pub fn get(path: &Path) -> Option<Loaded> {
     let entry: Entry = bitcode::decode(&fs::read(location(path)?).ok()?).ok()?;
-    let is_fresh = entry
-        .stamps
-        .iter()
-        .all(|(file, then)| stamp(Path::new(file)) == *then);
+    let mut stamps = entry.stamps.iter();
+    let is_fresh = stamps.all(|(file, then)| stamp(Path::new(file)) == *then)
+        && (entry.banner.is_none() || entry.banner == probe::banner(path).ok());
     is_fresh.then_some(entry.loaded)
 }
 
@@ -29,19 +31,30 @@ pub fn get(path: &Path) -> Option<Loaded> {
 pub fn put(path: &Path, loaded: Loaded, sources: &[PathBuf]) -> Loaded {
     // Our own program counts too: its catalog decides what a probe looks for.
     let own = std::env::current_exe().ok();
-    let files = sources
-        .iter()
-        .map(PathBuf::as_path)
-        .chain([path])
-        .chain(own.as_deref());
-    let stamps = files
-        .map(|file| (file.to_string_lossy().into_owned(), stamp(file)))
-        .collect();
-    let entry = Entry { loaded, stamps };
+    let sources = sources.iter().map(PathBuf::as_path);
+    let files = sources.chain([path]).chain(own.as_deref());
+    let stamps = files.map(|file| (file.to_string_lossy().into_owned(), stamp(file)));
+    let is_wrapper = loaded.tool.is_some() && !is_the_compiler_itself(path);
+    let entry = Entry {
+        stamps: stamps.collect(),
+        banner: is_wrapper.then(|| probe::banner(path).unwrap_or_default()),
+        loaded,
+    };
     if let Some(location) = location(path) {
         _ = files::write_atomically(&location, &bitcode::encode(&entry));
     }
     entry.loaded
+}
+
+/// As opposed to hipcc, amdclang, a script, or a link to ccache. Starting LLVM only to ask for its
+/// version would cost every command tens of milliseconds.
+fn is_the_compiler_itself(program: &Path) -> bool {
+    let real = program.canonicalize().unwrap_or_default();
+    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    let tool = name.split('-').next().unwrap_or_default();
+    let mut start = [0; 2];
+    let read = fs::File::open(&real).and_then(|mut file| file.read_exact(&mut start));
+    ["clang", "llc", "ocloc"].contains(&tool) && read.is_ok() && start != *b"#!"
 }
 
 fn location(path: &Path) -> Option<PathBuf> {

@@ -1,5 +1,8 @@
 //! Which compilers there are to choose from, and which one to use when the user names none.
 
+use std::fmt;
+
+use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 use strum::Display;
@@ -28,16 +31,32 @@ pub enum ChoiceKind {
     Release,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Display)]
+/// Why a compiler is used that the user did not name.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
-    #[strum(to_string = "pinned by the profile")]
     Pinned,
-    #[strum(to_string = "last picked in the explorer")]
     Picked,
-    #[strum(to_string = "the first installed")]
-    Installed,
-    #[strum(to_string = "the newest release; none is installed")]
-    Newest,
+    /// With the error of each program that would have been preferred.
+    Installed(Vec<String>),
+    /// With the error of each program that is installed.
+    Newest(Vec<String>),
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Reason::Pinned => write!(f, "pinned by the profile"),
+            Reason::Picked => write!(f, "last picked in the explorer"),
+            Reason::Installed(errors) if errors.is_empty() => write!(f, "the first installed"),
+            Reason::Newest(errors) if errors.is_empty() => {
+                write!(f, "the newest release; none is installed")
+            }
+            Reason::Installed(errors) => {
+                write!(f, "the first installed that works; {}", errors.join("; "))
+            }
+            Reason::Newest(errors) => write!(f, "the newest release; {}", errors.join("; ")),
+        }
+    }
 }
 
 pub fn choices(settings: &Settings) -> Vec<Choice> {
@@ -49,7 +68,7 @@ pub fn choices(settings: &Settings) -> Vec<Choice> {
     });
     let installed = installed()
         .into_iter()
-        .map(|Installed { command, tool }| Choice {
+        .map(|Installed { command, tool, .. }| Choice {
             path: locate(&command).ok().map(|path| path.display().to_string()),
             name: command,
             kind: ChoiceKind::Installed,
@@ -70,15 +89,26 @@ pub fn choices(settings: &Settings) -> Vec<Choice> {
 
 /// The compiler for `vendor` when the user names none. One that cannot be read is passed over.
 pub fn usual(vendor: Vendor, pinned: Option<&'static Compiler>) -> (&'static Compiler, Reason) {
-    let picked = || {
-        find(Settings::load().ok()?.compilers.get(&vendor)?)
-            .ok()
-            .filter(|c| c.vendor() == vendor)
-    };
-    (pinned.map(|compiler| (compiler, Reason::Pinned)))
-        .or_else(|| Some((picked()?, Reason::Picked)))
-        .or_else(|| Some((first_installed(vendor, |_| true)?, Reason::Installed)))
-        .unwrap_or_else(|| (catalog().newest(vendor), Reason::Newest))
+    if let Some(compiler) = pinned {
+        return (compiler, Reason::Pinned);
+    }
+    if let Some(compiler) = last_picked(vendor) {
+        return (compiler, Reason::Picked);
+    }
+    let mut errors = Vec::new();
+    for probed in probe_installed(vendor) {
+        match probed {
+            Ok(compiler) => return (compiler, Reason::Installed(errors)),
+            Err(error) => errors.push(format!("{error:#}")),
+        }
+    }
+    (catalog().newest(vendor), Reason::Newest(errors))
+}
+
+fn last_picked(vendor: Vendor) -> Option<&'static Compiler> {
+    let settings = Settings::load().ok()?;
+    let compiler = find(settings.compilers.get(&vendor)?).ok()?;
+    (compiler.vendor() == vendor).then_some(compiler)
 }
 
 /// The first installed compiler for `vendor` that answers a probe and `fits`.
@@ -86,36 +116,41 @@ pub fn first_installed(
     vendor: Vendor,
     fits: impl Fn(&Compiler) -> bool,
 ) -> Option<&'static Compiler> {
-    let candidates = installed()
-        .into_iter()
-        .filter(|found| found.tool.vendor() == vendor);
-    let mut loaded = candidates.filter_map(|found| {
-        Some(
-            load(&found.command)
-                .ok()?
-                .adopt(&found.command, &found.command),
-        )
-    });
-    loaded.find(|compiler| fits(compiler))
+    probe_installed(vendor).flatten().find(|c| fits(c))
 }
 
-/// What the user should know about `compiler`: why it was chosen, and what stands in for an ocloc.
+/// Best first. Each is probed only when it is reached.
+fn probe_installed(vendor: Vendor) -> impl Iterator<Item = Result<&'static Compiler>> {
+    let programs = installed().into_iter();
+    programs
+        .filter(move |program| program.tool.vendor() == vendor)
+        .map(|Installed { command, .. }| Ok(load(&command)?.adopt(&command, &command)))
+}
+
+/// What the user should know about `compiler`: why it was chosen, and whose facts stand in for it.
 pub fn announcement(compiler: &Compiler, reason: Option<Reason>) -> Option<String> {
-    let chosen = reason.map(|reason| format!("using {compiler} ({reason})"));
-    let is_ocloc = compiler
-        .program()
-        .is_some_and(|program| program.tool == Tool::Ocloc);
-    let stand_in = is_ocloc.then(|| {
-        let (what, nearest) = (
-            compiler.release.read_from.join(", "),
-            compiler.shipped_name(),
-        );
-        format!(
-            "{what} cannot list its options, so they are those of the nearest release, {nearest}"
-        )
+    let is_installed_fork = compiler.program().is_some() && compiler.shipped().id.series.is_fork();
+    let chosen = reason.map(|reason| match compiler.release.read_from.last() {
+        Some(release) if is_installed_fork => format!("using {compiler} of {release} ({reason})"),
+        _ => format!("using {compiler} ({reason})"),
     });
-    chosen
-        .into_iter()
-        .chain(stand_in)
-        .reduce(|chosen, stand_in| format!("{chosen}; {stand_in}"))
+    let lines = chosen.into_iter().chain(stand_in(compiler));
+    lines.reduce(|chosen, stand_in| format!("{chosen}; {stand_in}"))
+}
+
+fn stand_in(compiler: &Compiler) -> Option<String> {
+    if let Some(patch) = compiler.stand_in_patch() {
+        let patch = patch.title();
+        return Some(format!(
+            "{compiler} itself was not read, so its facts are those of {patch}"
+        ));
+    }
+    compiler.program().filter(|p| p.tool == Tool::Ocloc)?;
+    let (ocloc, nearest) = (
+        compiler.release.read_from.join(", "),
+        compiler.shipped_name(),
+    );
+    Some(format!(
+        "{ocloc} cannot list its options, so they are those of the nearest release, {nearest}"
+    ))
 }

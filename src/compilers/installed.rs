@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::catalog::{Tool, version_key};
+use super::rocm;
+use crate::catalog::{Tool, Version};
 
 /// In order of preference.
 const NAMES: [(&str, Tool); 5] = [
@@ -21,75 +22,81 @@ pub struct Installed {
     /// What `--compiler` takes: the bare name for a program on `PATH`, else its path.
     pub command: String,
     pub tool: Tool,
+    /// With every link followed.
+    real_path: PathBuf,
+    /// Its place in `NAMES`.
+    rank: usize,
+    /// The one in its name. `Main`, which sorts last, for a name without.
+    version: Version,
 }
 
-/// Best first: by tool, then the name without a version, then the newest.
-pub fn installed() -> Vec<Installed> {
-    let on_path = env::var_os("PATH").map(|path| env::split_paths(&path).collect_vec());
-    let on_path = on_path
-        .unwrap_or_default()
-        .into_iter()
-        .filter(|folder| folder.is_absolute());
-    let folders = on_path
-        .map(|f| (f, true))
-        .chain(vendor_folders().into_iter().map(|f| (f, false)));
-    let found = folders.flat_map(|(folder, is_on_path)| {
-        children(&folder).filter_map(move |path| {
-            let file_name = path.file_name()?.to_str()?;
-            let (name, version) = file_name.split_once('-').unwrap_or((file_name, ""));
-            let rank = NAMES.iter().position(|(known, _)| *known == name)?;
-            version
-                .chars()
-                .all(|c| c.is_ascii_digit() || c == '.')
-                .then_some(())?;
-            which::which(&path).ok()?;
-            let command = if is_on_path {
-                file_name
-            } else {
-                path.to_str()?
-            }
-            .to_owned();
-            let installed = Installed {
-                command,
-                tool: NAMES[rank].1,
-            };
-            Some((
-                (rank, Reverse(version_key(version))),
-                path.canonicalize().ok()?,
-                installed,
-            ))
+impl Installed {
+    /// `None` unless `path` is a program with a name such as `clang` or `clang-19`.
+    fn at(path: &Path) -> Option<Self> {
+        let file_name = path.file_name()?.to_str()?;
+        let (name, suffix) = file_name.split_once('-').unwrap_or((file_name, "main"));
+        let rank = NAMES.iter().position(|(known, _)| *known == name)?;
+        let version = suffix.parse().ok()?;
+        which::which(path).ok()?;
+        Some(Self {
+            command: path.to_str()?.to_owned(),
+            tool: NAMES[rank].1,
+            real_path: path.canonicalize().ok()?,
+            rank,
+            version,
         })
-    });
-    let distinct = found
-        .sorted_by(|a, b| a.0.cmp(&b.0))
-        .unique_by(|(_, real, _)| real.clone());
-    distinct
-        .map(|(.., installed)| installed)
-        .unique_by(|i| i.command.clone())
-        .collect()
+    }
+
+    fn on_path(path: &Path) -> Option<Self> {
+        Some(Self {
+            command: path.file_name()?.to_str()?.to_owned(),
+            ..Self::at(path)?
+        })
+    }
 }
 
-fn vendor_folders() -> Vec<PathBuf> {
-    let roots = |variable, usual: &str| {
-        env::var_os(variable)
-            .map(PathBuf::from)
-            .into_iter()
-            .chain([usual.into()])
+/// Best first: ROCm's programs before a distribution's; then by tool; then the name without a
+/// version, and then the newest.
+pub fn installed() -> Vec<Installed> {
+    let rocm_roots = rocm::roots();
+    let on_path = path_folders().into_iter().flat_map(|f| children(&f));
+    let on_path = on_path.filter_map(|path| Installed::on_path(&path));
+    let elsewhere = vendor_folders(&rocm_roots).flat_map(|folder| children(&folder));
+    let elsewhere = elsewhere.filter_map(|path| Installed::at(&path));
+
+    let real_roots = rocm_roots.iter().flat_map(|root| root.canonicalize());
+    let real_roots = real_roots.collect_vec();
+    let is_rocm = |path: &Path| {
+        real_roots.iter().any(|root| path.starts_with(root))
+            || rocm::version_by_layout(path).is_some()
     };
-    let versioned =
-        children(Path::new("/opt")).filter(|path| path.to_string_lossy().contains("rocm-"));
-    let rocm = roots("ROCM_PATH", "/opt/rocm").chain(versioned.sorted().rev());
-    let rocm = rocm.flat_map(|root| ["bin", "llvm/bin"].map(|folder| root.join(folder)));
-    let components = roots("ONEAPI_ROOT", "/opt/intel/oneapi").flat_map(|root| children(&root));
-    rocm.chain(components.flat_map(|c| ["bin", "latest/bin"].map(|folder| c.join(folder))))
+    on_path
+        // A name on `PATH` runs the first program that has it.
+        .unique_by(|found| found.command.clone())
+        .chain(elsewhere)
+        .sorted_by_cached_key(|f| (!is_rocm(&f.real_path), f.rank, Reverse(f.version.clone())))
+        .unique_by(|found| found.real_path.clone())
         .collect()
 }
 
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
+fn path_folders() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&path);
+    folders.filter(|folder| folder.is_absolute()).collect()
+}
+
+fn vendor_folders(rocm_roots: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+    let in_rocm = |root: &PathBuf| ["bin", "llvm/bin", "lib/llvm/bin"].map(|f| root.join(f));
+    let chosen = env::var_os("ONEAPI_ROOT").map(PathBuf::from);
+    let oneapi_roots = chosen.into_iter().chain(["/opt/intel/oneapi".into()]);
+    let components = oneapi_roots.flat_map(|root| children(&root));
+    let in_component = |component: PathBuf| ["bin", "latest/bin"].map(|f| component.join(f));
+    let rocm = rocm_roots.iter().flat_map(in_rocm);
+    rocm.chain(components.flat_map(in_component))
+}
+
+/// Nothing for a folder that cannot be read.
+pub(super) fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.map(|entry| entry.path())
 }

@@ -64,9 +64,12 @@ pub fn compare_gpus(gpus: &[&Gpu]) -> GpuComparison {
 pub enum Difference<'a> {
     Added {
         id: &'a OptionId,
+        /// One of the two was not asked, and the release that it is based on answers for it.
+        assumed: bool,
     },
     Removed {
         id: &'a OptionId,
+        assumed: bool,
     },
     Renamed {
         id: &'a OptionId,
@@ -86,31 +89,35 @@ pub enum Difference<'a> {
     },
 }
 
-pub fn compare_compilers<'a>(old: &'a Compiler, new: &'a Compiler) -> Vec<Difference<'a>> {
-    // A shipped release lists only the generic options that we describe.
-    let is_partial = [old, new]
-        .iter()
-        .any(|compiler| compiler.program().is_none());
-    let is_comparable =
-        |id: &&OptionId| !is_partial || id.set != Set::Llvm || catalog().option(id).is_some();
-    let ids = [old, new]
-        .into_iter()
-        .flat_map(|c| &c.release.options)
-        .map(|facts| &facts.id);
-    let mut differences = Vec::new();
-    for id in ids.filter(is_comparable).sorted().dedup() {
-        match (old.release.facts(id), new.release.facts(id)) {
-            (Some(before), Some(after)) => differences.extend(changes(before, after)),
-            (None, _) => differences.push(Difference::Added { id }),
-            (_, None) => differences.push(Difference::Removed { id }),
-        }
+impl Difference<'_> {
+    /// Its cells in a table: the kind of change, and what changed.
+    fn row(&self) -> Vec<String> {
+        let marked = |id, assumed: &bool| match assumed {
+            true => format!("{id} (assumed)"),
+            false => format!("{id}"),
+        };
+        let (kind, what) = match self {
+            Difference::Added { id, assumed } => ("added", marked(id, assumed)),
+            Difference::Removed { id, assumed } => ("removed", marked(id, assumed)),
+            Difference::Renamed { id, from, to } => ("renamed", format!("{id}: {from} -> {to}")),
+            Difference::Default { id, from, to } => ("default", format!("{id}: {from} -> {to}")),
+            Difference::GpuAdded { name } => ("GPU added", name.to_string()),
+            Difference::GpuRemoved { name } => ("GPU removed", name.to_string()),
+        };
+        vec![kind.to_owned(), what]
     }
-    for gpu in catalog()
-        .gpus
-        .iter()
-        .chain(&old.own_gpus)
-        .chain(&new.own_gpus)
-    {
+}
+
+/// A row for each difference, with those of a kind together.
+pub fn change_table(differences: &[Difference]) -> Vec<Vec<String>> {
+    let rows = differences.iter().map(Difference::row);
+    rows.sorted_by_key(|row| row[0].clone()).collect()
+}
+
+pub fn compare_compilers<'a>(old: &'a Compiler, new: &'a Compiler) -> Vec<Difference<'a>> {
+    let mut differences = option_differences(old, new);
+    let own_gpus = old.own_gpus.iter().chain(&new.own_gpus);
+    for gpu in catalog().gpus.iter().chain(own_gpus) {
         match (old.processor(gpu), new.processor(gpu)) {
             (None, Some(_)) => differences.push(Difference::GpuAdded { name: &gpu.name }),
             (Some(_), None) => differences.push(Difference::GpuRemoved { name: &gpu.name }),
@@ -120,27 +127,49 @@ pub fn compare_compilers<'a>(old: &'a Compiler, new: &'a Compiler) -> Vec<Differ
     differences
 }
 
+fn option_differences<'a>(old: &'a Compiler, new: &'a Compiler) -> Vec<Difference<'a>> {
+    // A shipped release lists only the generic options that we describe.
+    let is_partial = old.program().is_none() || new.program().is_none();
+    let is_comparable =
+        |id: &&OptionId| !is_partial || id.set != Set::Llvm || catalog().option(id).is_some();
+    let all = old.release.options.iter().chain(&new.release.options);
+    let ids = all.map(|facts| &facts.id).filter(is_comparable);
+    let mut differences = Vec::new();
+    for id in ids.sorted().dedup() {
+        let assumed = old.assumes(id) || new.assumes(id);
+        match (old.release.facts(id), new.release.facts(id)) {
+            (Some(before), Some(after)) => differences.extend(changes(before, after)),
+            (None, _) => differences.push(Difference::Added { id, assumed }),
+            (_, None) => differences.push(Difference::Removed { id, assumed }),
+        }
+    }
+    differences
+}
+
 fn changes<'a>(before: &'a Facts, after: &'a Facts) -> impl Iterator<Item = Difference<'a>> {
     let id = &before.id;
-    let names = before
-        .spellings
-        .first()
-        .zip(after.spellings.first())
-        .map(|(b, a)| (b.name(), a.name()));
-    let renamed = names.filter(|(_, to)| {
-        before
-            .spellings
-            .iter()
-            .all(|spelling| spelling.name() != *to)
-    });
+    let renamed = renaming(before, after).map(|(from, to)| Difference::Renamed { id, from, to });
+    let default = default_change(before, after);
+    let default = default.map(|(from, to)| Difference::Default { id, from, to });
+    renamed.into_iter().chain(default)
+}
+
+/// The old and the new name, if the new one is none of the old spellings.
+fn renaming<'a>(before: &'a Facts, after: &'a Facts) -> Option<(&'a str, &'a str)> {
+    let (from, to) = (before.spellings.first()?, after.spellings.first()?);
+    let is_new = before.spellings.iter().all(|old| old.name() != to.name());
+    is_new.then(|| (from.name(), to.name()))
+}
+
+/// The old and the new default, if both are known and they differ.
+pub(super) fn default_change<'a>(
+    before: &'a Facts,
+    after: &'a Facts,
+) -> Option<(&'a str, &'a str)> {
     let known = |facts: &'a Facts| {
         (facts.default != Initial::Unknown).then(|| facts.default.text().unwrap_or("none"))
     };
-    let defaults = known(before)
+    known(before)
         .zip(known(after))
-        .filter(|(from, to)| from != to);
-    let renamed = renamed.map(|(from, to)| Difference::Renamed { id, from, to });
-    renamed
-        .into_iter()
-        .chain(defaults.map(|(from, to)| Difference::Default { id, from, to }))
+        .filter(|(from, to)| from != to)
 }

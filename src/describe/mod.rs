@@ -4,14 +4,16 @@ mod compare;
 mod hardware;
 mod kernel;
 mod option;
+mod upgrade;
 
 use itertools::Itertools;
 
 use crate::text::wrapping;
-pub use compare::{Difference, compare_compilers, compare_gpus};
+pub use compare::{Difference, change_table, compare_compilers, compare_gpus};
 pub use hardware::{feature_sheet, gpu_sheet, gpus_with};
 pub use kernel::{PARTIAL, kernel_sheet};
 pub use option::{as_typed, default_label, option_sheet, value_hint};
+pub use upgrade::{FlagOutcome, SavedFlag, compare_saved};
 
 #[derive(Debug, Default)]
 pub struct Sheet {

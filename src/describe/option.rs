@@ -104,7 +104,7 @@ pub fn default_label(facts: &Facts) -> String {
 }
 
 fn default_sentence(option: &Opt, facts: &Facts, compiler: &Compiler) -> String {
-    let newest = catalog().release_names(option.releases).pop();
+    let newest = catalog().newest_of(option.releases);
     match (&facts.default, Value::default_of(&option.facts).zip(newest)) {
         _ if facts.kind == Kind::Flag => "not given".into(),
         (Initial::Is(_), _) => default_label(facts),
@@ -151,19 +151,19 @@ fn emitted(option: &Opt, facts: &Facts, value: Option<&Value>) -> String {
 }
 
 fn releases(option: &Opt, own: Option<&Facts>, compiler: &Compiler) -> String {
-    let shipped =
-        Some(catalog().release_ranges(option.releases)).filter(|ranges| !ranges.is_empty());
+    let ranges = |set| Some(catalog().release_ranges(set)).filter(|ranges| !ranges.is_empty());
+    let seen = ranges(option.releases);
+    let assumed = ranges(option.assumed_in).map(|all| format!("assumed from upstream for {all}"));
     let here = match own {
         None => Some(format!("not in {compiler}")),
-        Some(_) if shipped.is_none() => Some(format!("only in {compiler}")),
+        Some(_) if seen.is_none() => Some(format!("only in {compiler}")),
+        Some(_) if option.assumed_in.contains(compiler.shipped().index) => None,
         Some(facts) => (facts.assumed && compiler.program().is_none())
             .then(|| format!("unknown for {compiler}")),
     };
-    let asserts = option
-        .facts
-        .asserts_only
-        .then(|| "main has it only with assertions".to_owned());
-    shipped.into_iter().chain(here).chain(asserts).join("; ")
+    let asserts = option.facts.asserts_only;
+    let asserts = asserts.then(|| "main has it only with assertions".to_owned());
+    [seen, assumed, here, asserts].iter().flatten().join("; ")
 }
 
 fn variable(

@@ -31,7 +31,11 @@ pub fn call(function: &str, arguments: &[String], style: Style) -> String {
     let is_carrier = |word: &str| word == "-mllvm" || word.starts_with("-X");
     let mut rest = arguments;
     let mut items = std::iter::from_fn(|| {
-        let (item, after) = rest.split_at_checked(1 + usize::from(is_carrier(rest.first()?)))?;
+        let length = match rest {
+            [_, flag, ..] if flag == "-target-feature" => 4,
+            _ => 1 + usize::from(is_carrier(rest.first()?)),
+        };
+        let (item, after) = rest.split_at_checked(length)?;
         rest = after;
         Some(match item {
             [word] if shell::quote(word) == *word => word.clone(),

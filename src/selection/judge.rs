@@ -2,12 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{
-    Finding, Fit, Selection, Severity, Value, fit, known_failures, register_count, spell,
-    target_setting, value,
-};
-use crate::catalog::{Compiler, Facts, Gpu, Kind, Meaning, Opt, OptionId, Risk, Set, Spelling};
-use crate::catalog::{catalog, version_key};
+use super::availability::{assumption, lacking};
+use super::{Finding, Fit, Selection, Severity, Value, fit, known_failures};
+use super::{register_count, spell, target_setting, value};
+use crate::catalog::{Compiler, Facts, Gpu, Kind, Meaning, Opt, OptionId, Risk, Set};
+use crate::catalog::{Spelling, catalog};
 use crate::fault::Fault;
 use crate::text::alternatives;
 
@@ -123,10 +122,7 @@ pub fn vet(
     gpu: &Gpu,
     compiler: &'static Compiler,
 ) -> Vec<Finding> {
-    let newest = catalog()
-        .release_names(option.releases)
-        .pop()
-        .and_then(|name| catalog().release(name));
+    let newest = catalog().newest_of(option.releases);
     match newest.filter(|_| compiler.facts(option).is_none() && option.vendor() == gpu.vendor()) {
         None => judge_value(option, value, Some(gpu), compiler).findings,
         Some(other) => {
@@ -137,70 +133,6 @@ pub fn vet(
             findings
         }
     }
-}
-
-/// What stands between `compiler` and `gpu`, if anything.
-pub fn judge_gpu(gpu: &Gpu, compiler: &Compiler) -> Option<Finding> {
-    let name = &gpu.name;
-    if gpu.vendor() != compiler.vendor() {
-        let message = format!(
-            "{compiler} compiles for {} GPUs, and {name} is {}'s",
-            compiler.vendor(),
-            gpu.vendor()
-        );
-        return Some(Finding::error(message).fix(format!(
-            "use a compiler such as {}",
-            catalog().newest(gpu.vendor())
-        )));
-    }
-    let Some(processor) = compiler.processor(gpu) else {
-        let releases = catalog().release_ranges(gpu.releases);
-        let fix = match &gpu.successor {
-            Some(successor) => format!("use its successor {successor}, or {releases}"),
-            None => format!("it is in {releases}"),
-        };
-        let fault = Fault::new(format!("{compiler} does not know {name}"));
-        return Some(
-            fault
-                .maybe_fix((!releases.is_empty()).then_some(fix))
-                .into(),
-        );
-    };
-    processor
-        .assumed
-        .then(|| Finding::note(assumption(name, compiler)))
-}
-
-/// Why `compiler` cannot take `option`, and what to do instead.
-pub fn lacking(option: &Opt, compiler: &Compiler) -> Fault {
-    let (name, releases) = (option.name(), catalog().release_ranges(option.releases));
-    let own = version_key(compiler.shipped_name());
-    let having = catalog().release_names(option.releases);
-    let is_gone = having.last().is_some_and(|last| version_key(last) < own);
-    let history = match having.first() {
-        _ if option.vendor() != compiler.vendor() || having.is_empty() => "",
-        _ if is_gone => ", which was removed",
-        Some(first) if version_key(first) > own => ", which is newer",
-        _ => "",
-    };
-    let asserts = if option.facts.asserts_only {
-        " (builds with assertions only)"
-    } else {
-        ""
-    };
-    let only_in = (!having.is_empty()).then(|| format!("it is in {releases}{asserts}"));
-    let replacement = option.rules().replaced_by.as_ref().filter(|_| is_gone);
-    let replacement = replacement.map(|id| {
-        format!(
-            "use {} instead",
-            id.split_once('/').map_or(&**id, |(_, rest)| rest)
-        )
-    });
-    let fix = replacement
-        .into_iter()
-        .chain(only_in)
-        .reduce(|a, b| format!("{a}; {b}"));
-    Fault::new(format!("{compiler} does not have {name}{history}")).maybe_fix(fix)
 }
 
 fn refused(id: &OptionId, fault: Fault) -> Verdict {
@@ -231,37 +163,11 @@ fn inexpressible(facts: &Facts, value: &Value, compiler: &Compiler) -> Fault {
     .fix(fix)
 }
 
-fn assumption(name: &str, compiler: &Compiler) -> String {
-    let base = compiler.release.base.as_deref().unwrap_or_default();
-    format!("whether {compiler} has {name} is unknown, so it is written as for {base}")
-}
-
 fn cautions(option: &Opt, facts: &Facts, value: &Value, compiler: &Compiler) -> Vec<Finding> {
     let name = option.name();
-    let mut findings = Vec::new();
-    let is_change = Value::default_of(facts)
-        .or(Value::default_of(&option.facts))
-        .as_ref()
-        != Some(value);
-    findings.extend(match option.risk().filter(|_| is_change) {
-        // Public flags are documented promises about the code, which projects make on purpose.
-        Some(Risk::WrongCode) if matches!(facts.id.set, Set::Clang | Set::IgcApi) => {
-            Some(Finding::note(format!(
-                "{name} may produce wrong code where the kernel relies on the default"
-            )))
-        }
-        Some(Risk::WrongCode) => Some(
-            Finding::warning(format!("{name} may produce wrong code"))
-                .fix("test the results, or leave it out"),
-        ),
-        Some(Risk::Numerics) => Some(Finding::note(format!("{name} changes numerical results"))),
-        Some(Risk::NoEffect) => Some(Finding::note(format!(
-            "{name} has no effect in current releases"
-        ))),
-        _ => None,
-    });
+    let mut findings = Vec::from_iter(risk(option, facts, value));
     if facts.assumed && facts.id.set == Set::Amdgpu {
-        findings.push(Finding::note(assumption(name, compiler)));
+        findings.push(assumption(name, compiler));
     }
     if facts.asserts_only {
         findings.push(Finding::warning(format!(
@@ -271,52 +177,86 @@ fn cautions(option: &Opt, facts: &Facts, value: &Value, compiler: &Compiler) -> 
     findings
 }
 
+/// The option's risk, unless `value` is its default or its safe direction.
+fn risk(option: &Opt, facts: &Facts, value: &Value) -> Option<Finding> {
+    let name = option.name();
+    let default = Value::default_of(facts).or(Value::default_of(&option.facts));
+    if default.as_ref() == Some(value) || option.rules().safe == Some(value.to_string()) {
+        return None;
+    }
+    Some(match option.risk()? {
+        // Public flags are documented promises about the code, which projects make on purpose.
+        Risk::WrongCode if matches!(facts.id.set, Set::Clang | Set::IgcApi) => Finding::note(
+            format!("{name} may produce wrong code where the kernel relies on the default"),
+        ),
+        Risk::WrongCode => Finding::warning(format!("{name} may produce wrong code"))
+            .fix("test the results, or leave it out"),
+        Risk::Numerics => Finding::note(format!("{name} changes numerical results")),
+        Risk::NoEffect => Finding::note(format!("{name} has no effect in current releases")),
+        Risk::Tuning | Risk::Diagnostic => return None,
+    })
+}
+
+/// What is wrong with one value, given all the values that are set with it.
 fn among_others(spelled: &Spelled, all: &[Spelled], compiler: &Compiler) -> Vec<Finding> {
-    let (name, rules) = (spelled.option.name(), spelled.option.rules());
-    let given = |id: &OptionId| all.iter().find(|other| other.option.id() == id);
-    let is_on = |value: &Value| *value != Value::Switch(false) && value.label() != "0";
-    let mut findings = Vec::new();
-    for needed in rules.needs.iter().filter(|_| is_on(&spelled.value)) {
-        let Some(facts) = compiler.release.facts(needed) else {
-            continue;
-        };
-        let value = given(needed)
-            .map(|other| other.value.clone())
-            .or(Value::default_of(facts));
-        // An option with no default may well be on.
-        let is_off = value.map_or(!facts.kind.is_boolean(), |value| !is_on(&value));
-        if is_off {
-            findings.push(
-                Finding::note(format!("{name} acts only together with {}", needed.name))
-                    .fix(format!("set {needed} too")),
-            );
-        }
-    }
-    let required = rules
-        .driver
-        .as_deref()
-        .and_then(|driver| driver.requires.get(&spelled.value.to_string()));
-    let is_set = |setting: &String| {
-        all.iter()
-            .any(|o| *setting == format!("{}={}", o.option.name(), o.value))
-    };
-    if let Some(settings) = required.filter(|settings| !settings.iter().any(is_set)) {
-        let message = format!("{compiler} refuses {} on its own", spelled.words.join(" "));
-        findings.push(Finding::error(message).fix(format!("also set {}", alternatives(settings))));
-    }
-    let count = |spelled: &Spelled| register_count(spelled.option, Some(&spelled.value));
-    for other in all.iter().filter(|other| other.option != spelled.option) {
-        let rival = other.option.name();
-        match count(spelled).zip(count(other)) {
-            Some((own, theirs)) if own < theirs => findings.push(
-                Finding::warning(format!("{name} asks for {own} registers and conflicts with {rival}, which asks for {theirs}"))
-                    .fix("keep one of them"),
-            ),
-            None if rules.overridden_by.contains(other.option.id()) && is_on(&other.value) => {
-                findings.push(Finding::warning(format!("{rival} overrides {name}")).fix("keep one of them"));
-            }
-            _ => {}
-        }
-    }
+    let mut findings = unmet_needs(spelled, all, compiler);
+    findings.extend(refusal_on_its_own(spelled, all, compiler));
+    let others = all.iter().filter(|other| other.option != spelled.option);
+    findings.extend(others.filter_map(|other| conflict(spelled, other)));
     findings
+}
+
+fn is_on(value: &Value) -> bool {
+    *value != Value::Switch(false) && value.label() != "0"
+}
+
+fn unmet_needs(spelled: &Spelled, all: &[Spelled], compiler: &Compiler) -> Vec<Finding> {
+    let is_off = |needed: &&OptionId| {
+        let Some(facts) = compiler.release.facts(needed) else {
+            return false;
+        };
+        let given = all.iter().find(|other| other.option.id() == *needed);
+        let given = given.map(|other| other.value.clone());
+        match given.or(Value::default_of(facts)) {
+            Some(value) => !is_on(&value),
+            // A switch with no default may well be on.
+            None => !facts.kind.is_boolean(),
+        }
+    };
+    let name = spelled.option.name();
+    let note = |needed: &OptionId| {
+        Finding::note(format!("{name} acts only together with {}", needed.name))
+            .fix(format!("set {needed} too"))
+    };
+    let needs = spelled.option.rules().needs.iter();
+    let unmet = needs.filter(|_| is_on(&spelled.value)).filter(is_off);
+    unmet.map(note).collect()
+}
+
+/// The driver takes some values only beside another flag.
+fn refusal_on_its_own(spelled: &Spelled, all: &[Spelled], compiler: &Compiler) -> Option<Finding> {
+    let driver = spelled.option.rules().driver.as_deref()?;
+    let companions = driver.requires.get(&spelled.value.to_string())?;
+    let as_setting = |other: &Spelled| format!("{}={}", other.option.name(), other.value);
+    if all.iter().any(|o| companions.contains(&as_setting(o))) {
+        return None;
+    }
+    let message = format!("{compiler} refuses {} on its own", spelled.words.join(" "));
+    Some(Finding::error(message).fix(format!("also set {}", alternatives(companions))))
+}
+
+fn conflict(spelled: &Spelled, other: &Spelled) -> Option<Finding> {
+    let (name, rival) = (spelled.option.name(), other.option.name());
+    let count = |spelled: &Spelled| register_count(spelled.option, Some(&spelled.value));
+    let overriders = &spelled.option.rules().overridden_by;
+    let message = match count(spelled).zip(count(other)) {
+        Some((own, theirs)) if own < theirs => format!(
+            "{name} asks for {own} registers and conflicts with {rival}, which asks for {theirs}"
+        ),
+        None if overriders.contains(other.option.id()) && is_on(&other.value) => {
+            format!("{rival} overrides {name}")
+        }
+        _ => return None,
+    };
+    Some(Finding::warning(message).fix("keep one of them"))
 }

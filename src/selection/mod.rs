@@ -1,5 +1,6 @@
 //! The values set for a GPU, and the findings about them.
 
+mod availability;
 mod failure;
 mod finding;
 mod fit;
@@ -10,10 +11,11 @@ mod value;
 
 use std::collections::BTreeMap;
 
+pub use availability::{judge_gpu, lacking};
 pub use failure::known_failures;
 pub use finding::{Finding, Severity};
 pub use fit::{Fit, fit, register_count};
-pub use judge::{Spelled, judge, judge_gpu, lacking, vet};
+pub use judge::{Spelled, judge, vet};
 pub use spell::spell;
 pub use target::{Target, clash, parse_target, requirement, target_setting};
 pub use value::{Value, integer};
@@ -47,7 +49,8 @@ impl Setting {
         Self::new(named, value)
     }
 
-    /// Applies the polarity of the name that was used, or the value that it carries.
+    /// Old names work too: `disable-promote-alloca-to-vector` is the same as
+    /// `amdgpu-promote-alloca-to-vector=off`.
     pub fn new(
         Named {
             option,

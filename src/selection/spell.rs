@@ -15,6 +15,11 @@ fn words(facts: &Facts, spelling: &Spelling, value: &Value) -> Option<Vec<String
     let (flag, set) = (spelling.text.clone(), facts.id.set);
     let word = match (&spelling.meaning, value) {
         (Meaning::Carries(carried), _) => (*carried == value.to_string()).then_some(flag)?,
+        (_, Value::Switch(is_on)) if spelling.form == Form::TargetFeature => {
+            let feature = format!("{}{flag}", if *is_on { '+' } else { '-' });
+            let words = ["-Xclang", "-target-feature", "-Xclang", &feature];
+            return Some(words.map(String::from).into());
+        }
         (meaning, Value::Switch(is_on)) => {
             match (*is_on != (*meaning == Meaning::Inverted), spelling.form) {
                 // IGC reads any word but a number, even `false`, as on.
@@ -29,7 +34,7 @@ fn words(facts: &Facts, spelling: &Spelling, value: &Value) -> Option<Vec<String
             (_, Kind::Integer(_)) if set == Set::IgcKeys => {
                 format!("{flag}={}", integer(text, set)? as u32)
             }
-            (Form::Flag, _) => return None,
+            (Form::Flag | Form::TargetFeature, _) => return None,
             (Form::Equals, _) => format!("{flag}={text}"),
             (Form::Joined | Form::JoinedOrSeparate, _) => format!("{flag}{text}"),
             (Form::Separate, Kind::Pair) => {

@@ -108,7 +108,7 @@ pub fn target_setting(option: &Opt) -> Option<&str> {
         .rules()
         .driver
         .as_deref()
-        .filter(|driver| driver.flag.is_none())?
+        .filter(|driver| driver.flag.is_none() && !driver.bare_feature)?
         .feature
         .as_deref()
 }
@@ -121,55 +121,50 @@ pub fn parse_target(text: &str, compilers: &[&'static Compiler]) -> Result<Targe
     let gpu = catalog()
         .find_gpu(name, compilers)
         .map_err(|unknown| old_syntax(text).unwrap_or(unknown))?;
-    let settings = catalog()
-        .options
-        .iter()
-        .filter(|o| target_setting(o).is_some())
-        .collect_vec();
-    let example = |part: &str| format!("{}:{part}", gpu.name);
-
     let mut selection = Selection::new();
     for part in parts.map(|part| part.trim().to_lowercase()) {
-        if gpu.family != Family::Amdgcn {
-            return Err(
-                Fault::new(format!("{} takes no settings after `:`", gpu.name))
-                    .fix(format!("write {}", gpu.name)),
-            );
-        }
-        let word = part.trim_matches(['+', '-']);
-        let names = || settings.iter().map(|option| option.name());
-        let Some(option) = settings.iter().find(|option| option.name() == word) else {
-            let sign = if part.ends_with('-') { "-" } else { "+" };
-            let fix = match nearest(word, names()) {
-                Some(near) => format!("write {}", example(&format!("{near}{sign}"))),
-                None => {
-                    format!(
-                        "a target ID takes only {}, each with + or -",
-                        alternatives(names())
-                    )
-                }
-            };
-            return Err(Fault::new(format!("`{part}` in `{text}` is no target setting")).fix(fix));
-        };
-        let is_on = match part.strip_prefix(word) {
-            Some("+") => true,
-            Some("-") => false,
-            _ => {
-                let (on, off) = (example(&format!("{word}+")), example(&format!("{word}-")));
-                return Err(
-                    Fault::new(format!("{word} in `{text}` needs one + or - after it"))
-                        .fix(format!("write {on} or {off}")),
-                );
-            }
-        };
-        if selection
-            .insert(option.id().clone(), Value::Switch(is_on))
-            .is_some()
-        {
-            return Err(Fault::new(format!("`{text}` gives {word} twice")).fix("keep one of them"));
+        let (option, is_on) = parse_setting(&part, gpu, text)?;
+        let earlier = selection.insert(option.id().clone(), Value::Switch(is_on));
+        if earlier.is_some() {
+            let message = format!("`{text}` gives {} twice", option.name());
+            return Err(Fault::new(message).fix("keep one of them"));
         }
     }
     Ok(Target { gpu, selection })
+}
+
+/// One part of the target ID `text`, such as `xnack-`.
+fn parse_setting(part: &str, gpu: &Gpu, text: &str) -> Result<(&'static Opt, bool), Fault> {
+    let name = &gpu.name;
+    if gpu.family != Family::Amdgcn {
+        let fault = Fault::new(format!("{name} takes no settings after `:`"));
+        return Err(fault.fix(format!("write {name}")));
+    }
+    let options = catalog().options.iter();
+    let settings = options
+        .filter(|o| target_setting(o).is_some())
+        .collect_vec();
+    let word = part.trim_matches(['+', '-']);
+    let Some(option) = settings.iter().find(|option| option.name() == word) else {
+        let names = || settings.iter().map(|option| option.name());
+        let (all, sign) = (
+            alternatives(names()),
+            if part.ends_with('-') { '-' } else { '+' },
+        );
+        let fix = match nearest(word, names()) {
+            Some(near) => format!("write {name}:{near}{sign}"),
+            None => format!("a target ID takes only {all}, each with + or -"),
+        };
+        return Err(Fault::new(format!("`{part}` in `{text}` is no target setting")).fix(fix));
+    };
+    match part.strip_prefix(word) {
+        Some("+") => Ok((option, true)),
+        Some("-") => Ok((option, false)),
+        _ => {
+            let fault = Fault::new(format!("{word} in `{text}` needs one + or - after it"));
+            Err(fault.fix(format!("write {name}:{word}+ or {name}:{word}-")))
+        }
+    }
 }
 
 /// `gfx90a+xnack` and `gfx90a-xnack-`, as older tools and file names write it.

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Finding;
-use crate::catalog::{Admission, Compiler, Facts, Initial, Kind, Opt, Set, Width, version_key};
+use super::availability::needed_release;
+use crate::catalog::{Admission, Compiler, Facts, Initial, Kind, Opt, Set, Width};
 use crate::fault::Fault;
 use crate::text::{alternatives, nearest};
 
@@ -190,8 +191,8 @@ fn doubt(option: &Opt, text: &str, compiler: &Compiler) -> Option<Finding> {
             .fix(fix),
         );
     }
-    if let Some(first) = rules.since.get(text)
-        && version_key(compiler.shipped_name()) < version_key(first)
+    if let Some(since) = rules.since.get(text)
+        && let Some(first) = needed_release(since, compiler)
     {
         return Some(
             Finding::warning(format!("{compiler} ignores {name}={text}"))

@@ -275,6 +275,15 @@ fn switching_compiler_says_what_becomes_of_the_values() {
 }
 
 #[test]
+fn a_release_is_picked_as_people_write_it_and_compared_without_switching() {
+    let mut explorer = Explorer::new("gfx942", WIDE);
+    explorer.paste("-mllvm -amdgpu-use-amdgpu-trackers");
+    explorer.press(&["?", "compare with another", "enter", "ROCm 6.3", "enter"]);
+    explorer.see("From llvm-22 to rocm-6.3");
+    explorer.see("rejected  gfx942  amdgpu-use-amdgpu-trackers=on");
+}
+
+#[test]
 fn a_pasted_name_is_searched_for_and_a_line_for_two_gpus_is_one_undo() {
     let mut explorer = Explorer::new("pvc", NARROW);
     explorer.paste("-nolvn");

@@ -46,31 +46,27 @@ pub fn table_agrees_with(clang: &Path) {
     assert!(judged > 1500, "{version} judged only {judged} cells");
 }
 
-/// Rewrites the table, taking each GPU from the first of the compilers that knows it.
-pub fn regenerate(clangs_newest_first: &[PathBuf]) {
+/// What the table was read from, and its rows. Each GPU comes from the first compiler that knows it.
+#[allow(dead_code, reason = "the xtask uses it")]
+pub fn table(clangs_newest_first: &[PathBuf]) -> (String, Vec<(String, Value)>) {
     let clangs: Vec<_> = clangs_newest_first.iter().map(|c| Clang::new(c)).collect();
     let features = probed_features();
-    let (lines, sources): (Vec<_>, Vec<_>) = gpus()
-        .into_par_iter()
-        .map(|gpu| {
-            let (row, clang) = clangs
-                .iter()
-                .find_map(|clang| Some((clang.judge(&gpu, &features)?, clang)))
-                .unwrap_or_else(|| panic!("none of the compilers knows {gpu}"));
-            let line = format!("    {}: {}", json!(gpu), json!(row));
-            (line, (gpu, &clang.version))
-        })
-        .unzip();
+    let judge = |gpu: String| {
+        let (row, clang) = clangs
+            .iter()
+            .find_map(|clang| Some((clang.judge(&gpu, &features)?, clang)))
+            .unwrap_or_else(|| panic!("none of the compilers knows {gpu}"));
+        ((gpu, json!(row)), &clang.version)
+    };
+    let (rows, versions): (Vec<_>, Vec<_>) = gpus().into_par_iter().map(judge).unzip();
 
     let mut read_from = clangs[0].version.clone();
-    for (gpu, version) in sources {
+    for ((gpu, _), version) in rows.iter().zip(versions) {
         if *version != clangs[0].version {
             read_from += &format!("; {gpu} from {version}");
         }
     }
-    let (read_from, lines) = (json!(read_from), lines.join(",\n"));
-    let text = format!("{{\n  \"read_from\": {read_from},\n  \"gpus\": {{\n{lines}\n  }}\n}}\n");
-    fs::write(data(TABLE), text).unwrap();
+    (read_from, rows)
 }
 
 #[derive(Deserialize)]

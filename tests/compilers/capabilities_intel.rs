@@ -1,5 +1,5 @@
 //! Runs the probes of `data/features/intel.toml` on a real ocloc, to check the shipped capability
-//! table or to write it.
+//! table or, for the xtask, to make it.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
@@ -253,21 +253,15 @@ pub fn table_agrees_with(ocloc: &Path) {
     assert!(judged >= MIN_CELLS, "only {judged} cells were judged");
 }
 
-/// Rewrites the table, taking each device from the newest ocloc that knows it.
-pub fn regenerate(oclocs_newest_first: &[PathBuf]) {
+/// What the table was read from, and its rows. Each device comes from the first ocloc that knows it.
+#[allow(dead_code, reason = "the xtask uses it")]
+pub fn table(oclocs_newest_first: &[PathBuf]) -> (String, Vec<(String, Value)>) {
     let versions: Vec<String> = oclocs_newest_first
         .iter()
         .map(|ocloc| query(ocloc, &["OCL_DRIVER_VERSION"]).expect("ocloc tells its version"))
         .map(|version| format!("ocloc {version}"))
         .collect();
-    let rows: Vec<String> = measure(oclocs_newest_first)
-        .iter()
-        .map(|(gpu, cells)| format!("    {}: {}", json!(gpu), json!(cells)))
-        .collect();
-    let text = format!(
-        "{{\n  \"read_from\": {},\n  \"gpus\": {{\n{}\n  }}\n}}\n",
-        json!(versions.join(", then ")),
-        rows.join(",\n")
-    );
-    fs::write(in_project(TABLE), text).unwrap();
+    let rows = measure(oclocs_newest_first).into_iter();
+    let rows = rows.map(|(gpu, cells)| (gpu, Value::Object(cells)));
+    (versions.join(", then "), rows.collect())
 }

@@ -1,4 +1,5 @@
-//! Exports every shipped option and compiles with it. Slow, so CI passes `--skip every_option`.
+//! Exports every shipped option and compiles with it. With clang and ocloc that is slow, so CI
+//! passes `--skip every_option`. It does run the ROCm libraries.
 //!
 //! A compile may fail only where `export` warned that it can, which takes a `fails` entry in `data/options/`.
 
@@ -9,7 +10,7 @@ use serde_json::Value;
 
 use crate::Suite;
 use crate::support::{Output, User, column, kernel};
-use crate::{CLANGS, OCLOCS, samples};
+use crate::{CLANGS, OCLOCS, rocm, samples};
 
 /// Options in one compile. More would be quicker, but one option can hide the failure of another.
 const BATCH: usize = 20;
@@ -29,13 +30,17 @@ pub fn register(suite: &mut Suite) {
             ("gfx90a", "hip", ""),
             ("gfx1030", "clang", "fhonor-nans=false"),
         ];
-        survey(clang, &[&others[..], &direct].concat());
+        survey(clang, clang, &[&others[..], &direct].concat());
+    });
+    suite.each("rocm::options", &rocm::LLCS, &["clang-14"], |llc| {
+        let routes = ["gfx90a", "gfx1200", "cypress"].map(|gpu| (gpu, "llc", ""));
+        survey(rocm::release_of(llc), llc, &routes);
     });
     suite.each("every_option", &OCLOCS, &["llvm-as-14"], |ocloc| {
         let gpus = ["acm-g10", "bmg-g21", "ptl-h", "cri"].map(|gpu| (gpu, "ocloc", ""));
         // The environment carries the values that `-igc_opts` cannot.
         let others = [("acm-g10", "env", ""), ("acm-g10", "ocloc", "vc-codegen")];
-        survey(ocloc, &[&gpus[..], &others].concat());
+        survey(ocloc, ocloc, &[&gpus[..], &others].concat());
     });
 }
 
@@ -44,49 +49,26 @@ type Route = (&'static str, &'static str, &'static str);
 
 struct Survey {
     user: User,
+    /// What `--compiler` is given.
     compiler: &'static str,
+    /// What compiles the exported lines.
+    program: &'static str,
     compiled: BTreeSet<String>,
     explained: BTreeSet<String>,
     faults: Vec<String>,
 }
 
-fn survey(compiler: &'static str, routes: &[Route]) {
-    let user = User::with_compilers();
-    let list = |more: &str| {
-        user.run(&format!("list --json --compiler {compiler} {more}"))
-            .json()
-    };
-    let shipped = |options: Value| {
-        let options = options.as_array().unwrap().iter();
-        options
-            .filter(|option| option["releases"][0].is_string())
-            .cloned()
-            .collect_vec()
-    };
-    let all = shipped(list(""));
-    let gpus = user
-        .run(&format!("gpus --json --compiler {compiler}"))
-        .json();
-    let routes = routes
-        .iter()
-        .filter(|(gpu, ..)| column(&gpus, "name").contains(gpu));
-    let suited = routes.map(|route| (*route, shipped(list(&format!("--gpu {}", route.0)))));
-    let mut suited = suited.collect_vec();
-    // What suits none of these GPUs must still compile.
-    let idle = all
-        .iter()
-        .filter(|option| suited.iter().all(|(_, some)| !some.contains(option)));
-    suited.push((suited[0].0, idle.cloned().collect()));
-
-    let (compiled, explained, faults) = Default::default();
+fn survey(compiler: &'static str, program: &'static str, routes: &[Route]) {
     let mut survey = Survey {
-        user,
+        user: User::with_compilers(),
         compiler,
-        compiled,
-        explained,
-        faults,
+        program,
+        compiled: BTreeSet::new(),
+        explained: BTreeSet::new(),
+        faults: Vec::new(),
     };
-    for (index, (route, mut options)) in suited.into_iter().enumerate() {
+    let all = survey.shipped_options("");
+    for (index, (route, mut options)) in survey.plan(routes, &all).into_iter().enumerate() {
         options.retain(|option| match route {
             (.., "vc-codegen") => option["set"] == "visa",
             // IGC is slow, so each later GPU takes only what the earlier ones could not.
@@ -95,58 +77,20 @@ fn survey(compiler: &'static str, routes: &[Route]) {
             ("gfx1200" | "gfx1310", ..) => option["set"] == "amdgpu",
             _ => true,
         });
-        // Beside one of these the back end would not run at all.
-        let defers =
-            |option| ["clang/flto", "clang/foffload-lto", "clang/fgpu-rdc"].contains(&id(option));
-        let groups = options.iter().into_group_map_by(|option| {
-            (
-                defers(option),
-                option["set"] == "clang",
-                option["back_ends"][0].as_str(),
-            )
-        });
-        for group in groups.values() {
-            let values = group
-                .iter()
-                .map(|option| samples::settings(option))
-                .collect_vec();
-            for round in 0..values.iter().map(Vec::len).max().unwrap().min(VALUES) {
-                let settings = values
-                    .iter()
-                    .filter_map(|values| values.get(round))
-                    .collect_vec();
-                let settings = survey.batchable(route, &settings);
-                // Neighbours in the list often override each other, so a batch takes them far apart.
-                let stride = settings.len().div_ceil(BATCH);
-                for start in 0..stride {
-                    let batch = settings[start..]
-                        .iter()
-                        .step_by(stride)
-                        .copied()
-                        .collect_vec();
-                    survey.bisect(route, &batch);
-                }
-            }
-        }
+        survey.try_options(route, &options);
     }
 
-    let Survey {
-        compiled,
-        explained,
-        mut faults,
-        ..
-    } = survey;
-    let untried = all
-        .iter()
-        .map(id)
-        .filter(|id| !compiled.contains(*id) && !explained.contains(*id));
-    faults.extend(untried.map(|id| format!("{id} never compiled; does it need an example?")));
-    let (count, excepted) = (all.len(), explained.difference(&compiled).count());
-    println!(
-        "{compiler}: {} of {count} compiled, {excepted} are known to fail",
-        compiled.len()
-    );
-    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    // A ROCm library has no driver, so it can be given only the flags that llc has a word for.
+    let needs_driver = |option: &&Value| compiler != program && option["set"] == "clang";
+    let required = all.iter().filter(|option| !needs_driver(option)).map(id);
+    let untried =
+        required.filter(|id| !survey.compiled.contains(*id) && !survey.explained.contains(*id));
+    let untried = untried.map(|id| format!("{id} never compiled; does it need an example?"));
+    let faults = survey.faults.iter().cloned().chain(untried).join("\n");
+    let (compiled, count) = (survey.compiled.len(), all.len());
+    let excepted = survey.explained.difference(&survey.compiled).count();
+    println!("{compiler}: {compiled} of {count} compiled, {excepted} are known to fail");
+    assert!(compiled > 100 && faults.is_empty(), "\n{faults}");
 }
 
 fn id(option: &Value) -> &str {
@@ -168,6 +112,50 @@ fn halves<T>(items: &[T]) -> impl Iterator<Item = &[T]> {
 }
 
 impl Survey {
+    fn shipped_options(&self, filter: &str) -> Vec<Value> {
+        let list = format!("list --json --compiler {} {filter}", self.compiler);
+        let mut options: Vec<Value> = serde_json::from_value(self.user.run(&list).json()).unwrap();
+        options.retain(|option| option["releases"][0].is_string());
+        options
+    }
+
+    /// Each route whose GPU the compiler knows, with the options that suit that GPU.
+    fn plan(&self, routes: &[Route], all: &[Value]) -> Vec<(Route, Vec<Value>)> {
+        let gpus = format!("gpus --json --compiler {}", self.compiler);
+        let gpus = self.user.run(&gpus).json();
+        let known = routes
+            .iter()
+            .filter(|(gpu, ..)| column(&gpus, "name").contains(gpu));
+        let suited = |route: &Route| (*route, self.shipped_options(&format!("--gpu {}", route.0)));
+        let mut plan = known.map(suited).collect_vec();
+        // What suits none of these GPUs must still compile.
+        let is_idle = |option: &&Value| plan.iter().all(|(_, some)| !some.contains(option));
+        plan.push((plan[0].0, all.iter().filter(is_idle).cloned().collect()));
+        plan
+    }
+
+    fn try_options(&mut self, route: Route, options: &[Value]) {
+        // Beside one of these the back end would not run at all.
+        let deferring = ["clang/flto", "clang/foffload-lto", "clang/fgpu-rdc"];
+        let groups = options.iter().into_group_map_by(|option| {
+            let (defers, is_flag) = (deferring.contains(&id(option)), option["set"] == "clang");
+            (defers, is_flag, option["back_ends"][0].as_str())
+        });
+        for group in groups.values() {
+            let values = group.iter().map(|o| samples::settings(o)).collect_vec();
+            for round in 0..values.iter().map(Vec::len).max().unwrap().min(VALUES) {
+                let settings = values.iter().filter_map(|values| values.get(round));
+                let settings = self.batchable(route, &settings.collect_vec());
+                // Neighbours in the list often override each other, so a batch takes them far apart.
+                let stride = settings.len().div_ceil(BATCH);
+                for start in 0..stride {
+                    let batch = settings[start..].iter().step_by(stride).copied();
+                    self.bisect(route, &batch.collect_vec());
+                }
+            }
+        }
+    }
+
     fn export(&self, (gpu, format, always): Route, settings: &[&String]) -> Output {
         let quoted = shlex::try_join(settings.iter().map(|setting| setting.as_str())).unwrap();
         let arguments = format!("--compiler {} --gpu {gpu} --format {format}", self.compiler);
@@ -204,6 +192,10 @@ impl Survey {
                 );
                 self.failure(&line, &export.stderr)
             }
+            (Some(0), (_, "llc", _)) => {
+                let line = export.ok().replacen("llc", self.program, 1);
+                self.failure(&line, &export.stderr)
+            }
             (Some(0), _) => self.failure(export.ok(), &export.stderr),
             _ => Some(export.stderr.clone()),
         };
@@ -217,9 +209,17 @@ impl Survey {
         }
     }
 
-    /// What went wrong when `line` was run on the kind of input that it and its findings call for.
-    fn failure(&self, line: &str, findings: &str) -> Option<String> {
-        let files = if line.contains("--offload-arch") {
+    /// The rest of `line`: the kind of input that it and its findings call for, and the output.
+    fn files(&self, line: &str, findings: &str) -> String {
+        if line.contains("-mtriple=r600") {
+            format!(
+                "{} -o out",
+                samples::llvm_ir(&self.user, "r600", "portable.cl")
+            )
+        } else if line.contains("-mtriple=") {
+            let input = samples::llvm_ir(&self.user, "amdgcn-amd-amdhsa", "amd-stencil.cl");
+            format!("'-passes=default<O3>' {input} -o out")
+        } else if line.contains("--offload-arch") {
             // Only the plan of a whole compile shows what goes unused, and not every clang has a linker.
             let input = format!(
                 "-fno-crash-diagnostics -nogpuinc -nogpulib {}",
@@ -241,7 +241,12 @@ impl Survey {
             samples::spirv_input(&self.user, self.compiler)
         } else {
             format!("-file {}", kernel("intel-saxpy.cl"))
-        };
+        }
+    }
+
+    /// What went wrong when `line` was run.
+    fn failure(&self, line: &str, findings: &str) -> Option<String> {
+        let files = self.files(line, findings);
         let output = if files.contains("-file") {
             "-output out -output_no_suffix"
         } else {

@@ -1,6 +1,7 @@
 //! Tests against real compilers: `cargo test --test compilers`.
 //!
-//! A test whose programs are not on `PATH` is reported as ignored.
+//! A test whose programs are not on `PATH` is reported as ignored. With `GPUFLAGS_REQUIRE` set to a
+//! list of programs, as in CI, the run fails if one of those is missing.
 
 mod amd_build;
 mod capabilities_amd;
@@ -10,12 +11,14 @@ mod desktop;
 mod every_option;
 mod explorer;
 mod options;
+mod rocm;
 mod routes_amd;
 mod routes_intel;
 mod routes_offload;
 mod samples;
 #[path = "../support/mod.rs"]
 mod support;
+mod target_features;
 mod trial;
 
 use std::path::Path;
@@ -52,17 +55,20 @@ impl Suite {
             self.0.push(trial.with_ignored_flag(is_missing));
         }
     }
+
+    /// Adds a test for each of these programs, which fails if it is not installed.
+    fn require(&mut self, programs: &str) {
+        for program in programs.split_whitespace() {
+            let found = which::which(program).map(drop);
+            let trial = Trial::test(format!("installed::{program}"), move || Ok(found?));
+            self.0.push(trial);
+        }
+    }
 }
 
 fn main() {
-    if std::env::args().any(|argument| argument == "--regenerate-capabilities") {
-        let find = |program| {
-            which::which(program).unwrap_or_else(|_| panic!("{program} is not installed"))
-        };
-        capabilities_amd::regenerate(&["clang-23", "clang-20"].map(find));
-        return capabilities_intel::regenerate(&["ocloc-current", "ocloc"].map(find));
-    }
     let mut suite = Suite::default();
+    suite.require(&std::env::var("GPUFLAGS_REQUIRE").unwrap_or_default());
     suite.each("capabilities", &["clang-22", "clang-23"], &[], |clang| {
         capabilities_amd::table_agrees_with(Path::new(clang))
     });
@@ -74,6 +80,8 @@ fn main() {
     check::register(&mut suite);
     trial::register(&mut suite);
     options::register(&mut suite);
+    rocm::register(&mut suite);
+    target_features::register(&mut suite);
     routes_amd::register(&mut suite);
     routes_offload::register(&mut suite);
     routes_intel::register(&mut suite);

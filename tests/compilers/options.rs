@@ -37,12 +37,7 @@ pub fn register(suite: &mut Suite) {
     );
     suite.each("options::fresh", &LLCS, &[], the_probe_equals_the_release);
     suite.each("options::fresh", &OCLOCS, &[], the_probe_equals_the_release);
-    suite.each(
-        "options::fresh",
-        &CLANGS,
-        &[],
-        the_facts_file_is_what_the_probe_writes,
-    );
+    suite.each("options::fresh", &CLANGS, &[], the_probe_equals_the_release);
 }
 
 fn release_of(program: &str) -> String {
@@ -218,21 +213,4 @@ fn the_probe_equals_the_release(program: &'static str) {
             .json()["changes"],
         json!([])
     );
-}
-
-fn the_facts_file_is_what_the_probe_writes(clang: &'static str) {
-    let release = release_of(clang);
-    let path = which::which(clang).unwrap();
-    let probed = User::with_compilers()
-        .run(&format!("compilers facts {release} {}", path.display()))
-        .json();
-    let shipped = facts_file(&release);
-    for part in ["behaviours", "processors", "options"] {
-        let [probed, shipped] = [&probed, &shipped].map(|file| file[part].as_array().unwrap());
-        let differing = probed
-            .iter()
-            .zip_longest(shipped)
-            .find(|pair| pair.as_ref().both().is_none_or(|(a, b)| a != b));
-        assert_eq!(differing, None, "{release} is stale: run tools/regenerate");
-    }
 }

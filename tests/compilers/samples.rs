@@ -63,3 +63,15 @@ pub fn spirv_input(user: &User, ocloc: &str) -> String {
         .ok();
     format!("-spirv_input -file {}/k.spv", user.home().display())
 }
+
+/// The path of a kernel as LLVM IR that is not yet optimised, from a clang older than any reader.
+pub fn llvm_ir(user: &User, triple: &str, name: &str) -> String {
+    let (source, file) = (kernel(name), format!("{}/{name}.ll", user.home().display()));
+    let standard = if triple == "r600" { "CL1.2" } else { "CL2.0" };
+    let options = "-O2 -Xclang -disable-llvm-passes -S -emit-llvm";
+    let make = format!(
+        "clang-14 --target={triple} -nogpulib -cl-std={standard} {options} {source} -o {file}"
+    );
+    user.shell(&format!("test -f {file} || {make}")).ok();
+    file
+}

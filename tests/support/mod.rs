@@ -12,7 +12,11 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_gpuflags");
+/// Cargo gives the path to tests and benchmarks. The xtask, which shares this module, finds its own.
+pub const BINARY: &str = match option_env!("CARGO_BIN_EXE_gpuflags") {
+    Some(path) => path,
+    None => "",
+};
 
 /// A home and working folder of its own, on a machine with no GPU, desktop or tmux.
 pub struct User {

@@ -6,20 +6,20 @@ use std::path::Path;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::back_end::BackEnd;
+use super::ask_unless_crashed;
+use super::llvm::LlvmProgram;
 use crate::catalog::{
     Behaviour, DriverFlag, Facts, Form, Initial, Kind, Language, Meaning, Opt, Processor,
 };
 use crate::catalog::{Release, Set, Spelling, Width, catalog};
-use crate::compilers::run::ask;
 
 const HIP: &str = "-x hip -nogpuinc";
 const ANY_GPU: &str = "--offload-arch=gfx90a";
 const MARKED: &str = r#""-mllvm" "-marker""#;
 
-pub fn probe(back_end: &BackEnd, release: &mut Release) -> Result<()> {
-    let clang = back_end.program;
-    let (flags, behaviours) = rayon::join(|| flags(clang), || behaviours(back_end));
+pub fn probe(program: &LlvmProgram, release: &mut Release) -> Result<()> {
+    let clang = program.path;
+    let (flags, behaviours) = rayon::join(|| flags(clang), || behaviours(program));
     let flags = flags?;
     let settings = flags.iter().filter(|facts| facts.spellings.is_empty());
     for setting in settings {
@@ -37,13 +37,13 @@ fn plan(clang: &Path, language: &str, arguments: &[impl AsRef<str>]) -> Result<S
     let arguments = start
         .chain(arguments.iter().map(AsRef::as_ref))
         .chain(["-c", "/dev/null"]);
-    Ok(ask(clang, &arguments.collect_vec())?.stderr)
+    Ok(ask_unless_crashed(clang, &arguments.collect_vec())?.stderr)
 }
 
 /// What the driver would run to compile and link with one back-end option.
 fn link_plan(clang: &Path, language: &str) -> Result<String> {
     let arguments = format!("-### -nogpulib {language} {ANY_GPU} -mllvm -marker /dev/null");
-    Ok(ask(clang, &arguments.split(' ').collect_vec())?.stderr)
+    Ok(ask_unless_crashed(clang, &arguments.split(' ').collect_vec())?.stderr)
 }
 
 /// The errors of a plan, without the suggestions that name other flags.
@@ -52,17 +52,17 @@ fn errors(plan: &str) -> impl Iterator<Item = &str> {
         .filter_map(|line| line.split_once(" error: ")?.1.split("did you mean").next())
 }
 
-fn behaviours(back_end: &BackEnd) -> Result<BTreeSet<Behaviour>> {
+fn behaviours(program: &LlvmProgram) -> Result<BTreeSet<Behaviour>> {
     let hip = plan(
-        back_end.program,
+        program.path,
         HIP,
         &[ANY_GPU, "-Xarch_device", "-mllvm=-marker"],
     )?;
-    let openmp = plan(back_end.program, "-x c -fopenmp", &[ANY_GPU])?;
-    let hip_link = link_plan(back_end.program, "-x hip -nogpuinc -fgpu-rdc")?;
-    let openmp_link = link_plan(back_end.program, "-x c -fopenmp")?;
+    let openmp = plan(program.path, "-x c -fopenmp", &[ANY_GPU])?;
+    let hip_link = link_plan(program.path, "-x hip -nogpuinc -fgpu-rdc")?;
+    let openmp_link = link_plan(program.path, "-x c -fopenmp")?;
     let is_wrapped = |job: &str| job.contains("linker-wrapper") && job.contains(MARKED);
-    let repeated = back_end.run(&["-amdgpu-early-ifcvt"; 2])?;
+    let repeated = program.run(&["-amdgpu-early-ifcvt"; 2])?;
     let observed = [
         (Behaviour::RejectsRepeats, !repeated.status.success()),
         (Behaviour::JoinedMllvm, hip.contains(MARKED)),
@@ -86,45 +86,58 @@ fn behaviours(back_end: &BackEnd) -> Result<BTreeSet<Behaviour>> {
         .collect())
 }
 
-fn flags(clang: &Path) -> Result<Vec<Facts>> {
-    let described = catalog()
-        .options
-        .iter()
-        .filter_map(|o| Some((o, o.rules().driver.as_deref()?)));
-    let candidates = described
-        .map(|(option, flag)| (option, flag, trials(option, flag)))
-        .collect_vec();
+/// A flag of the catalog, and the words that would show whether a driver takes it.
+struct Candidate {
+    option: &'static Opt,
+    driver: &'static DriverFlag,
+    words: Vec<String>,
+}
 
-    // Of two values only the last is checked, so each round tries one more of every flag.
+fn flags(clang: &Path) -> Result<Vec<Facts>> {
+    let candidate = |option: &'static Opt| {
+        let driver = option.rules().driver.as_deref();
+        let driver = driver.filter(|driver| !driver.bare_feature)?;
+        let words = words_to_try(option, driver);
+        Some(Candidate {
+            option,
+            driver,
+            words,
+        })
+    };
+    let candidates = catalog().options.iter().filter_map(candidate).collect_vec();
+    let refused = refused_words(clang, &candidates)?;
+    let is_taken = |word: &str| !refused.contains(word);
+    let taken = candidates.iter();
+    Ok(taken
+        .filter_map(|candidate| facts(candidate.option, candidate.driver, is_taken))
+        .collect())
+}
+
+/// The facts of a flag as its description gives them, for a driver that cannot be asked.
+#[allow(dead_code, reason = "the xtask uses it")]
+pub fn described_flag(option: &Opt) -> Option<Facts> {
+    facts(option, option.rules().driver.as_deref()?, |_| true)
+}
+
+/// The driver checks only the last value of a flag, so each round tries one word of every flag.
+fn refused_words<'a>(clang: &Path, candidates: &'a [Candidate]) -> Result<BTreeSet<&'a str>> {
+    let rounds = candidates.iter().map(|c| c.words.len()).max();
     let mut refused = BTreeSet::new();
-    for round in 0..candidates
-        .iter()
-        .map(|(.., words)| words.len())
-        .max()
-        .unwrap_or(0)
-    {
-        let words = candidates
-            .iter()
-            .filter_map(|(.., words)| words.get(round))
-            .collect_vec();
+    for round in 0..rounds.unwrap_or(0) {
+        let with_word = |c: &'a Candidate| Some((c.driver, c.words.get(round)?.as_str()));
+        let tried = candidates.iter().filter_map(with_word).collect_vec();
+        let words = tried.iter().map(|(_, word)| word).collect_vec();
         let plan = plan(clang, &format!("{HIP} {ANY_GPU}"), &words)?;
-        for (_, driver, words) in &candidates {
-            let Some(word) = words.get(round) else {
-                continue;
-            };
+        for (driver, word) in tried {
             let is_for_hip = driver.only.is_empty() || driver.only.contains(&Language::Hip);
-            let is_unused =
-                is_for_hip && plan.contains(&format!("unused during compilation: '{word}'"));
-            if is_unused || errors(&plan).any(|error| refuses(error, word)) {
-                refused.insert(word.clone());
+            let is_unused = plan.contains(&format!("unused during compilation: '{word}'"));
+            let is_ignored = is_unused && is_for_hip && !driver.may_go_unused;
+            if is_ignored || errors(&plan).any(|error| refuses(error, word)) {
+                refused.insert(word);
             }
         }
     }
-    let taken = |word: &str| !refused.contains(word);
-    Ok(candidates
-        .iter()
-        .filter_map(|(option, flag, _)| facts(option, flag, taken))
-        .collect())
+    Ok(refused)
 }
 
 fn refuses(error: &str, word: &str) -> bool {
@@ -134,7 +147,7 @@ fn refuses(error: &str, word: &str) -> bool {
     names_value || (error.contains(&format!("'{word}'")) && !error.contains("only allowed with"))
 }
 
-fn trials(option: &Opt, driver: &DriverFlag) -> Vec<String> {
+fn words_to_try(option: &Opt, driver: &DriverFlag) -> Vec<String> {
     let Some(flag) = &driver.flag else {
         return Vec::new();
     };
@@ -161,33 +174,21 @@ fn sample_values(option: &Opt, driver: &DriverFlag) -> Vec<String> {
     driver.choices.iter().cloned().chain(sample).collect()
 }
 
-fn facts(option: &Opt, driver: &DriverFlag, taken: impl Fn(&str) -> bool) -> Option<Facts> {
+/// `None` if the driver takes none of its spellings or values.
+fn facts(option: &Opt, driver: &DriverFlag, is_taken: impl Fn(&str) -> bool) -> Option<Facts> {
+    let mut values = sample_values(option, driver);
     let (kind, spellings) = match &driver.flag {
         None => (Kind::Switch, Vec::new()),
-        Some(flag) if sample_values(option, driver).is_empty() => {
-            let on = Spelling::new(flag, Form::Flag, Meaning::Same);
-            let off = driver
-                .negation
-                .iter()
-                .map(|n| Spelling::new(n, Form::Flag, Meaning::Inverted));
-            let spellings = [on]
-                .into_iter()
-                .chain(off)
-                .filter(|s| taken(&s.text))
-                .collect_vec();
+        Some(flag) if values.is_empty() => {
+            let mut spellings = vec![Spelling::new(flag, Form::Flag, Meaning::Same)];
+            let negation = driver.negation.as_ref();
+            spellings.extend(negation.map(|n| Spelling::new(n, Form::Flag, Meaning::Inverted)));
+            spellings.retain(|spelling| is_taken(&spelling.text));
             spellings.first()?;
-            (
-                if driver.negation.is_some() {
-                    Kind::Switch
-                } else {
-                    Kind::Flag
-                },
-                spellings,
-            )
+            (negation.map_or(Kind::Flag, |_| Kind::Switch), spellings)
         }
         Some(flag) => {
-            let mut values = sample_values(option, driver);
-            values.retain(|value| taken(&format!("{flag}{value}")));
+            values.retain(|value| is_taken(&format!("{flag}{value}")));
             values.first()?;
             let kind = match option.rules().range {
                 _ if !driver.choices.is_empty() => Kind::Choice(values),
@@ -223,13 +224,8 @@ fn mark_switchable(clang: &Path, setting: &str, processors: &mut [Processor]) ->
         .map(id)
         .collect_vec();
     loop {
-        let plan = plan(
-            clang,
-            HIP,
-            &ids.iter()
-                .map(|id| format!("--offload-arch={id}"))
-                .collect_vec(),
-        )?;
+        let arguments = ids.iter().map(|id| format!("--offload-arch={id}"));
+        let plan = plan(clang, HIP, &arguments.collect_vec())?;
         let count = ids.len();
         ids.retain(|id| {
             !errors(&plan).any(|error| error.starts_with(&format!("invalid target ID '{id}'")))

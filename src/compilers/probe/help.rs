@@ -39,6 +39,16 @@ pub fn listed(help: &str) -> Vec<Listed<'_>> {
     entries
 }
 
+/// The first word of each line in the part of `-mcpu=help` that starts with `heading`.
+pub fn names_under(heading: &str, listing: &str) -> Vec<String> {
+    let from_heading = listing.lines().skip_while(|l| !l.starts_with(heading));
+    // A blank line follows the heading, and another ends the part.
+    let names = from_heading
+        .skip(2)
+        .map_while(|l| l.split_whitespace().next());
+    names.map(str::to_owned).collect()
+}
+
 /// A line of `--print-all-options`.
 #[derive(Debug, PartialEq)]
 pub struct Printed<'a> {

@@ -1,94 +1,150 @@
 //! Reads a release from a compiler program by asking it.
 
-mod back_end;
 mod driver;
 mod help;
+mod llvm;
 mod ocloc;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 
-use super::run::ask;
-use crate::catalog::{Release, Set, Tool, Vendor, catalog, version_key};
+use self::llvm::LlvmProgram;
+use super::rocm;
+use super::run::{Run, ask};
+use crate::catalog::{Facts, Release, ReleaseId, Series, Set, Tool, Vendor, Version, catalog};
+
+#[allow(unused_imports, reason = "the xtask uses it")]
+pub use driver::described_flag;
+
+/// A shell exits with this or more when its program could not start, or was killed by a signal.
+const SHELL_FAILURE: i32 = 126;
 
 pub struct Probe {
     pub tool: Tool,
     pub release: Release,
-    /// Libraries whose change outdates the probe.
-    pub libraries: Vec<PathBuf>,
+    /// Files besides the program whose change outdates the probe.
+    pub dependencies: Vec<PathBuf>,
+}
+
+/// What `program` says that it is.
+pub fn banner(program: &Path) -> Result<String> {
+    Ok(ask_unless_crashed(program, &["--version"])?.both_streams())
 }
 
 pub fn probe(program: &Path) -> Result<Probe> {
-    let banner = ask(program, &["--version"])?.both_streams();
+    let run = ask_unless_crashed(program, &["--version"])?;
+    let banner = run.both_streams();
     let version_line = |name: &str| {
-        banner
-            .lines()
-            .find(|line| line.contains(&format!("{name} version ")))
+        let mark = format!("{name} version ");
+        banner.lines().find(|line| line.contains(&mark))
     };
     match (version_line("clang"), version_line("LLVM")) {
         (Some(line), _) if banner.contains("HIP version") => {
-            llvm(&clang_behind_hipcc(&banner)?, Tool::Hipcc, line)
+            llvm(&clang_behind_hipcc(&banner)?, Tool::Hipcc, &banner, line)
         }
-        (Some(line), _) => llvm(program, Tool::Clang, line),
-        (None, Some(line)) => llvm(program, Tool::Llc, line),
+        (Some(line), _) => llvm(program, Tool::Clang, &banner, line),
+        (None, Some(line)) => llvm(program, Tool::Llc, &banner, line),
         (None, None) => match ocloc::probe(program)? {
             Some(probe) => Ok(probe),
-            None => bail!("it is no llc, clang, hipcc or ocloc"),
+            None if run.status.success() => bail!("it is no llc, clang, hipcc or ocloc"),
+            None => bail!(
+                "it is no working llc, clang, hipcc or ocloc: {}",
+                failure(&run)
+            ),
         },
     }
 }
 
+/// Those of `names` that the LLVM behind `program` takes, although its help does not list them.
+pub fn unlisted_options(program: &Path, tool: Tool, names: &[&str]) -> Result<Vec<Facts>> {
+    let path = match tool {
+        Tool::Hipcc => &clang_behind_hipcc(&banner(program)?)?,
+        _ => program,
+    };
+    LlvmProgram { path, tool }.unlisted(names)
+}
+
 /// The clang that hipcc drives, from what `hipcc --version` prints.
 pub fn clang_behind_hipcc(banner: &str) -> Result<PathBuf> {
-    let folder = banner
-        .lines()
-        .find_map(|line| line.strip_prefix("InstalledDir: "));
-    let folder = Path::new(
-        folder
-            .context("hipcc does not say where its clang is")?
-            .trim(),
-    );
+    let mut lines = banner.lines();
+    let folder = lines.find_map(|line| line.strip_prefix("InstalledDir: "));
+    let folder = folder.context("hipcc does not say where its clang is")?;
+    let folder = Path::new(folder.trim());
     // Debian's hipcc drives a numbered clang, and the plain name beside it is another release.
-    let major = banner
-        .split("clang version ")
-        .nth(1)
-        .and_then(|rest| rest.split('.').next());
+    let major = version_after("clang version ", banner).and_then(|v| v.numbers().first().copied());
     let numbered = major.map(|major| folder.join(format!("clang-{major}")));
     Ok(numbered
         .filter(|clang| clang.exists())
         .unwrap_or(folder.join("clang")))
 }
 
-fn llvm(program: &Path, tool: Tool, version_line: &str) -> Result<Probe> {
+pub fn version_after(mark: &str, text: &str) -> Option<Version> {
+    Version::at_start_of(text.split_once(mark)?.1)
+}
+
+fn llvm(path: &Path, tool: Tool, banner: &str, version_line: &str) -> Result<Probe> {
     // What follows in brackets is the builder's own business: a revision or an address.
-    let version = version_line
-        .split(" (")
-        .next()
-        .unwrap_or(version_line)
-        .trim();
-    let numbers = version_key(version.rsplit("version").next().unwrap_or(version));
+    let title = version_line.split(" (").next().unwrap_or(version_line);
+    let version = version_after(" version ", title).context("its version has no number")?;
+    let fork = rocm::release(path, banner, &version);
+    let upstream = ReleaseId {
+        series: Series::Llvm,
+        version,
+    };
+    let base = catalog().nearest_release(fork.as_ref().unwrap_or(&upstream));
+    let titles = [title.trim().to_owned()].into_iter();
     let mut release = Release {
-        read_from: vec![version.to_owned()],
-        base: Some(
-            catalog()
-                .nearest_release(Vendor::Amd, &numbers[..1])
-                .name()
-                .to_owned(),
-        ),
+        read_from: titles.chain(fork.as_ref().map(ReleaseId::title)).collect(),
+        base: Some(base.id.clone()),
         exhaustive: [Set::Amdgpu, Set::Llvm].into(),
         ..Release::empty(Vendor::Amd)
     };
-    let back_end = back_end::BackEnd { program, tool };
-    let (processors, options) = rayon::join(|| back_end.processors(), || back_end.options());
+    let program = LlvmProgram { path, tool };
+    let (processors, options) = rayon::join(|| program.processors(), || program.options());
     release.processors = processors?;
     release.add(options?);
+    release.add(program.features()?);
     if tool != Tool::Llc {
-        driver::probe(&back_end, &mut release)?;
+        driver::probe(&program, &mut release)?;
     }
     Ok(Probe {
         tool,
         release,
-        libraries: vec![program.to_owned()],
+        dependencies: vec![path.to_owned()],
     })
+}
+
+/// For a question that a sound program may well refuse.
+fn ask_unless_crashed(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<Run> {
+    let run = ask(program, arguments)?;
+    // An old ocloc refuses with a negative number, which arrives here as a large one.
+    let shell_failures = SHELL_FAILURE..SHELL_FAILURE + 34;
+    let has_crashed = run
+        .status
+        .code()
+        .is_none_or(|c| shell_failures.contains(&c));
+    ensure!(!has_crashed, failure(&run));
+    Ok(run)
+}
+
+fn succeeded(run: Run) -> Result<Run> {
+    ensure!(run.status.success(), failure(&run));
+    Ok(run)
+}
+
+/// How a run ended, and the start of what it said.
+fn failure(run: &Run) -> String {
+    const MOST_LINES: usize = 3;
+    let said = run.stderr.lines().chain(run.stdout.lines()).map(str::trim);
+    let said = said
+        .filter(|line| !line.is_empty())
+        .take(MOST_LINES)
+        .join(" / ");
+    match said.as_str() {
+        "" => format!("it ended with {}, and said nothing", run.status),
+        said => format!("it ended with {}, and said: {said:.400}", run.status),
+    }
 }

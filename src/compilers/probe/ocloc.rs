@@ -4,32 +4,37 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::Probe;
-use crate::catalog::{Behaviour, Processor, Release, Tool, Vendor, catalog, version_key};
-use crate::compilers::run::{Cancel, PROBE_LIMIT, ask, run};
+use super::{Probe, ask_unless_crashed};
+use crate::catalog::{Behaviour, Processor, Release, ReleaseId, Series, Shipped, Tool};
+use crate::catalog::{Vendor, Version, catalog};
+use crate::compilers::run::{Cancel, PROBE_LIMIT, run};
 
 /// `None` if `program` is no ocloc.
 pub fn probe(program: &Path) -> Result<Option<Probe>> {
-    let query = ask(program, &["query", "OCL_DRIVER_VERSION"])?;
+    let query = ask_unless_crashed(program, &["query", "OCL_DRIVER_VERSION"])?;
     let Ok(driver) = fs::read_to_string(query.folder.join("OCL_DRIVER_VERSION")) else {
         return Ok(None);
     };
     let driver = driver.trim_matches(|c: char| !c.is_ascii_graphic());
-    let help = ask(program, &["compile", "--help"])?.stdout;
+    let help = ask_unless_crashed(program, &["compile", "--help"])?.stdout;
     let processors = devices(&help);
     let library = igc_library(program, processors.first())?;
 
+    let version = Version::at_start_of(driver).context("its version has no number")?;
     let (base, found) = match library.as_deref().and_then(library_version) {
-        Some(igc) => (
-            catalog().nearest_release(Vendor::Intel, &version_key(igc)),
-            format!("with IGC {igc}"),
-        ),
+        Some(version) => {
+            let series = Series::Igc;
+            let igc = ReleaseId { series, version };
+            (
+                catalog().nearest_release(&igc),
+                format!("with {}", igc.title()),
+            )
+        }
         None => {
-            let is_older = |shipped: &str| version_key(shipped) <= version_key(driver);
-            let base = catalog()
-                .last_release(Vendor::Intel, |r| r.driver.as_deref().is_some_and(is_older));
+            let is_not_newer = |igc: &Shipped| igc.driver.as_ref().is_some_and(|d| *d <= version);
+            let base = catalog().last_release(Series::Igc, is_not_newer);
             (base, "whose IGC does not tell its version".into())
         }
     };
@@ -38,8 +43,8 @@ pub fn probe(program: &Path) -> Result<Option<Probe>> {
         .then_some(Behaviour::DeviceOptions);
     let release = Release {
         read_from: vec![format!("ocloc {driver} ({found})")],
-        driver: Some(driver.to_owned()),
-        base: Some(base.name().to_owned()),
+        driver: Some(version),
+        base: Some(base.id.clone()),
         behaviours: Some(behaviours.into_iter().collect()),
         processors,
         ..Release::empty(Vendor::Intel)
@@ -47,7 +52,7 @@ pub fn probe(program: &Path) -> Result<Option<Probe>> {
     Ok(Some(Probe {
         tool: Tool::Ocloc,
         release,
-        libraries: library.into_iter().collect(),
+        dependencies: library.into_iter().collect(),
     }))
 }
 
@@ -82,12 +87,12 @@ fn igc_library(program: &Path, device: Option<&Processor>) -> Result<Option<Path
 }
 
 /// Debian names every 1.x library `1.0.1`, which tells nothing.
-fn library_version(library: &Path) -> Option<&str> {
+fn library_version(library: &Path) -> Option<Version> {
     let version = library
         .file_name()?
         .to_str()?
         .strip_prefix("libigc.so.")?
         .split('+')
         .next()?;
-    (version.contains('.') && version != "1.0.1").then_some(version)
+    (version.contains('.') && version != "1.0.1").then(|| Version::at_start_of(version))?
 }

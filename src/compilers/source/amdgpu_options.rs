@@ -6,18 +6,18 @@ use anyhow::Result;
 
 use super::tablegen::{self, Record, Value};
 use super::tokens::{Class, tokenize};
-use super::{Reading, cl_opts, read_text};
+use super::{SourceFacts, cl_opts, read_text};
 use crate::catalog::{Facts, Form, Initial, Kind, Meaning, Spelling};
-use crate::compilers::llvm_option;
+use crate::compilers::facts::llvm_option;
 
-pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
+pub fn read(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     let text = read_text(file)?;
     let mut headings = tokenize(&text);
     headings
         .retain(|t| t.class == Class::Comment && t.text.ends_with(".cpp") && !t.text.contains(' '));
 
     let mut options: Vec<Facts> = Vec::new();
-    for record in tablegen::records(file, reading)? {
+    for record in tablegen::records(file, collected)? {
         let Some((class, arguments)) = record.parents.first() else {
             continue;
         };
@@ -34,10 +34,10 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
             }),
         };
         if read.is_none() {
-            reading.report(file, record.line, &format!("cannot read this {class}"));
+            collected.report(file, record.line, &format!("cannot read this {class}"));
         }
     }
-    reading.release.add(options);
+    collected.release.add(options);
     Ok(())
 }
 

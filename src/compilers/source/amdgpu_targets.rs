@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::tokens::{Argument, Call, tokenize};
-use super::{Reading, read_text};
+use super::{SourceFacts, read_text};
 use crate::catalog::Processor;
 
-pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
+pub fn read(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     let text = read_text(file)?;
     let is_entry = |name: &str| name.starts_with("R600_GPU") || name.starts_with("AMDGCN_GPU");
     let (aliases, targets): (Vec<Call>, Vec<Call>) = Call::all(&tokenize(&text), is_entry)
@@ -19,7 +19,7 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
     for call in targets {
         match target(&call.arguments) {
             Some(entry) => by_enumerator.push(entry),
-            None => reading.report(file, call.line, "cannot read this GPU"),
+            None => collected.report(file, call.line, "cannot read this GPU"),
         }
     }
     for call in aliases {
@@ -34,10 +34,10 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
             Some(())
         };
         if add().is_none() {
-            reading.report(file, call.line, "this alias names no GPU");
+            collected.report(file, call.line, "this alias names no GPU");
         }
     }
-    reading
+    collected
         .release
         .processors
         .extend(by_enumerator.into_iter().map(|(_, processor)| processor));

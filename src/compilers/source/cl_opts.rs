@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::tokens::{Call, Class, Token, tokenize};
-use super::{Reading, number_default, read_text, switch_default};
+use super::{SourceFacts, number_default, read_text, switch_default};
 use crate::catalog::{Facts, Initial, Kind, Width};
-use crate::compilers::llvm_option;
+use crate::compilers::facts::llvm_option;
 
-pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
+pub fn read(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     let text = read_text(file)?;
     if !text.contains("cl::opt<") && !text.contains("cl::list<") {
         return Ok(());
@@ -38,10 +38,10 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
                     .map(|name| name.to_string_lossy().into_owned()),
                 ..facts
             }),
-            None => reading.report(file, name.line, "cannot read the type of this option"),
+            None => collected.report(file, name.line, "cannot read the type of this option"),
         }
     }
-    reading.release.add(options);
+    collected.release.add(options);
     Ok(())
 }
 

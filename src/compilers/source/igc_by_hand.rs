@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::igc_options::sort_spellings;
 use super::tokens::{Call, tokenize};
-use super::{Reading, read_text};
+use super::{SourceFacts, read_text};
 use crate::catalog::{Admission, BackEnd, Behaviour, Facts, Form, Initial, Kind, Meaning};
 use crate::catalog::{Set, Spelling};
-use crate::compilers::known_spellings;
+use crate::compilers::facts::known_spellings;
 
 /// A word that the code looks for.
 struct Sought {
@@ -19,10 +19,10 @@ struct Sought {
 }
 
 /// `CodeGenContext.cpp` compares the end of each word, in the API and the internal string alike.
-pub fn read_suffixes(file: &Path, reading: &mut Reading) -> Result<()> {
+pub fn read_suffixes(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     let prefixes = ["-cl-intel", "-ze-opt", "-ze-intel", "-cl", "-ze"];
     for suffix in sought(&read_text(file)?, "equals") {
-        let mut add = |set, admission| add(reading, file, set, &prefixes, &suffix, admission);
+        let mut add = |set, admission| add(collected, file, set, &prefixes, &suffix, admission);
         let found = [
             add(Set::IgcApi, Admission::AsInternal),
             add(Set::IgcInternal, Admission::Taken),
@@ -32,9 +32,9 @@ pub fn read_suffixes(file: &Path, reading: &mut Reading) -> Result<()> {
                 "`{}` is parsed by hand, and is new to the catalog",
                 suffix.text
             );
-            reading.report(file, suffix.line, &problem);
+            collected.report(file, suffix.line, &problem);
         }
-        reading
+        collected
             .release
             .behaviours
             .get_or_insert_default()
@@ -44,10 +44,10 @@ pub fn read_suffixes(file: &Path, reading: &mut Reading) -> Result<()> {
 }
 
 /// `CodeGenPublic.h` looks for a few more anywhere in the API string.
-pub fn read_substrings(file: &Path, reading: &mut Reading) -> Result<()> {
+pub fn read_substrings(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     for substring in sought(&read_text(file)?, "strstr") {
         add(
-            reading,
+            collected,
             file,
             Set::IgcApi,
             &["-cl", "-ze"],
@@ -84,7 +84,7 @@ fn sought(source: &str, function: &str) -> Vec<Sought> {
 
 /// Code does not say which words are one option, so only those that the catalog knows can be added.
 fn add(
-    reading: &mut Reading,
+    collected: &mut SourceFacts,
     file: &Path,
     set: Set,
     prefixes: &[&str],
@@ -126,27 +126,28 @@ fn add(
             ..spelling
         });
     }
-    // Only the VC back end reads the table.
-    let options = &mut reading.release.options;
+    let options = &mut collected.release.options;
     if let Some(index) = options.iter().position(|tabled| tabled.id == facts.id) {
-        let tabled = options.remove(index);
-        if tabled.back_ends.contains(&BackEnd::Vc) {
-            // So one spelling must serve both, and the table has some that only VC takes.
-            let by_hand = |tabled: Spelling| {
-                facts
-                    .spellings
-                    .iter()
-                    .find(|own| own.text == tabled.text)
-                    .cloned()
-                    .unwrap_or(tabled)
-            };
-            facts = Facts {
-                spellings: tabled.spellings.into_iter().map(by_hand).collect(),
-                ..tabled
-            };
-        }
+        facts = merge(options.remove(index), facts);
     }
     sort_spellings(&mut facts);
-    reading.release.add([facts]);
+    collected.release.add([facts]);
     Some(())
+}
+
+/// One option as IGC's table defines it, which only the VC back end reads, and as the scalar back
+/// end's code does.
+fn merge(tabled: Facts, in_code: Facts) -> Facts {
+    if !tabled.back_ends.contains(&BackEnd::Vc) {
+        return in_code;
+    }
+    // The table has the scalar back end's spellings too, and some that only VC takes.
+    let as_in_code = |tabled: Spelling| {
+        let same = in_code.spellings.iter().find(|s| s.text == tabled.text);
+        same.cloned().unwrap_or(tabled)
+    };
+    Facts {
+        spellings: tabled.spellings.into_iter().map(as_in_code).collect(),
+        ..tabled
+    }
 }

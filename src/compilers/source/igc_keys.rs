@@ -6,10 +6,10 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::tokens::{Call, tokenize};
-use super::{Reading, number_default, read_text, switch_default};
+use super::{SourceFacts, number_default, read_text, switch_default};
 use crate::catalog::{Facts, Form, Initial, Kind, Meaning, OptionId, Set, Spelling, Width};
 
-pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
+pub fn read(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     let text = read_text(file)?;
     let (mut keys, mut group) = (Vec::new(), None);
     for call in Call::all(&tokenize(&text), |name| name.starts_with("DECLARE_IGC_")) {
@@ -22,7 +22,7 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
                     section: group.clone(),
                     ..facts
                 }),
-                None => reading.report(file, call.line, "cannot read this key"),
+                None => collected.report(file, call.line, "cannot read this key"),
             }
         }
     }
@@ -35,8 +35,8 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
     for key in keys.iter_mut().filter(|key| repeated.contains(&key.id)) {
         key.default = Initial::Unknown;
     }
-    reading.release.add(keys);
-    reading.release.exhaustive.insert(Set::IgcKeys);
+    collected.release.add(keys);
+    collected.release.exhaustive.insert(Set::IgcKeys);
     Ok(())
 }
 

@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::tokens::{Call, Class, tokenize};
-use super::{Reading, read_text};
+use super::{SourceFacts, read_text};
 use crate::catalog::{Processor, catalog};
 
 const BUILD_FLAGS: &str = "../../cmake/setup_platform_flags.cmake";
 
-pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
+pub fn read(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     let cmake = read_text(&file.with_file_name(BUILD_FLAGS)).unwrap_or_default();
     let arguments_of = |function: &str| -> Vec<String> {
         let calls = Call::all(&tokenize(&cmake), |name| name == function);
@@ -49,7 +49,7 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
             names.push(product);
         }
     }
-    reading
+    collected
         .release
         .processors
         .extend(names.into_iter().map(Processor::named));

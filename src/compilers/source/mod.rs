@@ -22,7 +22,7 @@ use crate::fault::Fault;
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const LLVM_BACK_END: &str = "llvm/lib/Target/AMDGPU";
 
-type Reader = fn(&Path, &mut Reading) -> Result<()>;
+type Reader = fn(&Path, &mut SourceFacts) -> Result<()>;
 
 /// Each kind of definition file: its vendor, what marks it, its place in a tree, and its reader.
 const KINDS: [(Vendor, &str, &str, Reader); 7] = [
@@ -70,15 +70,34 @@ const KINDS: [(Vendor, &str, &str, Reader); 7] = [
     ),
 ];
 
-/// A release being read, and the entries that could not be.
-pub struct Reading {
+/// Each behaviour that a tree shows: the file, and the text in it that marks the behaviour.
+const INTEL_BEHAVIOURS: [(Behaviour, &str, &str); 3] = [
+    (
+        Behaviour::ExplicitBooleans,
+        "visa/Option.cpp",
+        "parseOptionalBool",
+    ),
+    (
+        Behaviour::ChecksIgcOpts,
+        "IGC/common/igc_regkeys.cpp",
+        "ExtractIGCOptsFromOptions",
+    ),
+    (
+        Behaviour::DeviceOptions,
+        "shared/offline_compiler/source/offline_compiler.cpp",
+        "\"-device_options\"",
+    ),
+];
+
+/// What has been read from source so far, and the entries that could not be.
+pub struct SourceFacts {
     pub release: Release,
     pub problems: Vec<String>,
     /// The files read, so that a cache can tell when they change.
     pub files: Vec<PathBuf>,
 }
 
-impl Reading {
+impl SourceFacts {
     fn report(&mut self, file: &Path, line: usize, problem: &str) {
         self.problems
             .push(format!("{}:{line}: {problem}", file.display()));
@@ -91,92 +110,89 @@ impl Reading {
     }
 }
 
-pub fn read(path: &Path) -> Result<Reading> {
+pub fn read(path: &Path) -> Result<SourceFacts> {
     let release = Release::empty(Vendor::Amd);
-    let mut reading = Reading {
+    let mut collected = SourceFacts {
         release,
         problems: Vec::new(),
         files: Vec::new(),
     };
     if path.is_dir() {
-        read_tree(path, &mut reading)?
+        read_tree(path, &mut collected)?
     } else {
-        read_file(path, &mut reading)?
+        read_file(path, &mut collected)?
     }
     ensure!(
-        !reading.files.is_empty(),
+        !collected.files.is_empty(),
         Fault::new(format!("{} is no compiler, source tree or definition file", path.display()))
             .fix("give an llc, clang, hipcc or ocloc, an LLVM or IGC checkout, or a file such as AMDGPUOptions.td")
     );
-    Ok(reading)
+    Ok(collected)
 }
 
-fn read_file(file: &Path, reading: &mut Reading) -> Result<()> {
+fn read_file(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     let text = read_text(file)?;
     match KINDS.iter().find(|(_, mark, ..)| text.contains(mark)) {
-        Some(&(vendor, _, _, reader)) => reading.read_file(vendor, file, reader),
-        None if text.contains("cl::opt<") => reading.read_file(Vendor::Amd, file, cl_opts::read),
+        Some(&(vendor, _, _, reader)) => collected.read_file(vendor, file, reader),
+        None if text.contains("cl::opt<") => collected.read_file(Vendor::Amd, file, cl_opts::read),
         None => Ok(()),
     }
 }
 
-fn read_tree(root: &Path, reading: &mut Reading) -> Result<()> {
-    // LLVM's `llvm/` folder is as good as its checkout.
-    let find = |place: &str| {
-        let places = [
-            root.join(place),
-            root.join(place.trim_start_matches("llvm/")),
-        ];
-        places.into_iter().find(|path| path.exists())
-    };
+/// The root of a checkout, or LLVM's `llvm/` folder, which is as good.
+struct Tree<'a>(&'a Path);
+
+impl Tree<'_> {
+    fn find(&self, place: &str) -> Option<PathBuf> {
+        let places = [place, place.trim_start_matches("llvm/")];
+        let paths = places.map(|place| self.0.join(place));
+        paths.into_iter().find(|path| path.exists())
+    }
+
+    fn text(&self, place: &str) -> Result<Option<String>> {
+        self.find(place).map(|file| read_text(&file)).transpose()
+    }
+}
+
+fn read_tree(root: &Path, collected: &mut SourceFacts) -> Result<()> {
+    let tree = Tree(root);
     for (vendor, _, place, reader) in KINDS {
-        if let Some(file) = find(place) {
-            reading.read_file(vendor, &file, reader)?;
+        if let Some(file) = tree.find(place) {
+            collected.read_file(vendor, &file, reader)?;
         }
     }
-    if let Some(back_end) = find(LLVM_BACK_END) {
-        let sources = sources_under(&back_end)?;
-        for file in &sources {
-            reading.read_file(Vendor::Amd, file, cl_opts::read)?;
+    if let Some(back_end) = tree.find(LLVM_BACK_END) {
+        for file in sources_under(&back_end)? {
+            collected.read_file(Vendor::Amd, &file, cl_opts::read)?;
+            collected.release.exhaustive.insert(Set::Amdgpu);
         }
-        reading
-            .release
-            .exhaustive
-            .extend((!sources.is_empty()).then_some(Set::Amdgpu));
     }
-    if let Some(context) = find("IGC/Compiler/CodeGenContext.cpp") {
-        reading.read_file(Vendor::Intel, &context, igc_by_hand::read_suffixes)?;
-        if reading.release.has(Behaviour::InternalInApiString) {
+    read_igc_code(&tree, collected)?;
+    read_intel_behaviours(&tree, &mut collected.release)
+}
+
+/// What IGC says about its options in C++ instead of in its tables.
+fn read_igc_code(tree: &Tree, collected: &mut SourceFacts) -> Result<()> {
+    if let Some(context) = tree.find("IGC/Compiler/CodeGenContext.cpp") {
+        collected.read_file(Vendor::Intel, &context, igc_by_hand::read_suffixes)?;
+        if collected.release.has(Behaviour::InternalInApiString) {
             let header = context.with_file_name("CodeGenPublic.h");
-            reading.read_file(Vendor::Intel, &header, igc_by_hand::read_substrings)?;
+            collected.read_file(Vendor::Intel, &header, igc_by_hand::read_substrings)?;
         }
     }
-    let optional = |place| find(place).map(|file| read_text(&file)).transpose();
-    if let Some(front_end) = optional("IGC/OCLFE/igd_fcl_mcl/source/clang_tb.cpp")? {
-        igc_options::apply_allowlist(&front_end, &mut reading.release);
+    if let Some(front_end) = tree.text("IGC/OCLFE/igd_fcl_mcl/source/clang_tb.cpp")? {
+        igc_options::apply_allowlist(&front_end, &mut collected.release);
     }
-    if let Some(builder) = optional("IGC/Compiler/CISACodeGen/CISABuilder.cpp")? {
-        visa::mark_overridden(&builder, &mut reading.release);
+    if let Some(builder) = tree.text("IGC/Compiler/CISACodeGen/CISABuilder.cpp")? {
+        visa::mark_overridden(&builder, &mut collected.release);
     }
-    for (behaviour, place, mark) in [
-        (
-            Behaviour::ExplicitBooleans,
-            "visa/Option.cpp",
-            "parseOptionalBool",
-        ),
-        (
-            Behaviour::ChecksIgcOpts,
-            "IGC/common/igc_regkeys.cpp",
-            "ExtractIGCOptsFromOptions",
-        ),
-        (
-            Behaviour::DeviceOptions,
-            "shared/offline_compiler/source/offline_compiler.cpp",
-            "\"-device_options\"",
-        ),
-    ] {
-        if let Some(text) = optional(place)? {
-            let behaviours = reading.release.behaviours.get_or_insert_default();
+    Ok(())
+}
+
+fn read_intel_behaviours(tree: &Tree, release: &mut Release) -> Result<()> {
+    for (behaviour, place, mark) in INTEL_BEHAVIOURS {
+        if let Some(text) = tree.text(place)? {
+            let behaviours = release.behaviours.get_or_insert_default();
             behaviours.extend(text.contains(mark).then_some(behaviour));
         }
     }

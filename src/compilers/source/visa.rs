@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::tokens::{Argument, Call, Class, tokenize};
-use super::{Reading, number_default, read_text, switch_default};
+use super::{SourceFacts, number_default, read_text, switch_default};
 use crate::catalog::{Facts, Form, Initial, Kind, Meaning, OptionId, Release, Set, Spelling};
 use crate::catalog::{Variable, Width};
 
-pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
+pub fn read(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     let text = read_text(file)?;
     let tokens = tokenize(&text);
     let headings: Vec<(usize, &str)> = (tokens.iter().filter(|t| t.class == Class::Comment))
@@ -39,11 +39,11 @@ pub fn read(file: &Path, reading: &mut Reading) -> Result<()> {
                     ..facts
                 });
             }
-            None => reading.report(file, call.line, "cannot read this finalizer option"),
+            None => collected.report(file, call.line, "cannot read this finalizer option"),
         }
     }
-    reading.release.add(options);
-    reading.release.exhaustive.insert(Set::Visa);
+    collected.release.add(options);
+    collected.release.exhaustive.insert(Set::Visa);
     Ok(())
 }
 

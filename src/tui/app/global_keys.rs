@@ -62,6 +62,9 @@ impl HasBindings for InEveryView {
             "Copy this GPU's values to another GPU",
             |_, state| pickers::choose_gpu_to_copy_to(state),
         ),
+        Binding::menu_only("Compare with another release", |_, state| {
+            pickers::choose_release_to_compare(state)
+        }),
         Binding::menu_only("Copy the link command", copy_link_command),
         Binding::menu_only("Show or leave out the program's name", toggle_style),
         Binding::menu_only("Unset every value of this GPU", |_, state| {

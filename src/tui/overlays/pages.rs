@@ -4,9 +4,9 @@ use itertools::{Itertools, chain};
 use ratatui::text::Line;
 
 use super::page::Page;
-use crate::catalog::Gpu;
-use crate::describe::compare_gpus;
-use crate::selection::Finding;
+use crate::catalog::{Compiler, Gpu};
+use crate::describe::{SavedFlag, change_table, compare_compilers, compare_gpus, compare_saved};
+use crate::selection::{Finding, Target};
 use crate::text::align;
 use crate::tui::panes::detail::Details;
 use crate::tui::state::{Notice, State, Tone};
@@ -62,6 +62,24 @@ pub fn comparison(gpus: &[&Gpu]) -> Page {
         let shared = wrapped(&shared, width, theme::PLAIN);
         chain!(table, [Line::default()], shared).collect()
     })
+}
+
+/// What becomes of this GPU's values on `new`, and then everything else that differs.
+pub fn release_comparison(state: &State, gpu: &'static Gpu, new: &'static Compiler) -> Page {
+    let (old, selection) = (state.compiler(gpu.vendor()), state.selection().clone());
+    let targets = [Target { gpu, selection }];
+    let notice = |flag: &SavedFlag| {
+        let is_harmed = flag.outcome.is_harmful();
+        let tone = if is_harmed { Tone::Warning } else { Tone::Good };
+        Notice::new(tone, flag.row().join("  "))
+    };
+    let saved = compare_saved(&targets, old, new);
+    let changes = align(&change_table(&compare_compilers(old, new))).join("\n");
+    let notices = chain(
+        saved.iter().map(notice),
+        [Notice::new(Tone::Plain, changes)],
+    );
+    paragraphs(&format!("From {old} to {new}"), notices.collect())
 }
 
 pub fn show_diff(state: &mut State) {

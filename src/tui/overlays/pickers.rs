@@ -3,8 +3,9 @@
 use itertools::{Itertools, chain};
 use strum::VariantArray;
 
+use super::pages;
 use super::picker::{Picker, PickerRow, matching};
-use crate::catalog::{Gpu, Opt, Set, Topic, Vendor, catalog};
+use crate::catalog::{Gpu, Opt, Set, Shipped, Topic, Vendor, catalog};
 use crate::compilers::Choice;
 use crate::export::Format;
 use crate::search::{Item, Query};
@@ -96,6 +97,23 @@ fn gpu_detail(gpu: &Gpu, typed: &str, state: &State) -> String {
     chain!(values, product, [gpu.summary()]).join(" · ")
 }
 
+pub fn choose_release_to_compare(state: &mut State) {
+    let Some(gpu) = state.require_gpu(None) else {
+        return;
+    };
+    let row = |shipped: &'static Shipped| {
+        let compare = move |state: &mut State| {
+            let page = pages::release_comparison(state, gpu, catalog().compiler(shipped));
+            state.open(page);
+        };
+        PickerRow::new(&shipped.name, compare).detail(shipped.patches.iter().join(", "))
+    };
+    let releases = catalog().releases.iter().rev();
+    let rows = releases.filter(|r| r.vendor == gpu.vendor()).map(row);
+    let picker = Picker::new("Compare with", state, rows);
+    state.open(picker);
+}
+
 pub fn choose_compiler(state: &mut State, mut choices: Vec<Choice>) {
     if let Some(vendor) = state.vendor() {
         choices.retain(|choice| choice.vendor == Some(vendor));
@@ -111,8 +129,12 @@ pub fn choose_compiler(state: &mut State, mut choices: Vec<Choice>) {
                 state.queue(Effect::LoadCompiler(name.clone()));
             }
         };
+        // A full version such as 6.4.2 finds the release that stands for it.
+        let shipped = catalog().releases.iter().find(|r| r.name == name);
+        let patches = shipped.filter(|r| !r.patches.is_empty());
+        let patches = patches.map(|r| r.patches.iter().join(", "));
         PickerRow::new(name, load)
-            .detail(chain([choice.kind.to_string()], choice.path).join(" · "))
+            .detail(chain!([choice.kind.to_string()], choice.path, patches).join(" · "))
             .current_if(is_current)
     };
     let picker = Picker::new("Choose a compiler", state, choices.into_iter().map(row));

@@ -1,27 +1,13 @@
 //! The compiler in use for each vendor, and what changing it does to the values.
 
 use itertools::Itertools;
-use strum::Display;
 
 use super::{Notice, Placement, State, Tone};
-use crate::catalog::{Compiler, Gpu, OptionId, Vendor, catalog};
-use crate::describe::{Difference, compare_compilers};
+use crate::catalog::{Compiler, Gpu, Vendor, catalog};
+use crate::describe::{FlagOutcome, compare_saved};
 use crate::search::Index;
-use crate::selection::{Selection, Spelled, judge, judge_gpu};
+use crate::selection::{Selection, Target, judge_gpu};
 use crate::tui::messages::{Effect, Preference};
-
-/// What another compiler does to a value that is set.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
-enum Consequence {
-    #[strum(to_string = "back in")]
-    BackIn,
-    #[strum(to_string = "left out")]
-    LeftOut,
-    #[strum(to_string = "new default for")]
-    NewDefault,
-    #[strum(to_string = "respelled")]
-    Respelled,
-}
 
 impl State {
     pub fn compiler(&self, vendor: Vendor) -> &'static Compiler {
@@ -95,17 +81,18 @@ fn describe_switch(
     if let Some(finding) = judge_gpu(gpu, new).filter(|finding| finding.is_error()) {
         return Notice::new(Tone::Bad, finding);
     }
-    let groups = consequences(selection, gpu, old, new)
-        .into_iter()
-        .into_group_map();
+    let selection = selection.clone();
+    let targets = [Target { gpu, selection }];
+    let flags = compare_saved(&targets, old, new);
+    let affected = flags
+        .iter()
+        .filter_map(|flag| Some((consequence(flag.outcome)?, flag.id.name.as_str())));
+    let groups = affected.into_group_map();
     if groups.is_empty() {
         return Notice::new(Tone::Good, "your values are unaffected");
     }
-    let tone = if groups.contains_key(&Consequence::LeftOut) {
-        Tone::Warning
-    } else {
-        Tone::Good
-    };
+    let is_harmed = flags.iter().any(|flag| flag.outcome.is_harmful());
+    let tone = if is_harmed { Tone::Warning } else { Tone::Good };
     let mut clauses = groups
         .into_iter()
         .sorted()
@@ -113,32 +100,14 @@ fn describe_switch(
     Notice::new(tone, clauses.join("; "))
 }
 
-/// The name of each option in `selection` that `new` treats differently from `old`.
-fn consequences<'a>(
-    selection: &'a Selection,
-    gpu: &'static Gpu,
-    old: &'static Compiler,
-    new: &'static Compiler,
-) -> Vec<(Consequence, &'a str)> {
-    let [before, after] = [old, new].map(|compiler| judge(selection, Some(gpu), compiler).spelled);
-    let words = |spelled: &[Spelled], id: &OptionId| {
-        let own = spelled.iter().find(|spelled| spelled.option.id() == id)?;
-        Some(own.words.clone())
-    };
-    let differences = compare_compilers(old, new);
-    let has_new_default = |wanted: &OptionId| {
-        differences
-            .iter()
-            .any(|difference| matches!(difference, Difference::Default { id, .. } if *id == wanted))
-    };
-    let consequence = |id| match (words(&before, id), words(&after, id)) {
-        (_, None) => Some(Consequence::LeftOut),
-        (None, Some(_)) => Some(Consequence::BackIn),
-        (before, after) if before != after => Some(Consequence::Respelled),
-        _ => has_new_default(id).then_some(Consequence::NewDefault),
-    };
-    selection
-        .keys()
-        .filter_map(|id| Some((consequence(id)?, id.name.as_str())))
-        .collect()
+/// What an outcome means for the command on the screen.
+fn consequence(outcome: FlagOutcome) -> Option<&'static str> {
+    Some(match outcome {
+        FlagOutcome::Rejected | FlagOutcome::StillRejected => "left out",
+        FlagOutcome::Warning => "warns of",
+        FlagOutcome::Respelled => "respelled",
+        FlagOutcome::NowAccepted => "back in",
+        FlagOutcome::NewDefault => "new default for",
+        FlagOutcome::Unchanged => return None,
+    })
 }

@@ -1,14 +1,15 @@
-//! Redraws `assets/explorer.svg` from the real explorer: `cargo test --test picture`.
-//!
-//! It needs `clang-22`, for the kernel's figures.
-
-mod support;
+//! Redraws `assets/explorer.svg` from the real explorer.
 
 use std::fmt::Write;
+use std::process::Command;
+use std::{env, fs};
 
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use support::terminal::ESCAPE;
-use support::{BINARY, User};
+
+use crate::in_repository;
+use crate::testing::support::User;
+use crate::testing::support::terminal::ESCAPE;
 
 const COLUMNS: u16 = 124;
 const ROWS: u16 = 31;
@@ -20,9 +21,10 @@ const PALETTE: [&str; 8] = [
     BACKGROUND, "#f07178", "#a3d78a", "#ebcb8b", "#81a1c1", "#d8a0df", "#7fd1e0", FOREGROUND,
 ];
 
-fn main() {
-    let root = env!("CARGO_MANIFEST_DIR");
-    let kernel = format!("{root}/assets/kernels/stencil.cl");
+pub fn draw() -> Result<()> {
+    let program = build_program()?;
+    let kernel = in_repository("assets/kernels/stencil.cl");
+    let kernel = kernel.to_string_lossy();
     let user = User::with_compilers();
     let arguments = [
         "--gpu",
@@ -32,7 +34,7 @@ fn main() {
         "--kernel",
         &kernel,
     ];
-    let mut terminal = user.in_terminal(BINARY, &arguments, (COLUMNS, ROWS));
+    let mut terminal = user.in_terminal(&program, &arguments, (COLUMNS, ROWS));
     terminal
         .see("identical")
         .press("sched-strategy\r")
@@ -51,11 +53,16 @@ fn main() {
     terminal.until("the compile", |terminal| {
         !terminal.screen().contents().contains("compiling")
     });
-    std::fs::write(
-        format!("{root}/assets/explorer.svg"),
-        svg(terminal.screen()),
-    )
-    .unwrap();
+    let file = in_repository("assets/explorer.svg");
+    Ok(fs::write(file, svg(terminal.screen()))?)
+}
+
+/// Cargo builds no program for an example. It puts them one folder above its examples.
+fn build_program() -> Result<String> {
+    let status = Command::new(env!("CARGO")).arg("build").status()?;
+    ensure!(status.success(), "cargo build ended with {status}");
+    let program = env::current_exe()?.with_file_name("../gpuflags");
+    Ok(program.to_str().context("the path is not UTF-8")?.into())
 }
 
 fn svg(screen: &vt100::Screen) -> String {

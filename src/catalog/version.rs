@@ -1,0 +1,173 @@
+//! Which line of releases a compiler belongs to, and where in that line it stands.
+
+use std::fmt;
+use std::str::FromStr;
+
+use bitcode::{Decode, Encode};
+use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
+
+use super::Vendor;
+
+/// A line of releases. Versions can be compared only within one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Encode, Decode, Display, VariantArray)]
+pub enum Series {
+    #[strum(to_string = "LLVM")]
+    Llvm,
+    /// AMD's fork of LLVM.
+    #[strum(to_string = "ROCm")]
+    Rocm,
+    #[strum(to_string = "IGC")]
+    Igc,
+}
+
+impl Series {
+    /// The series of a vendor's compiler that is no fork.
+    pub fn upstream_of(vendor: Vendor) -> Self {
+        match vendor {
+            Vendor::Amd => Series::Llvm,
+            Vendor::Intel => Series::Igc,
+        }
+    }
+
+    pub fn is_fork(self) -> bool {
+        match self {
+            Series::Rocm => true,
+            Series::Llvm | Series::Igc => false,
+        }
+    }
+
+    /// What the names of its releases start with.
+    fn prefix(self) -> &'static str {
+        match self {
+            Series::Llvm => "llvm",
+            Series::Rocm => "rocm",
+            Series::Igc => "igc",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, Encode, Decode)]
+#[serde(into = "String", try_from = "String")]
+pub enum Version {
+    Numbered(Vec<u32>),
+    /// The development branch, which comes after every numbered version.
+    Main,
+}
+
+impl Version {
+    /// The version that `text` starts with, such as 19.0.0 in `19.0.0git`.
+    pub fn at_start_of(text: &str) -> Option<Self> {
+        let mut runs = text.split(|c: char| !c.is_ascii_digit() && c != '.');
+        runs.next()?.trim_end_matches('.').parse().ok()
+    }
+
+    pub fn numbers(&self) -> &[u32] {
+        match self {
+            Version::Numbered(numbers) => numbers,
+            Version::Main => &[],
+        }
+    }
+
+    /// The major and minor version, without the patch.
+    pub fn minor(&self) -> Self {
+        match self {
+            Version::Numbered(numbers) => Self::Numbered(numbers.iter().copied().take(2).collect()),
+            Version::Main => Version::Main,
+        }
+    }
+}
+
+impl FromStr for Version {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text == "main" {
+            return Ok(Version::Main);
+        }
+        let numbers: Result<_, _> = text.split('.').map(str::parse).collect();
+        numbers
+            .map(Version::Numbered)
+            .map_err(|_| format!("`{text}` is no version"))
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Version::Numbered(numbers) => {
+                let parts: Vec<String> = numbers.iter().map(u32::to_string).collect();
+                f.write_str(&parts.join("."))
+            }
+            Version::Main => f.write_str("main"),
+        }
+    }
+}
+
+/// The name of a release, such as `rocm-6.4`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize, Deserialize, Encode, Decode)]
+#[serde(into = "String", try_from = "String")]
+pub struct ReleaseId {
+    pub series: Series,
+    pub version: Version,
+}
+
+impl ReleaseId {
+    /// As its makers write it, such as `ROCm 6.4`.
+    pub fn title(&self) -> String {
+        format!("{} {}", self.series, self.version)
+    }
+}
+
+/// Takes any letter case and spacing: `rocm-6.4`, `ROCm 6.4` and `rocm6.4` are the same.
+impl FromStr for ReleaseId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let compact = text.to_lowercase().replace(char::is_whitespace, "");
+        let parse = |&series: &Series| {
+            let version = compact.strip_prefix(series.prefix())?;
+            let version = version.trim_start_matches(['-', '_', 'v']).parse().ok()?;
+            Some(Self { series, version })
+        };
+        let id = Series::VARIANTS.iter().find_map(parse);
+        id.ok_or_else(|| format!("`{text}` is no release name such as llvm-22"))
+    }
+}
+
+impl fmt::Display for ReleaseId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}-{}", self.series.prefix(), self.version)
+    }
+}
+
+impl TryFrom<String> for Version {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Version> for String {
+    fn from(version: Version) -> String {
+        version.to_string()
+    }
+}
+
+impl TryFrom<String> for ReleaseId {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<ReleaseId> for String {
+    fn from(id: ReleaseId) -> String {
+        id.to_string()
+    }
+}

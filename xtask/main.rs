@@ -1,0 +1,86 @@
+//! Regenerates the files of this repository that a program writes: `cargo xtask help`.
+//!
+//! It is an example of the package, and not a crate of its own, so that it can use the product's
+//! readers and the tests' helpers while both stay private.
+
+#[allow(dead_code, unused_imports, reason = "the program uses the rest")]
+#[path = "../src"]
+mod product {
+    pub mod catalog;
+    pub mod fault;
+    pub mod files;
+    pub mod shutdown;
+    pub mod text;
+    pub mod unix;
+
+    pub mod compilers {
+        mod facts;
+        mod installed;
+        pub mod probe;
+        pub mod read;
+        mod rocm;
+        mod run;
+        mod source;
+    }
+}
+
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests"]
+mod testing {
+    pub mod support;
+
+    pub mod compilers {
+        pub mod capabilities_amd;
+        pub mod capabilities_intel;
+    }
+}
+
+mod capabilities;
+mod picture;
+mod releases;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+// The product's modules refer to each other as `crate::NAME`.
+use product::*;
+
+#[derive(Parser)]
+enum Task {
+    /// Rewrite data/releases/llvm-N.json from clang-N and the library that it uses
+    Llvm {
+        /// Major versions [default: every one that is shipped]
+        versions: Vec<u32>,
+    },
+    /// Rewrite data/releases/rocm-*.json from the library of every ROCm patch release
+    Rocm,
+    /// Rewrite one file of data/releases from source trees, definition files and programs
+    Source(releases::SourceArguments),
+    /// Fail if an installed clang or ROCm library disagrees with data/releases
+    Check,
+    /// Rewrite data/generated/capabilities-*.json by compiling for every GPU
+    Capabilities,
+    /// Redraw assets/explorer.svg from the real explorer; needs clang-22
+    Picture,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Llvm { versions } => releases::write_llvm(&versions),
+        Task::Rocm => releases::write_rocm(),
+        Task::Source(arguments) => releases::write_from_source(arguments),
+        Task::Check => releases::check(),
+        Task::Capabilities => capabilities::write(),
+        Task::Picture => picture::draw(),
+    }
+}
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn find_program(name: &str) -> Result<PathBuf> {
+    which::which(name).with_context(|| format!("{name} is missing; see tools/install-compilers"))
+}
