@@ -4,12 +4,14 @@
 //! list of programs, as in CI, the run fails if one of those is missing.
 
 mod amd_build;
+mod binaries;
 mod capabilities_amd;
 mod capabilities_intel;
 mod check;
 mod desktop;
 mod every_option;
 mod explorer;
+mod occupancy;
 mod options;
 mod rocm;
 mod routes_amd;
@@ -79,6 +81,8 @@ fn main() {
     explorer::register(&mut suite);
     check::register(&mut suite);
     trial::register(&mut suite);
+    binaries::register(&mut suite);
+    occupancy::register(&mut suite);
     options::register(&mut suite);
     rocm::register(&mut suite);
     target_features::register(&mut suite);

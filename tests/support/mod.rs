@@ -184,3 +184,14 @@ pub fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
         .map(|row| row[field].as_str().unwrap())
         .collect()
 }
+
+/// Debian 12's rocRAND, where `tools/install-compilers` unpacks it.
+pub fn rocrand() -> PathBuf {
+    let usual = || {
+        std::env::home_dir()
+            .unwrap()
+            .join(".local/share/gpuflags-tools")
+    };
+    let tools = std::env::var_os("GPUFLAGS_TOOLS").map_or_else(usual, PathBuf::from);
+    tools.join("rocrand/usr/lib/x86_64-linux-gnu/librocrand.so.1")
+}

@@ -24,6 +24,7 @@ use crate::{binary_file, files};
 const LARGEST_BASELINE: u64 = 512 << 20;
 
 #[derive(clap::Args)]
+#[command(mut_args(allow_binaries))]
 pub struct Arguments {
     #[command(flatten)]
     build: BuildArguments,
@@ -39,6 +40,15 @@ pub struct Arguments {
     /// On a terminal, list every kernel and not only the worst
     #[arg(long)]
     all: bool,
+}
+
+/// The help for the file, which is shared with `try`, speaks only of source.
+fn allow_binaries(argument: clap::Arg) -> clap::Arg {
+    let help = "Source, as `try` takes it, or a built object, library, program or device binary";
+    match argument.get_id().as_str() {
+        "kernel" => argument.value_name("FILE").help(help),
+        _ => argument,
+    }
 }
 
 #[derive(Default)]

@@ -1,1 +1,254 @@
+use std::io::Cursor;
 
+use itertools::Itertools;
+use serde_json::json;
+
+use super::*;
+use crate::figures::{Caveat, Figure, short_names, sort_worst_first, summarise};
+use crate::selection::{Severity, parse_target};
+use built::*;
+
+#[path = "../../../tests/support/binaries.rs"]
+mod built;
+
+const SYCL: &str = "__CLANG_OFFLOAD_BUNDLE__sycl-spir64_gen";
+const ACM_G10: [usize; 3] = [12, 55, 8];
+const PVC: [usize; 3] = [12, 60, 7];
+
+fn parse(bytes: &[u8]) -> Result<Binary> {
+    read(Cursor::new(bytes))
+}
+
+fn error(bytes: &[u8]) -> String {
+    format!("{:#}", parse(bytes).unwrap_err())
+}
+
+fn for_gpus(flags: &[u32]) -> Vec<u8> {
+    let objects = flags
+        .iter()
+        .map(|flags| code_object(*flags, &[amd_kernel("k", 40, 0)]));
+    bundle(
+        &objects
+            .collect_vec()
+            .iter()
+            .map(Vec::as_slice)
+            .collect_vec(),
+    )
+}
+
+/// A file of each kind, and the target of each of its kernels.
+fn samples() -> Vec<(Vec<u8>, &'static str)> {
+    let two = for_gpus(&[GFX90A_XNACK_ON, GFX1100]);
+    let twice = |image: Vec<u8>| [padded(&image, 64), image].concat();
+    let library = |image| host(".hip_fatbin", &twice(image));
+    let object = host(".hip_fatbin", &two);
+    let alone = code_object(GFX90A, &[amd_kernel("_Z1fIiEvPT_", 40, 0)]);
+    let devices = archive(&[("pad_0", b"1234"), ("64.12.60.7", &zebin(PVC, 0))]);
+    let both_twice = "gfx90a:xnack+ gfx1100 gfx90a:xnack+ gfx1100";
+    vec![
+        (two.clone(), "gfx90a:xnack+ gfx1100"),
+        (library(two.clone()), both_twice),
+        (library(compressed(1, Method::Zlib, &two)), both_twice),
+        (library(compressed(2, Method::Zlib, &two)), both_twice),
+        (library(compressed(2, Method::Zstd, &two)), both_twice),
+        (library(compressed(3, Method::Zstd, &two)), both_twice),
+        (
+            archive(&[("a.o", &object), ("notes", b"odd"), ("b.o", &object)]),
+            both_twice,
+        ),
+        (
+            host(".llvm.offloading", &twice(offload_binary(&alone))),
+            "gfx90a gfx90a",
+        ),
+        (alone, "gfx90a"),
+        (zebin(ACM_G10, 64), "acm-g10"),
+        (zebin([12, 55, 1], 64), "12.55.1"),
+        (patch_tokens(4096), "gen12lp"),
+        (archive(&[("64.12.0.0", &patch_tokens(0))]), "tgllp"),
+        (host(SYCL, &twice(zebin(PVC, 0))), "pvc pvc"),
+        (host(SYCL, &twice(devices)), "pvc pvc"),
+        (
+            host(SYCL, &twice(compress(Method::Zstd, &zebin(PVC, 0)))),
+            "pvc pvc",
+        ),
+    ]
+}
+
+#[test]
+fn every_kind_of_container_gives_up_its_kernels() {
+    for (index, (bytes, targets)) in samples().into_iter().enumerate() {
+        let binary = parse(&bytes).unwrap_or_else(|error| panic!("sample {index}: {error:#}"));
+        assert_eq!(
+            binary.kernels.iter().map(|k| &k.target).join(" "),
+            targets,
+            "sample {index}"
+        );
+    }
+}
+
+#[test]
+fn a_code_object_gives_figures_and_caveats() {
+    let mut caller = amd_kernel("caller", 100, 0);
+    caller[".agpr_count"] = json!(36);
+    caller[".uses_dynamic_stack"] = json!(true);
+    let mut shared = amd_kernel("shared", 8, 0);
+    shared[".args"] = json!([{".value_kind": "hidden_dynamic_lds_size"}]);
+    let kernels = parse(&code_object(GFX90A, &[shared, caller]))
+        .unwrap()
+        .kernels;
+
+    let figures = [
+        Figure::Vgprs,
+        Figure::Agprs,
+        Figure::Occupancy,
+        Figure::CodeBytes,
+    ];
+    assert_eq!(
+        figures.map(|figure| kernels[1].figure(figure)),
+        [64, 36, 4, 8].map(Some)
+    );
+    assert_eq!(kernels[0].caveats, [Caveat::DynamicLds]);
+    assert_eq!(kernels[1].caveats, [Caveat::DynamicStack, Caveat::Calls]);
+}
+
+#[test]
+fn a_file_cut_short_anywhere_is_an_error() {
+    for (index, (bytes, _)) in samples().into_iter().enumerate() {
+        let whole = parse(&bytes).unwrap().kernels.len();
+        for size in (8..bytes.len() - 1).step_by(7) {
+            // An archive that is cut between two members is a smaller archive.
+            let is_archive = bytes.starts_with(b"!<arch>");
+            let is_noticed =
+                parse(&bytes[..size]).map_or(true, |b| is_archive && b.kernels.len() < whole);
+            assert!(
+                is_noticed || size < 24,
+                "sample {index} cut to {size} bytes"
+            );
+        }
+    }
+}
+
+#[test]
+fn sizes_that_lie_are_refused() {
+    let honest = for_gpus(&[GFX90A, GFX1100]);
+    let with = |offset: usize, value: usize| {
+        let mut bytes = honest.clone();
+        bytes[offset..offset + 8].copy_from_slice(&pack(&[(value, 8)]));
+        error(&bytes)
+    };
+    assert!(with(24, usize::MAX).contains("entries"));
+    assert!(with(40, usize::MAX).contains("it claims"));
+    assert!(with(40, 1 << 40).contains("overlap"));
+    assert!(with(48, 1 << 40).contains("a name of"));
+    assert!(with(92, 1 << 40).contains("but has only"));
+    for claimed in [honest.len() - 1, honest.len() + 1] {
+        let lying = compressed_claiming(3, Method::Zstd, &honest, claimed);
+        assert!(error(&lying).contains("a compressed bundle"));
+    }
+}
+
+#[test]
+fn decompression_bombs_are_refused() {
+    let zeros = bundle(&[&vec![0; 80 << 20]]);
+    assert!(error(&compressed(3, Method::Zstd, &zeros)).contains("expands past the limit"));
+    assert!(error(&host(SYCL, &compress(Method::Zstd, &zeros))).contains("expands past the limit"));
+    let nested = (0..20).fold(for_gpus(&[GFX90A]), |inner, _| bundle(&[&inner]));
+    assert!(error(&nested).contains("nested too deeply"));
+}
+
+#[test]
+fn a_binary_without_machine_code_says_what_it_holds() {
+    let why = |bytes: Vec<u8>| parse(&bytes).unwrap().why_empty().to_string();
+    assert!(why(host(".llvm.offloading", &offload_binary(BITCODE))).contains("only LLVM bitcode"));
+    assert!(why(bundle(&[SPIR_V])).contains("--offload-arch"));
+    assert!(why(host("__CLANG_OFFLOAD_BUNDLE__sycl-spir64", SPIR_V)).contains("ahead of time"));
+    assert!(why(host(".text", b"code")).contains("no code for an AMD or Intel GPU"));
+    assert!(why(code_object(GFX90A, &[])).contains("no kernel"));
+}
+
+#[test]
+fn a_gpu_loads_its_own_code_and_that_of_its_generic_target() {
+    use Severity::{Error, Note, Warning};
+    let on = for_gpus(&[GFX90A_XNACK_ON, GFX11_GENERIC]);
+    let either = for_gpus(&[GFX90A_XNACK_ON, GFX90A_XNACK_OFF]);
+    let just_in_time = host("__CLANG_OFFLOAD_BUNDLE__sycl-spir64", SPIR_V);
+    for (bytes, gpu, targets, severity) in [
+        (&on, "gfx1102", "gfx11-generic", None),
+        (&on, "gfx11-generic", "gfx11-generic", None),
+        (&on, "gfx1201", "", Some(Error)),
+        (&on, "gfx90a:sramecc+:xnack+", "gfx90a:xnack+", None),
+        (&on, "gfx90a:xnack-", "", Some(Error)),
+        (&on, "gfx90a", "gfx90a:xnack+", Some(Warning)),
+        (&either, "gfx90a", "gfx90a:xnack+ gfx90a:xnack-", None),
+        (&for_gpus(&[GFX90A]), "gfx90a:xnack-", "gfx90a", None),
+        (
+            &for_gpus(&[GFX1100]),
+            "gfx11-generic",
+            "gfx1100",
+            Some(Error),
+        ),
+        (&zebin(ACM_G10, 0), "acm-g11", "acm-g10", None),
+        (&zebin(ACM_G10, 0), "pvc", "", Some(Error)),
+        (&patch_tokens(0), "dg1", "gen12lp", None),
+        (&just_in_time, "pvc", "", Some(Note)),
+        (&just_in_time, "gfx90a", "", Some(Error)),
+    ] {
+        let binary = parse(bytes).unwrap();
+        let loading = binary.loading(&parse_target(gpu, &[]).unwrap());
+        let worst = loading
+            .findings
+            .iter()
+            .map(|finding| finding.severity)
+            .max();
+        assert_eq!(
+            (loading.targets.join(" ").as_str(), worst),
+            (targets, severity),
+            "{gpu}"
+        );
+    }
+}
+
+/// Damages each sample at random, and returns how many results were read and how many refused.
+fn read_mutations(seed: u64, rounds: usize) -> [usize; 2] {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut outcomes = [0; 2];
+    for (sample, _) in samples().iter().cycle().take(rounds) {
+        let mut bytes = sample.clone();
+        for _ in 0..random.usize(1..4) {
+            let value = match random.u8(..4) {
+                0 => random.u64(..),
+                1 => random.u64(..256),
+                2 => u64::MAX - random.u64(..64),
+                _ => 1 << random.u8(..64),
+            };
+            let (at, width) = (random.usize(..bytes.len() - 8), 1 << random.u8(..4));
+            bytes[at..at + width].copy_from_slice(&value.to_le_bytes()[..width]);
+        }
+        let result = parse(&bytes).map(|mut binary| {
+            sort_worst_first(&mut binary.kernels, None);
+            assert_eq!(short_names(&binary.kernels).len(), binary.kernels.len());
+            assert!(summarise(&binary.kernels).len() <= binary.targets.len());
+        });
+        outcomes[usize::from(result.is_err())] += 1;
+    }
+    outcomes
+}
+
+#[test]
+fn damage_gives_a_result_or_an_error_and_never_a_panic() {
+    let [read, refused] = read_mutations(1, 4000);
+    assert!(
+        read > 400 && refused > 400,
+        "{read} read, {refused} refused"
+    );
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn much_more_damage_never_gives_a_panic() {
+    let [read, refused] = read_mutations(2, 1_000_000);
+    assert!(
+        read > 100_000 && refused > 100_000,
+        "{read} read, {refused} refused"
+    );
+}

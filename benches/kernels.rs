@@ -1,0 +1,71 @@
+//! Times `gpuflags kernels` beside LLVM's tools: `cargo bench --bench kernels [-- LIBRARY...]`.
+//!
+//! It needs `llvm-objdump-22`, `llvm-readelf-22` and GNU `time`. `docs/measurements.md` has the method.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use support::{BINARY, User};
+
+const ROUNDS: usize = 5;
+const PEER: &str = "llvm-objdump-22 --offloading lib.so && llvm-readelf-22 --notes lib.so*amdhsa*";
+
+fn main() {
+    let arguments = std::env::args().skip(1);
+    let mut libraries: Vec<_> = arguments.filter(|word| !word.starts_with("--")).collect();
+    if libraries.is_empty() {
+        libraries.push(support::rocrand().display().to_string());
+    }
+    for library in libraries {
+        measure(Path::new(&library));
+    }
+}
+
+fn measure(library: &Path) {
+    let user = User::with_compilers();
+    let whole_path = library.canonicalize().expect("the library");
+    std::os::unix::fs::symlink(&whole_path, user.home().join("lib.so")).unwrap();
+    let (table, json) = (
+        format!("'{BINARY}' kernels lib.so"),
+        format!("'{BINARY}' kernels lib.so --json"),
+    );
+
+    // They take turns, so that noise falls on all alike.
+    let mut times = [const { Vec::new() }; 3];
+    for _ in 0..ROUNDS {
+        for (line, times) in [PEER, &table, &json].into_iter().zip(&mut times) {
+            times.push(time(&user, line));
+        }
+        user.shell("rm lib.so?*").ok();
+    }
+    let [peer, of_table, of_json] = times.map(median);
+    let megabytes = whole_path.metadata().unwrap().len() / 1_000_000;
+    println!(
+        "{} ({megabytes} MB): LLVM's tools take {peer:.3} s",
+        library.display()
+    );
+    for (what, line, seconds) in [("table", &table, of_table), ("JSON", &json, of_json)] {
+        let (ratio, peak) = (seconds / peer, peak_megabytes(&user, line));
+        println!("  {what}: {seconds:.3} s, ratio {ratio:.2}, peak memory {peak} MB");
+    }
+}
+
+fn time(user: &User, line: &str) -> Duration {
+    let start = Instant::now();
+    user.shell(&format!("({line}) >/dev/null")).ok();
+    start.elapsed()
+}
+
+fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64()
+}
+
+fn peak_megabytes(user: &User, line: &str) -> u64 {
+    user.shell(&format!("env time -f %M -o peak {line} >/dev/null"))
+        .ok();
+    user.read("peak").trim().parse::<u64>().unwrap() * 1024 / 1_000_000
+}

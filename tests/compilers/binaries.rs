@@ -1,0 +1,287 @@
+//! `gpuflags kernels` on what real compilers write, beside `llvm-readelf` and their own reports.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::support::{User, column, kernel, rocrand};
+use crate::{OCLOCS, Suite};
+
+const HIP: &str = "-x hip -nogpulib -nogpuinc -O3";
+const TWO_GPUS: &str = "--offload-arch=gfx90a:xnack+ --offload-arch=gfx1100";
+
+pub fn register(suite: &mut Suite) {
+    let clangs = ["clang-19", "clang-22"];
+    suite.each(
+        "binaries::hip_containers",
+        &clangs,
+        &["ar", "ld"],
+        hip_containers,
+    );
+    suite.each("binaries::bitcode_only", &clangs, &[], bitcode_only);
+    suite.each("binaries::source", &clangs, &[], source_and_binary_agree);
+    suite.each(
+        "binaries::old_code_objects",
+        &["clang-14"],
+        &[],
+        old_code_objects,
+    );
+    suite.each("binaries::ocloc", &OCLOCS, &[], ocloc_binaries);
+    suite.each(
+        "binaries::sycl",
+        &["icpx"],
+        &["ocloc-current"],
+        sycl_programs,
+    );
+    // This variable names other libraries to check, with `:` between them.
+    let listed =
+        std::env::var("GPUFLAGS_TEST_LIBRARIES").unwrap_or(rocrand().display().to_string());
+    for library in listed.split(':').map(str::to_owned) {
+        let is_missing =
+            which::which("llvm-objdump-22").is_err() || !std::fs::exists(&library).unwrap();
+        let trial =
+            libtest_mimic::Trial::test(format!("binaries::readelf::{library}"), move || {
+                agrees_with_readelf(&library);
+                Ok(())
+            });
+        suite.0.push(trial.with_ignored_flag(is_missing));
+    }
+}
+
+fn kernels(user: &User, arguments: &str) -> Vec<Value> {
+    let shown = user.run(&format!("kernels --json {arguments}"));
+    shown.ok();
+    shown.json()["kernels"].as_array().unwrap().clone()
+}
+
+fn named<'a>(kernels: &'a [Value], name: &str) -> &'a Value {
+    kernels
+        .iter()
+        .find(|kernel| kernel["name"] == name)
+        .unwrap()
+}
+
+fn hip_containers(clang: &'static str) {
+    let (user, source) = (User::with_compilers(), kernel("hip-calls.hip"));
+    let build = |flags: &str| user.shell(&format!("{clang} {HIP} {TWO_GPUS} -c {source} {flags}"));
+    build("-o plain.o").ok();
+    let plain = kernels(&user, "plain.o");
+    let targets = plain
+        .iter()
+        .map(|kernel| kernel["target"].as_str().unwrap())
+        .counts();
+    assert_eq!(targets, [("gfx90a:xnack+", 3), ("gfx1100", 3)].into());
+
+    for flags in [
+        "--offload-compress",
+        "--cuda-device-only",
+        "--cuda-device-only --offload-compress",
+    ] {
+        build(&format!("{flags} -o other")).ok();
+        assert_eq!(kernels(&user, "other"), plain, "{flags}");
+    }
+    build("--offload-new-driver -o new.o").ok();
+    assert_eq!(kernels(&user, "new.o").len(), plain.len());
+    build("--offload-compress -o small.o").ok();
+    user.shell(
+        "ar rc both.a plain.o small.o && ld -r -z muldefs small.o plain.o small.o -o joined.o",
+    )
+    .ok();
+    assert_eq!(kernels(&user, "both.a").len(), 2 * plain.len());
+    assert_eq!(kernels(&user, "joined.o").len(), 3 * plain.len());
+}
+
+fn bitcode_only(clang: &'static str) {
+    let (user, source) = (User::with_compilers(), kernel("hip-calls.hip"));
+    for driver in ["--offload-new-driver", "--no-offload-new-driver"] {
+        user.shell(&format!(
+            "{clang} {HIP} {TWO_GPUS} -fgpu-rdc {driver} -c {source} -o rdc.o"
+        ))
+        .ok();
+        user.run("kernels rdc.o")
+            .refused(&["holds only LLVM bitcode"]);
+    }
+}
+
+fn source_and_binary_agree(clang: &'static str) {
+    let (user, source) = (User::with_compilers(), kernel("hip-calls.hip"));
+    for gpu in ["gfx90a", "gfx1030", "gfx1201"] {
+        user.shell(&format!(
+            "{clang} {HIP} --offload-arch={gpu} -c {source} -o k.o"
+        ))
+        .ok();
+        let built = kernels(&user, "k.o");
+        let compiled = kernels(&user, &format!("{source} --gpu {gpu} --compiler {clang}"));
+        for (name, caveats) in [
+            ("calls", json!(["calls"])),
+            ("recurses", json!(["dynamic_stack", "calls"])),
+        ] {
+            let (built, compiled) = (named(&built, name), named(&compiled, name));
+            assert_eq!(
+                (&built["caveats"], &compiled["caveats"]),
+                (&caveats, &caveats)
+            );
+            for figure in [
+                "vgprs",
+                "agprs",
+                "sgprs",
+                "scratch_bytes",
+                "occupancy",
+                "limited_by",
+            ] {
+                assert_eq!(
+                    built[figure], compiled[figure],
+                    "{figure} of {name} on {gpu}"
+                );
+            }
+        }
+        assert_eq!(
+            named(&compiled, "shares")["caveats"],
+            json!(["dynamic_lds"])
+        );
+    }
+    // The kernel's own body has one store, and the function that it calls has all the rest.
+    let one = kernels(
+        &user,
+        &format!("{source} --gpu gfx90a --compiler {clang} --name calls"),
+    );
+    assert!(
+        one[0]["instruction_mix"]["memory"].as_u64() >= Some(160),
+        "{one:?}"
+    );
+}
+
+/// Version 3 names its target only in the ELF header.
+fn old_code_objects(clang: &'static str) {
+    let (user, source) = (User::with_compilers(), kernel("amd-tiny.cl"));
+    let compile = format!("{clang} --target=amdgcn-amd-amdhsa -nogpulib -c {source} -o k.o");
+    user.shell(&format!(
+        "{compile} -mcpu=gfx906:sramecc+:xnack- -mcode-object-version=3"
+    ))
+    .ok();
+    assert_eq!(kernels(&user, "k.o")[0]["target"], "gfx906:sramecc+:xnack-");
+    user.shell(&format!("{compile} -mcpu=gfx906 -mcode-object-version=2"))
+        .ok();
+    user.run("kernels k.o").refused(&["from version 3 on"]);
+}
+
+fn ocloc_binaries(ocloc: &'static str) {
+    let (user, source) = (User::with_compilers(), kernel("intel-memory.cl"));
+    let build = |flags: &str| {
+        let compile = format!("{ocloc} compile -file {source} {flags} -output k -output_no_suffix");
+        user.shell(&format!(
+            "rm -f k; {compile} && if [ -f k.bin ]; then mv k.bin k; fi"
+        ))
+        .ok();
+    };
+    let compiled = kernels(&user, &format!("{source} --gpu acm-g10 --compiler {ocloc}"));
+    for format in ["", "--format zebin"] {
+        build(&format!("-device acm-g10 {format}"));
+        let built = kernels(&user, "k --gpu 'Arc A770'");
+        for found in [&built, &compiled] {
+            let array = named(found, "private_array");
+            assert_eq!(
+                array["private_bytes"],
+                8000 * array["simd"].as_u64().unwrap()
+            );
+            assert_eq!(
+                (&array["spill_bytes"], &array["grfs"]),
+                (&json!(0), &json!(128))
+            );
+            assert_eq!(named(found, "fixed_slm")["slm_bytes"], 4096);
+            assert_eq!(named(found, "given_slm")["caveats"], json!(["dynamic_slm"]));
+        }
+        user.run("kernels k --gpu pvc")
+            .refused(&["no code that pvc can load"]);
+    }
+    assert_eq!(named(&compiled, "fixed_slm")["threads_per_eu"], 8);
+    build("-device tgllp,dg1");
+    assert_eq!(
+        user.run("kernels k --json").json()["targets"],
+        json!(["tgllp", "dg1"])
+    );
+
+    let pressure = kernel("intel-pressure.cl");
+    for gpu in ["tgllp", "pvc"] {
+        let found = kernels(
+            &user,
+            &format!("{pressure} --gpu {gpu} --compiler {ocloc} -- -DN=260"),
+        );
+        let count = |kind: &str| found[0]["instruction_mix"][kind].as_u64().unwrap();
+        assert_ne!(found[0]["spill_bytes"], 0, "{found:?}");
+        assert!(count("spills") > 0, "{found:?}");
+        assert!(count("memory") > 0, "{found:?}");
+    }
+}
+
+fn sycl_programs(icpx: &'static str) {
+    let user = User::with_compilers();
+    user.write(
+        "k.cpp",
+        "#include <sycl/sycl.hpp>
+         int main() { sycl::queue().single_task<class Tiny>([] {}); }",
+    );
+    let ocloc = which::which("ocloc-current").unwrap();
+    user.shell(&format!("ln -s '{}' ocloc", ocloc.display()))
+        .ok();
+    let targets = "-fsycl -fsycl-targets=intel_gpu_pvc,intel_gpu_bmg_g21";
+    let run =
+        |arguments: &str| user.shell(&format!("PATH=$PWD:$PATH {icpx} {targets} {arguments}"));
+    run("-c k.cpp").ok();
+    user.run("kernels k.o")
+        .refused(&["holds only LLVM bitcode"]);
+    for flags in ["", "--offload-compress"] {
+        run(&format!("k.o {flags} -o k")).ok();
+        let found = Value::from(kernels(&user, "k --name Tiny"));
+        assert_eq!(
+            column(&found, "target").into_iter().sorted().collect_vec(),
+            ["bmg-g21", "pvc"]
+        );
+    }
+}
+
+/// The metadata's keys, and our names for them.
+const FIELDS: [(&str, &str); 6] = [
+    (".vgpr_count", "vgprs"),
+    (".sgpr_count", "sgprs"),
+    (".vgpr_spill_count", "vgpr_spills"),
+    (".sgpr_spill_count", "sgpr_spills"),
+    (".private_segment_fixed_size", "scratch_bytes"),
+    (".group_segment_fixed_size", "lds_bytes"),
+];
+
+fn agrees_with_readelf(library: &str) {
+    let user = User::with_compilers();
+    let extract =
+        format!("ln -s '{library}' lib.so && llvm-objdump-22 --offloading lib.so >/dev/null");
+    let notes = user.shell(&format!(
+        "{extract} && llvm-readelf-22 --notes lib.so*amdhsa*"
+    ));
+    let mut expected = Vec::new();
+    for document in notes.ok().split("\namdhsa.kernels:").skip(1) {
+        let (entries, rest) = document.split_once("\namdhsa.target:").unwrap();
+        let (_, target) = rest.lines().next().unwrap().split_once("--").unwrap();
+        for entry in entries.split("\n  - ").skip(1) {
+            let pairs = entry.lines().filter_map(|line| line.trim().split_once(':'));
+            let fields: BTreeMap<_, _> = pairs.map(|(key, value)| (key, value.trim())).collect();
+            let name = fields[".symbol"].trim_matches('\'').trim_end_matches(".kd");
+            let numbers = FIELDS.map(|(key, _)| fields[key].parse::<u64>().unwrap());
+            expected.push((target.trim_matches('\''), name, numbers));
+        }
+    }
+    let found = kernels(&user, "lib.so");
+    let found = found.iter().map(|kernel| {
+        let [target, name] = ["target", "name"].map(|field| kernel[field].as_str().unwrap());
+        let mut numbers = FIELDS.map(|(_, field)| kernel[field].as_u64().unwrap());
+        // From gfx90a on, `.vgpr_count` includes the AGPRs.
+        if !target.starts_with("gfx908") {
+            numbers[0] += kernel["agprs"].as_u64().unwrap_or(0);
+        }
+        (target, name, numbers)
+    });
+    assert!(expected.len() > 100, "{} kernels", expected.len());
+    for (found, expected) in found.sorted().zip_eq(expected.into_iter().sorted()) {
+        assert_eq!(found, expected);
+    }
+}
