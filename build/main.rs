@@ -11,6 +11,7 @@ mod catalog {
     mod doc;
     mod facts;
     mod feature;
+    mod goal;
     mod gpu;
     mod option;
     mod release;
@@ -19,7 +20,7 @@ mod catalog {
     mod tables;
     mod version;
     pub use {doc::*, facts::*, feature::*, gpu::*, option::*, release::*};
-    pub use {set::*, tables::*, version::*};
+    pub use {goal::*, set::*, tables::*, version::*};
 }
 
 use std::path::{Path, PathBuf};
@@ -29,11 +30,16 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use catalog::{Feature, Gpu, Opt, Tables};
+use catalog::{Feature, Goal, Gpu, Opt, Tables};
 
 #[derive(Deserialize)]
 struct Vocabulary {
     synonyms: Vec<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+struct GoalFile {
+    goal: Vec<Goal>,
 }
 
 fn main() -> Result<()> {
@@ -45,6 +51,7 @@ fn main() -> Result<()> {
         gpus,
         features,
         releases: releases.into_iter().map(|joined| joined.shipped).collect(),
+        goals: read::<GoalFile>("data/goals.toml")?.goal,
         synonyms: read::<Vocabulary>("data/vocabulary.toml")?.synonyms,
     };
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo sets OUT_DIR")?);

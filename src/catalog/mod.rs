@@ -4,6 +4,7 @@ mod compiler;
 mod doc;
 mod facts;
 mod feature;
+mod goal;
 mod gpu;
 mod gpu_names;
 mod option;
@@ -25,7 +26,7 @@ use crate::fault::Fault;
 use crate::text::{alternatives, nearest, squash};
 
 pub use self::{compiler::*, facts::*, feature::*, gpu::*, option::*, option_names::*};
-pub use self::{doc::*, release::*, set::*, tables::*, version::*};
+pub use self::{doc::*, goal::*, release::*, set::*, tables::*, version::*};
 
 const TABLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
 const RELEASES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/releases.bin"));
@@ -36,6 +37,7 @@ pub struct Catalog {
     pub gpus: Vec<Gpu>,
     pub features: Vec<Feature>,
     pub releases: Vec<Shipped>,
+    pub goals: Vec<Goal>,
     pub synonyms: Vec<Vec<String>>,
     compilers: Vec<OnceLock<Compiler>>,
 }
@@ -47,6 +49,7 @@ pub fn catalog() -> &'static Catalog {
             gpus,
             features,
             releases,
+            goals,
             synonyms,
         } = decode(TABLES);
         let compilers = releases.iter().map(|_| OnceLock::new()).collect();
@@ -55,6 +58,7 @@ pub fn catalog() -> &'static Catalog {
             gpus,
             features,
             releases,
+            goals,
             synonyms,
             compilers,
         }

@@ -2,7 +2,7 @@
 
 use bitcode::{Decode, Encode};
 
-use super::{Feature, Gpu, Opt, ReleaseId, Vendor, Version};
+use super::{Feature, Goal, Gpu, Opt, ReleaseId, Vendor, Version};
 
 #[derive(Encode, Decode)]
 pub struct Tables {
@@ -13,6 +13,8 @@ pub struct Tables {
     pub features: Vec<Feature>,
     /// By series, oldest first.
     pub releases: Vec<Shipped>,
+    /// In the order in which they are shown.
+    pub goals: Vec<Goal>,
     /// Groups of words and phrases that mean the same to a searcher.
     pub synonyms: Vec<Vec<String>>,
 }

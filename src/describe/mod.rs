@@ -12,7 +12,7 @@ use crate::text::wrapping;
 pub use compare::{Difference, change_table, compare_compilers, compare_gpus};
 pub use hardware::{feature_sheet, gpu_sheet, gpus_with};
 pub use kernel::{PARTIAL, kernel_sheet};
-pub use option::{as_typed, default_label, option_sheet, value_hint};
+pub use option::{as_typed, default_label, option_sheet, setting_as_typed, value_hint};
 pub use upgrade::{FlagOutcome, SavedFlag, compare_saved};
 
 #[derive(Debug, Default)]

@@ -1,5 +1,6 @@
 //! The values set for a GPU, and the findings about them.
 
+mod advice;
 mod availability;
 mod failure;
 mod finding;
@@ -11,6 +12,7 @@ mod value;
 
 use std::collections::BTreeMap;
 
+pub use advice::{Suggestion, goals};
 pub use availability::{judge_gpu, lacking};
 pub use failure::known_failures;
 pub use finding::{Finding, Severity};

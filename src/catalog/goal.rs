@@ -1,0 +1,39 @@
+//! What someone wants from a compiler, and the settings to try for it. The format is in `docs/data.md`.
+
+use bitcode::{Decode, Encode};
+use serde::Deserialize;
+
+use super::OptionId;
+
+#[derive(Debug, PartialEq, Deserialize, Encode, Decode)]
+#[serde(deny_unknown_fields)]
+pub struct Goal {
+    /// One word, as `list --goal` takes it.
+    pub name: String,
+    /// Such as `Fewer spills`.
+    pub title: String,
+    /// The words and phrases that people use for what it is about, such as `spill`.
+    pub subjects: Vec<String>,
+    /// The words that say which way the subject should go, such as `fewer` and `avoid`.
+    pub directions: Vec<String>,
+    /// For all GPUs and compilers, in the order in which to try them.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Debug, PartialEq, Deserialize, Encode, Decode)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub option: OptionId,
+    /// As a user would type it.
+    #[serde(default = "switched_on")]
+    pub value: String,
+    /// What this value does for the goal, in at most 60 characters.
+    pub why: String,
+    /// Globs as in `Applies`, where the option does something on other GPUs but does not help there.
+    #[serde(default)]
+    pub gpus: Vec<String>,
+}
+
+fn switched_on() -> String {
+    "true".into()
+}
