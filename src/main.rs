@@ -9,8 +9,11 @@ mod describe;
 mod export;
 mod fault;
 mod figures;
+mod invocation;
+mod response_files;
 mod search;
 mod selection;
+mod sources;
 mod text;
 
 // With I/O.

@@ -172,3 +172,176 @@ fn input_past_a_limit_is_refused() {
     user.run("check huge").refused(&["256 MiB"]);
     user.run("check absent").refused(&["cannot read absent"]);
 }
+
+fn messages(report: &Value) -> String {
+    column(&report["findings"], "message").join("\n")
+}
+
+#[test]
+fn a_command_is_found_behind_whatever_a_log_puts_before_it() {
+    let (first, second) = (
+        "hipcc --offload-arch=gfx942 -mllvm \\",
+        "  -amdgpu-gone -c k.hip",
+    );
+    let expected = messages(&check(format!("{first}\n{second}")));
+    assert!(expected.contains("rejects -amdgpu-gone"));
+    for prefix in [
+        "#8 0.412 ",
+        " => => # ",
+        "2026-01-02T03:04:05.6789Z ",
+        "build\tRun make\t2026-01-02T03:04:05.6789Z #12 3.4 ",
+        "[2026-01-02T03:04:05.678Z] ",
+        "\x1b[1;32m\x1b[K",
+        "\0",
+    ] {
+        for end in ["\n", "\r\n", "\r"] {
+            let log =
+                format!("{prefix}it's building (1{end}{prefix}{first}{end}{prefix}{second}{end}");
+            assert_eq!(messages(&check(&log)), expected, "{log:?}");
+        }
+    }
+    for prompt in [
+        "$ ",
+        "# ",
+        "root@box:/src# ",
+        "(rocm) [root@box src]# ",
+        "bash-5.1# ",
+        "/src # ",
+        "##[command]",
+        "+ ",
+    ] {
+        assert_eq!(
+            messages(&check(format!("{prompt}{first}\n{second}"))),
+            expected,
+            "{prompt}"
+        );
+    }
+}
+
+#[test]
+fn source_lines_in_diagnostics_are_no_nesting_and_no_flags() {
+    let with_gutter =
+        "k.hip:1:2: warning: unused\n    1 | f(gfx940, \"-mllvm -amdgpu-gone\", [] {\n      | ^\n";
+    let without = "k.hip:1:2: warning: unused\nf(gfx940, [] {\n  ^~~\n";
+    for warning in [with_gutter, without, "note: in f(a, [b\n"] {
+        let report = check(warning.repeat(100) + "hipcc --offload-arch=gfx942 -c k.hip\n");
+        assert_eq!(
+            (&report["gpus"], &report["findings"]),
+            (&json!(["gfx942"]), &json!([]))
+        );
+    }
+}
+
+#[test]
+fn a_damaged_database_and_a_binary_are_refused() {
+    let user = User::new();
+    let start = r#"[{"directory": "b", "file": "k.hip", "#;
+    user.run_with_input("check -", format!("{start}\"command\": \"hipcc"))
+        .refused(&["damaged", "line 1"]);
+    user.run_with_input("check -", format!("{start}\"arguments\": 3}}]"))
+        .refused(&["entry 1"]);
+    user.run_with_input("check -", "h\0i\0p\0c\0c\0")
+        .refused(&["not text"]);
+}
+
+#[test]
+fn response_files_are_followed_and_one_that_cannot_be_is_reported() {
+    let user = User::new();
+    user.write("build/outer.rsp", "--offload-arch=gfx942\r\n@inner.rsp\r\n");
+    user.write("build/inner.rsp", "-mllvm '-amdgpu-nsa-threshold=4'");
+    user.write("build/loop.rsp", "@../build/loop.rsp");
+    user.write("build/twice.rsp", "@many0 ".repeat(10));
+    for level in 0..9 {
+        user.write(
+            &format!("build/many{level}"),
+            format!("@many{} ", level + 1).repeat(10),
+        );
+    }
+    user.write("build/many9", "");
+    let check = |name: &str| {
+        let entry = json!({"directory": user.home().join("build"), "file": "k.hip", "command": format!("hipcc @{name} k.hip")});
+        user.run_with_input("check - --json", json!([entry]).to_string())
+            .json()
+    };
+    let report = check("outer.rsp");
+    assert_eq!(
+        (&report["gpus"], &report["options"][0]["value"]),
+        (&json!(["gfx942"]), &json!(4))
+    );
+    for (name, reason) in [
+        ("gone.rsp", "gone.rsp"),
+        ("loop.rsp", "includes itself"),
+        ("/dev/zero", "not a regular file"),
+        ("twice.rsp", "16 MiB"),
+    ] {
+        assert!(messages(&check(name)).contains(reason), "{name}");
+    }
+}
+
+#[test]
+fn each_command_keeps_its_own_flags() {
+    let first = "$CC --offload-arch=gfx942 -mllvm -amdgpu-early-ifcvt k.hip";
+    let second = "$CC --offload-arch=gfx1100 -mllvm -amdgpu-enable-vopd=0 k.hip";
+    for text in [
+        format!("{first}\n{second}"),
+        format!("build() {{\n  {first}\n  {second}\n}}"),
+    ] {
+        let report = check(text);
+        let gpus = report["options"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|option| &option["gpus"]);
+        assert_eq!(
+            gpus.collect_vec(),
+            [&json!(["gfx942"]), &json!(["gfx1100"])]
+        );
+        assert_eq!(report["findings"], json!([]));
+    }
+}
+
+#[test]
+fn a_finding_that_holds_for_several_gpus_is_made_once() {
+    let report = check(
+        "hipcc --offload-arch=gfx906,gfx908,gfx90a,gfx942 -mllvm -amdgpu-enable-vopd=0 k.hip",
+    );
+    assert_eq!(column(&report["findings"], "severity"), ["warning"]);
+    assert!(
+        messages(&report).contains("on gfx906, gfx908, gfx90a or gfx942"),
+        "{report}"
+    );
+    assert_eq!(report["findings"][0]["count"], 1);
+}
+
+#[test]
+fn a_folder_is_searched_for_build_files_that_git_does_not_ignore() {
+    let user = User::new();
+    let wrong = "hipcc -mllvm -amdgpu-gone k.hip";
+    user.write("project/.gitignore", "out/\n");
+    user.write("project/lib/CMakeLists.txt", "set(GPU_TARGETS gfx9999)");
+    for name in ["Makefile", "ci/build.sh", "out/Makefile", "README.md"] {
+        user.write(&format!("project/{name}"), wrong);
+    }
+    user.write("project/test.py", "names = ['gfx9998', 'gfx9997']");
+    user.write("other.log", wrong);
+
+    let output = user.run("check project other.log --json");
+    let files = [
+        "project/Makefile",
+        "project/ci/build.sh",
+        "project/lib/CMakeLists.txt",
+        "other.log",
+    ];
+    assert_eq!(
+        (output.code, column(&output.json()["findings"], "file")),
+        (Some(1), files.into())
+    );
+    let quiet = user.run("check project --ignore amdgpu-gone --ignore gfx9999");
+    assert!(
+        quiet.ok().ends_with("0 errors, 0 warnings, 3 ignored"),
+        "{quiet:?}"
+    );
+
+    user.write("empty/notes.txt", "");
+    user.run("check empty").refused(&["no build files"]);
+}

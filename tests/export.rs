@@ -247,7 +247,7 @@ fn differences_that_one_command_cannot_hold_are_refused() {
             "cannot give -mllvm to one GPU",
         ),
         (
-            "llvm-22",
+            "llvm-23",
             amd,
             "fgpu-rdc",
             "amdgpu-early-ifcvt",
@@ -263,12 +263,12 @@ fn differences_that_one_command_cannot_hold_are_refused() {
             "link step",
         ),
         (
-            "llvm-22",
+            "llvm-18",
             amd,
             "O=2",
             "amdgpu-early-ifcvt",
             "--link",
-            "a link takes one set",
+            "takes one set",
         ),
         ("llvm-22", amd, "O=2", "O=3", "", "a whole command"),
         (

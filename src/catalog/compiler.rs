@@ -5,10 +5,9 @@ use std::fmt;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bitcode::{Decode, Encode};
-use strum::Display;
 
 use super::{Facts, Family, Gpu, Opt, OptionId, Processor, Release, ReleaseId, Shipped};
-use super::{Vendor, catalog};
+use super::{Tool, Vendor, catalog};
 
 #[derive(Debug)]
 pub struct Compiler {
@@ -34,25 +33,6 @@ pub struct Program {
     /// As a shell would run it: a name on `PATH`, or a path.
     pub command: String,
     pub tool: Tool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode, Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Tool {
-    Llc,
-    Clang,
-    Hipcc,
-    Ocloc,
-}
-
-impl Tool {
-    pub fn vendor(self) -> Vendor {
-        if self == Tool::Ocloc {
-            Vendor::Intel
-        } else {
-            Vendor::Amd
-        }
-    }
 }
 
 impl Compiler {

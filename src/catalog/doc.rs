@@ -143,8 +143,8 @@ pub struct DriverFlag {
     pub mistaken: BTreeMap<String, String>,
     pub default: Option<String>,
     pub scope: Scope,
-    /// The languages that it acts on, where that is not all of them.
-    pub only: Vec<Language>,
+    /// The kinds of compile that it acts in, where that is not all of them.
+    pub only: Vec<CompileKind>,
     /// The subtarget feature that it switches.
     pub feature: Option<String>,
     /// The driver has no flag for that feature, so it goes through `-Xclang -target-feature`.
@@ -156,12 +156,27 @@ pub struct DriverFlag {
     /// Equivalent arguments by value, where `*` is any value and `{}` stands for it.
     pub llc: BTreeMap<String, String>,
     pub rustc: BTreeMap<String, String>,
-    /// Turning it on moves code generation to the link step.
-    pub defers_codegen: bool,
+    /// Where device code is generated once it is turned on.
+    pub code_generation: Option<CodeGeneration>,
     /// A link that generates code needs it too.
     pub at_link: bool,
     /// A driver that knows it may still call it unused in a plain HIP compile.
     pub may_go_unused: bool,
+}
+
+impl DriverFlag {
+    pub fn acts_in(&self, kind: CompileKind) -> bool {
+        self.only.is_empty() || self.only.contains(&kind)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Encode, Decode)]
+#[serde(rename_all = "kebab-case")]
+pub enum CodeGeneration {
+    /// In the link step.
+    Link,
+    /// In a device link that the compile runs itself.
+    OwnLink,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]
@@ -175,7 +190,7 @@ pub enum Scope {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Encode, Decode, Display)]
 #[serde(rename_all = "lowercase")]
-pub enum Language {
+pub enum CompileKind {
     /// clang with an AMDGPU `--target`, as for OpenCL C.
     #[strum(to_string = "direct (--target=amdgcn)")]
     Direct,

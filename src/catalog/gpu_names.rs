@@ -22,6 +22,14 @@ enum Closeness {
     Prefix,
 }
 
+/// Why a name gives no GPU.
+pub enum GpuMismatch {
+    Unknown,
+    /// It is probably a typo for this one.
+    Near(&'static Gpu),
+    Several(Vec<&'static Gpu>),
+}
+
 impl Catalog {
     /// The GPU that icpx means by this `intel_gpu_*` name, exactly as icpx takes it.
     pub fn icpx_gpu(&self, spelling: &str) -> Option<&Gpu> {
@@ -38,28 +46,45 @@ impl Catalog {
         typed: &str,
         compilers: &[&'static Compiler],
     ) -> Result<&'static Gpu, Fault> {
+        self.match_gpu(typed, compilers)
+            .map_err(|mismatch| mismatch.fault(typed))
+    }
+
+    /// Like `find_gpu`, for a caller that tells the ways to fail apart.
+    pub fn match_gpu(
+        &'static self,
+        typed: &str,
+        compilers: &[&'static Compiler],
+    ) -> Result<&'static Gpu, GpuMismatch> {
         if let Some(gpu) = self.icpx_gpu(&typed.trim().to_lowercase()) {
             return Ok(gpu);
         }
-        let all = || {
-            self.gpus
-                .iter()
-                .chain(compilers.iter().flat_map(|&c| &c.own_gpus))
-        };
+        let own_gpus = compilers.iter().flat_map(|&compiler| &compiler.own_gpus);
+        let all = self.gpus.iter().chain(own_gpus);
         let wanted = words(typed).concat();
-        let fitting = all().filter_map(|gpu| Some((gpu, closeness(gpu, typed.trim(), &wanted)?)));
+        let fitting = all
+            .clone()
+            .filter_map(|gpu| Some((gpu, closeness(gpu, typed.trim(), &wanted)?)));
         match fitting.min_set_by_key(|&(gpu, closeness)| (closeness, gpu.is_generic()))[..] {
             [(gpu, _)] => Ok(gpu),
-            [] => Err(Fault::new(format!("no GPU is named `{typed}`")).fix(
-                match nearest_gpu(&wanted, all()) {
-                    Some(gpu) => format!("did you mean {}?", with_nickname(gpu)),
-                    None => "`gpuflags gpus` lists them all".into(),
-                },
+            [] => Err(nearest_gpu(&wanted, all).map_or(GpuMismatch::Unknown, GpuMismatch::Near)),
+            ref several => Err(GpuMismatch::Several(
+                several.iter().map(|(gpu, _)| *gpu).collect(),
             )),
-            ref several => {
-                let candidates = alternatives(several.iter().map(|(gpu, _)| with_nickname(gpu)));
-                Err(Fault::new(format!("`{typed}` names several GPUs"))
-                    .fix(format!("choose {candidates}")))
+        }
+    }
+}
+
+impl GpuMismatch {
+    pub fn fault(&self, typed: &str) -> Fault {
+        let unknown = Fault::new(format!("no GPU is named `{typed}`"));
+        match self {
+            GpuMismatch::Unknown => unknown.fix("`gpuflags gpus` lists them all"),
+            GpuMismatch::Near(gpu) => unknown.fix(format!("did you mean {}?", with_nickname(gpu))),
+            GpuMismatch::Several(gpus) => {
+                let candidates = alternatives(gpus.iter().map(|gpu| with_nickname(gpu)));
+                Fault::new(format!("`{typed}` names several GPUs"))
+                    .fix(format!("choose {candidates}"))
             }
         }
     }

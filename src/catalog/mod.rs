@@ -16,6 +16,7 @@ mod shipped;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod tool;
 mod version;
 
 use std::sync::{LazyLock, OnceLock};
@@ -27,6 +28,7 @@ use crate::text::{alternatives, nearest, squash};
 
 pub use self::{compiler::*, facts::*, feature::*, gpu::*, option::*, option_names::*};
 pub use self::{doc::*, goal::*, release::*, set::*, tables::*, version::*};
+pub use self::{gpu_names::GpuMismatch, tool::*};
 
 const TABLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
 const RELEASES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/releases.bin"));

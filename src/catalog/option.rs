@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use bitcode::{Decode, Encode};
 
-use super::{Doc, Facts, Kind, OptionId, ReleaseSet, Risk, Rules, Vendor};
+use super::{Doc, Facts, Kind, OptionId, ReleaseSet, Risk, Rules, Set, Vendor};
 
 #[derive(Debug, Encode, Decode)]
 pub struct Opt {
@@ -93,6 +93,16 @@ impl Opt {
             .as_ref()
             .and_then(|doc| doc.rules.as_deref())
             .unwrap_or(&NONE)
+    }
+
+    /// Lists, and free text such as `-D`, are meant to be given several times.
+    pub fn accumulates(&self) -> bool {
+        let is_free_text = self.rules().values.is_empty() && self.rules().range.is_none();
+        match self.facts.kind {
+            Kind::Text => is_free_text && self.id().set != Set::IgcKeys,
+            Kind::List(_) => true,
+            _ => false,
+        }
     }
 
     /// The name of `kind`, which for IGC's untyped values our rules refine.

@@ -1,14 +1,16 @@
-//! What `check` found.
+//! What `check` found, with each finding once.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+use itertools::Itertools;
 use memchr::memmem;
 
-use super::routes::applies_to;
-use super::scope::Argument;
-use crate::catalog::{Gpu, Opt};
+use crate::catalog::{Gpu, Opt, OptionId};
+use crate::invocation::Word;
 use crate::selection::{Finding, Selection, Severity, Target, Value};
+use crate::sources::{Condition, Guards};
+use crate::text::alternatives;
 
 /// In bytes. One huge word may hold many findings, and each is looked for from its start.
 const LONGEST_SEARCH: usize = 1 << 16;
@@ -19,9 +21,10 @@ pub struct Report {
     pub targets: Vec<Target>,
     /// The values that win.
     pub options: Vec<Explained>,
-    /// Each distinct finding once, in the order of the input.
+    /// In the order of the input.
     pub findings: Vec<Located>,
-    index: HashMap<(String, Finding), usize>,
+    /// How many more findings there were, which the user asked to ignore.
+    pub ignored: usize,
 }
 
 #[derive(Clone, PartialEq)]
@@ -30,40 +33,155 @@ pub struct Explained {
     pub value: Value,
     /// The value is a variable's name, not a value.
     pub is_computed: bool,
+    /// The target of its `-Xarch_` or `-device_options`.
     pub only_for: Option<String>,
+    /// The GPUs that get it. `None` where it came with no GPU, and so is for any.
+    pub gpus: Option<Vec<&'static Gpu>>,
 }
 
 pub struct Located {
     pub finding: Finding,
-    pub argument: String,
-    /// The top-level word in which it first came.
-    span: Range<usize>,
+    /// The argument, where it first came.
+    pub word: Word,
     pub count: usize,
+    /// The GPUs that it holds for, if it depends on the GPU.
+    pub gpus: Vec<&'static Gpu>,
 }
 
-impl Report {
-    pub(super) fn add(&mut self, argument: &Argument, finding: Finding, count: usize) {
-        let index = *self
-            .index
-            .entry((argument.text.clone(), finding.clone()))
-            .or_insert(self.findings.len());
-        match self.findings.get_mut(index) {
-            Some(known) => known.count += count,
-            None => self.findings.push(Located {
-                finding,
-                argument: argument.text.clone(),
-                span: argument.span.clone(),
-                count,
-            }),
+/// A report in the making.
+pub(super) struct Draft<'a> {
+    guards: &'a Guards,
+    report: Report,
+    /// By argument, and by finding without its GPU's name: its place in the report, and the last
+    /// invocation that it was counted for.
+    findings: HashMap<(String, Finding), (usize, usize)>,
+    options: HashMap<(OptionId, Value, Option<String>), usize>,
+    /// The rank of the invocation that is being linted, and how often that came.
+    invocation: (usize, usize),
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(guards: &'a Guards) -> Self {
+        let (report, findings, options, invocation) = Default::default();
+        Self {
+            guards,
+            report,
+            findings,
+            options,
+            invocation,
         }
     }
 
-    pub(super) fn finish(mut self, targets: Vec<Target>) -> Self {
-        self.targets = targets;
-        self.findings.sort_by_key(|located| located.span.start);
-        self
+    /// What is added from now on is about this invocation.
+    pub fn turn_to(&mut self, rank: usize, count: usize) {
+        self.invocation = (rank, count);
     }
 
+    pub fn add(&mut self, word: &Word, findings: impl IntoIterator<Item = Finding>) {
+        findings
+            .into_iter()
+            .for_each(|finding| self.add_for(None, word, finding));
+    }
+
+    /// Findings that differ only in the name of their `gpu` become one.
+    pub fn add_for(&mut self, gpu: Option<&'static Gpu>, word: &Word, finding: Finding) {
+        let guard = self.guards.of(word);
+        if guard.is_ignored {
+            self.report.ignored += 1;
+            return;
+        }
+        let finding = under(guard.condition, finding);
+        let pattern = gpu.map_or(finding.clone(), |gpu| renamed(&finding, &gpu.name, ""));
+        let (rank, count) = self.invocation;
+        let findings = &mut self.report.findings;
+        let (index, last_rank) = self
+            .findings
+            .entry((word.text.clone(), pattern))
+            .or_insert_with(|| {
+                findings.push(Located {
+                    finding,
+                    word: word.clone(),
+                    count,
+                    gpus: Vec::new(),
+                });
+                (findings.len() - 1, rank)
+            });
+        let located = &mut findings[*index];
+        if std::mem::replace(last_rank, rank) != rank {
+            located.count += count;
+        }
+        located
+            .gpus
+            .extend(gpu.filter(|gpu| !located.gpus.contains(gpu)));
+    }
+
+    /// The same value in another command adds that command's GPUs.
+    pub fn explain(&mut self, explained: Explained) {
+        let key = (
+            explained.option.id().clone(),
+            explained.value.clone(),
+            explained.only_for.clone(),
+        );
+        let options = &mut self.report.options;
+        let index = *self.options.entry(key).or_insert(options.len());
+        match options.get_mut(index) {
+            None => options.push(explained),
+            Some(known) => {
+                let both = known
+                    .gpus
+                    .take()
+                    .zip(explained.gpus)
+                    .map(|(old, new)| old.into_iter().chain(new));
+                known.gpus = both.map(|gpus| gpus.unique_by(|gpu| &gpu.name).collect());
+            }
+        }
+    }
+
+    pub fn finish(self, targets: Vec<Target>) -> Report {
+        let mut report = Report {
+            targets,
+            ..self.report
+        };
+        for Located { finding, gpus, .. } in &mut report.findings {
+            if let [first, _, ..] = gpus[..] {
+                *finding = renamed(
+                    finding,
+                    &first.name,
+                    &alternatives(gpus.iter().map(|gpu| &gpu.name)),
+                );
+            }
+        }
+        report
+            .findings
+            .sort_by_key(|located| located.word.span.start);
+        report
+    }
+}
+
+/// A build that tests its compiler leaves the flag out where it would fail.
+fn under(condition: Condition, finding: Finding) -> Finding {
+    let reason = match condition {
+        Condition::Always | Condition::Branch => return finding,
+        _ if finding.severity == Severity::Note => return finding,
+        Condition::Version => "the build uses it only with some versions of the compiler",
+        Condition::Probe => "the build asks the compiler first",
+    };
+    Finding {
+        severity: Severity::Note,
+        message: format!("{} ({reason})", finding.message),
+        ..finding
+    }
+}
+
+fn renamed(finding: &Finding, from: &str, to: &str) -> Finding {
+    Finding {
+        message: finding.message.replacen(from, to, 1),
+        fix: finding.fix.as_ref().map(|fix| fix.replacen(from, to, 1)),
+        ..finding.clone()
+    }
+}
+
+impl Report {
     pub fn worst(&self) -> Option<Severity> {
         self.findings
             .iter()
@@ -71,7 +189,7 @@ impl Report {
             .max()
     }
 
-    /// What the line sets for `gpu`, leaving out values that only its build knows.
+    /// What the input sets for `gpu`, leaving out values that only its build knows.
     pub fn selection(&self, gpu: &'static Gpu) -> Selection {
         let named = self
             .targets
@@ -83,15 +201,21 @@ impl Report {
             selection: Selection::new(),
         });
         let reaches = |explained: &&Explained| {
-            let is_for_it = explained
-                .only_for
-                .as_ref()
-                .is_none_or(|wanted| applies_to(wanted, &target));
-            is_for_it && !explained.is_computed && explained.option.vendor() == gpu.vendor()
+            explained.option.vendor() == gpu.vendor()
+                && explained
+                    .gpus
+                    .as_ref()
+                    .is_none_or(|gpus| gpus.contains(&gpu))
+                && explained
+                    .only_for
+                    .as_ref()
+                    .is_none_or(|wanted| super::lint::is_meant_by(wanted, &target))
         };
-        let values = self
+        let known = self
             .options
             .iter()
+            .filter(|explained| !explained.is_computed);
+        let values = known
             .filter(reaches)
             .map(|e| (e.option.id().clone(), e.value.clone()));
         target.selection.clone().into_iter().chain(values).collect()
@@ -101,14 +225,11 @@ impl Report {
 impl Located {
     /// The argument itself within `input`, or else the word that holds it.
     pub fn span_in(&self, input: &str) -> Range<usize> {
-        let Range { start, end } = self.span;
-        let word = input
-            .as_bytes()
-            .get(start..end.min(start + LONGEST_SEARCH))
-            .unwrap_or_default();
-        let offset = memmem::find(word, self.argument.as_bytes());
-        offset.map_or(start..end, |offset| {
-            start + offset..start + offset + self.argument.len()
-        })
+        let (Range { start, end }, text) = (self.word.span.clone(), &self.word.text);
+        let holder = input.as_bytes().get(start..end.min(start + LONGEST_SEARCH));
+        match memmem::find(holder.unwrap_or_default(), text.as_bytes()) {
+            Some(offset) => start + offset..start + offset + text.len(),
+            None => start..end,
+        }
     }
 }

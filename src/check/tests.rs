@@ -1,10 +1,13 @@
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::Line;
-use crate::catalog::{Compiler, Kind, Opt, Set, catalog};
-use crate::export::{Format, Style, export};
-use crate::selection::{Selection, Severity, Target, Value};
+use super::{Invocations, Report};
+use crate::catalog::{Compiler, Kind, Opt, OptionId, OptionNames, Set, Vendor, catalog};
+use crate::export::{Export, Format, Style, export, shell};
+use crate::selection::{Selection, Setting, Severity, Target, Value, judge};
+use crate::sources::{NoFiles, Source};
 
 /// These hold other options, and `check` reports those instead.
 const CARRIERS: [&str; 6] = [
@@ -70,47 +73,73 @@ fn settings(selection: &Selection) -> Vec<String> {
         .collect()
 }
 
-#[test]
-fn checking_any_export_gives_back_its_selection_with_no_error() {
-    let mut random = fastrand::Rng::with_seed(2);
-    let mut checked = Vec::new();
-    for _ in 0..4000 {
-        let compiler = catalog()
-            .release(&pick(&mut random, &catalog().releases).name)
-            .unwrap();
-        let gpus = catalog()
+fn check(text: &str, compiler: &'static Compiler) -> Report {
+    let source = Source::new(text.to_owned(), None).unwrap();
+    let invocations = Invocations::read(&source, &NoFiles, Some(compiler.vendor())).unwrap();
+    invocations.check(&[], |_| compiler)
+}
+
+/// The messages of the findings that are at least this severe.
+fn complaints(report: &Report, severity: Severity) -> String {
+    let findings = report.findings.iter().map(|located| &located.finding);
+    findings
+        .filter(|finding| finding.severity >= severity)
+        .join("\n")
+}
+
+struct Sample {
+    compiler: &'static Compiler,
+    targets: Vec<Target>,
+    export: Export,
+}
+
+/// Exports of random values, for `gpus` different GPUs at a time.
+fn samples(seed: u64, gpus: usize, count: usize) -> impl Iterator<Item = Sample> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..count).map(move |_| {
+        let release = &pick(&mut random, &catalog().releases).name;
+        let compiler = catalog().release(release).unwrap();
+        let known = catalog()
             .gpus
             .iter()
-            .filter(|gpu| compiler.processor(gpu).is_some() && !gpu.is_generic())
-            .collect_vec();
-        let mut target = || Target {
-            gpu: gpus[random.usize(..gpus.len())],
+            .filter(|gpu| compiler.processor(gpu).is_some() && !gpu.is_generic());
+        let chosen = random.choose_multiple(known, gpus).into_iter();
+        let targets = chosen.map(|gpu| Target {
+            gpu,
             selection: random_selection(&mut random, compiler),
-        };
-        let mut targets = vec![target(), target()];
-        targets.dedup_by_key(|target| target.gpu);
-        targets.truncate(if random.u8(..4) == 0 { 2 } else { 1 });
+        });
+        let targets = targets.collect_vec();
         let format = *pick(
             &mut random,
             &Format::serving(targets[0].gpu.family).collect_vec(),
         );
-
         let export = export(&targets, compiler, format);
+        Sample {
+            compiler,
+            targets,
+            export,
+        }
+    })
+}
+
+#[test]
+fn checking_any_export_gives_back_its_selection_with_no_error() {
+    let mut checked = Vec::new();
+    for Sample {
+        compiler,
+        targets,
+        export,
+    } in samples(2, 1, 3000).chain(samples(3, 2, 1000))
+    {
         let Some(text) = export
             .text(Style::WithProgram)
             .filter(|_| !export.has_errors())
         else {
             continue;
         };
-        let report = Line::read(&text, None, Some(compiler.vendor()))
-            .unwrap()
-            .check(&[], |_| compiler);
-        let errors = report
-            .findings
-            .iter()
-            .filter(|located| located.finding.severity == Severity::Error);
+        let report = check(&text, compiler);
         assert_eq!(
-            errors.map(|located| &located.finding).join("\n"),
+            complaints(&report, Severity::Error),
             "",
             "{compiler}: {text}"
         );
@@ -121,19 +150,168 @@ fn checking_any_export_gives_back_its_selection_with_no_error() {
                 "{compiler}: {text}"
             );
         }
-        checked.push(format);
+        checked.push(export.format);
+    }
+    let counts = checked
+        .into_iter()
+        .map(|format| format.to_string())
+        .counts();
+    assert!(counts.len() == Format::VARIANTS.len() && counts.values().all(|count| *count > 30));
+}
+
+#[test]
+fn export_and_check_warn_of_the_same_lines() {
+    let mut verdicts = Vec::new();
+    for Sample {
+        compiler, export, ..
+    } in samples(4, 1, 3000)
+    {
+        let Some(text) = export
+            .text(Style::WithProgram)
+            .filter(|_| !export.has_errors())
+        else {
+            continue;
+        };
+        let warnings = export
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == Severity::Warning);
+        let of_export = warnings.format("\n").to_string();
+        let of_check = complaints(&check(&text, compiler), Severity::Warning);
+        // The other formats do not show check the GPU, or which of IGC's back ends compiles.
+        let shows_everything = compiler.vendor() == Vendor::Amd || export.format == Format::Ocloc;
+        // Projects give `-mno-` flags to all their GPUs, so check only notes one that does nothing.
+        let is_tolerated = text.contains("-mno-");
+        if (shows_everything && !is_tolerated) || !of_check.is_empty() {
+            assert_eq!(
+                of_export.is_empty(),
+                of_check.is_empty(),
+                "{compiler}: {text}\nexport: {of_export}\ncheck: {of_check}"
+            );
+            verdicts.push(of_check.is_empty());
+        }
     }
     assert!(
-        Format::VARIANTS
-            .iter()
-            .all(|format| checked.iter().filter(|f| *f == format).count() > 30)
+        verdicts
+            .into_iter()
+            .counts()
+            .values()
+            .all(|count| *count > 100)
+    );
+}
+
+/// What a user would add to give `words` to one GPU, whether or not that works.
+fn by_hand(id: &OptionId, words: &[String], gpu: &str) -> Vec<String> {
+    let joined = words.join(" ");
+    let for_device = |options| vec!["-device_options".into(), gpu.to_owned(), options];
+    match id.set {
+        Set::Amdgpu | Set::Llvm => vec![format!("-Xarch_{gpu}"), format!("-mllvm={joined}")],
+        Set::Clang => vec![format!("-Xarch_{gpu}"), joined],
+        Set::IgcApi => for_device(joined),
+        Set::IgcInternal => for_device(format!("-igc_opts 'ExtraOCLInternalOptions={joined}'")),
+        Set::Visa => for_device(format!("-igc_opts 'VISAOptions={joined}'")),
+        Set::IgcKeys => for_device(format!("-igc_opts '{joined}'")),
+    }
+}
+
+/// Whether `export` refuses `own` for the first of two GPUs, given that `check` agrees with it.
+fn is_refused_per_gpu(
+    compiler: &'static Compiler,
+    format: Format,
+    shared: &Selection,
+    own: &str,
+) -> Option<bool> {
+    let names = if compiler.vendor() == Vendor::Amd {
+        ["gfx90a", "gfx1030"]
+    } else {
+        ["pvc", "acm-g10"]
+    };
+    let mut targets = names.map(|name| Target {
+        gpu: catalog().gpu(name).unwrap(),
+        selection: shared.clone(),
+    });
+    let without = export(&targets, compiler, format);
+    let without = without
+        .text(Style::WithProgram)
+        .filter(|_| !without.has_errors())?;
+
+    let own = selection(own, compiler);
+    let spelled = judge(&own, None, compiler).spelled.pop()?;
+    targets[0].selection.extend(own);
+    let with = export(&targets, compiler, format);
+    let text = match with.has_errors() {
+        true => format!(
+            "{without} {}",
+            shell::join(&by_hand(spelled.option.id(), &spelled.words, names[0]))
+        ),
+        false => with.text(Style::WithProgram)?,
+    };
+    let complaints = complaints(&check(&text, compiler), Severity::Warning);
+    assert_eq!(
+        with.has_errors(),
+        !complaints.is_empty(),
+        "{compiler}: {text}\n{complaints}\n{:?}",
+        with.findings
+    );
+    Some(with.has_errors())
+}
+
+fn selection(settings: &str, compiler: &'static Compiler) -> Selection {
+    let names = OptionNames {
+        compilers: &[compiler],
+        vendor: Some(compiler.vendor()),
+    };
+    let mut selection = Selection::new();
+    for text in settings.split_whitespace() {
+        Setting::parse(text, names).unwrap().apply(&mut selection);
+    }
+    selection
+}
+
+#[test]
+fn export_refuses_a_value_for_one_gpu_exactly_where_check_objects_to_it() {
+    let amd = [
+        "amdgpu-early-ifcvt",
+        "unroll-count=4",
+        "fgpu-flush-denormals-to-zero",
+        "mcode-object-version=4",
+    ];
+    let intel = [
+        "cl-opt-disable",
+        "igc-internal/no-spill",
+        "nocompaction",
+        "ForceOCLSIMDWidth=16",
+    ];
+    let mut verdicts = BTreeSet::new();
+    for release in &catalog().releases {
+        let compiler = catalog().release(&release.name).unwrap();
+        let (formats, shared, own): (&[_], &[_], _) = match compiler.vendor() {
+            Vendor::Amd => (
+                &[Format::Hip, Format::Openmp],
+                &["", "fgpu-rdc", "foffload-lto", "foffload-lto=false"],
+                amd,
+            ),
+            Vendor::Intel => (&[Format::Ocloc], &[""], intel),
+        };
+        for (&format, &shared, own) in itertools::iproduct!(formats, shared, own) {
+            if format == Format::Openmp && own.starts_with("fgpu") {
+                continue;
+            }
+            let verdict = is_refused_per_gpu(compiler, format, &selection(shared, compiler), own);
+            verdicts.extend(verdict.map(|is_refused| (shared, is_refused)));
+        }
+    }
+    assert_eq!(
+        verdicts.len(),
+        8,
+        "each kind of build is both refused and taken: {verdicts:?}"
     );
 }
 
 #[test]
 fn random_lines_never_panic() {
-    let pieces = r#"-mllvm|-Xarch_gfx90a|-Xs|-options|-internal_options|-igc_opts|-Xfinalizer|-device|-device_options|-Wl,|-plugin-opt=|--offload-arch=|-mattr=+xnack|hipcc|ocloc|llc|icpx|-c|k.cl|gfx90a|:xnack+|pvc|0x|-amdgpu-sroa|-amdgpu-nsa-threshold|-O|-D|-TotalGRFNum|-nolvn|-vc-codegen|-fgpu-rdc|IGC_|VISAOptions|ShaderDumpEnable|HSA_OVERRIDE_GFX_VERSION|GPU_TARGETS|add_compile_options|SHELL:|true|9999999999999999999999999999999999999999|-1|=|=|-| | | | | |"|'|\|(|)|[|]|{|}|$|$<|>|,|;|:|–|“|é|#"#;
-    let pieces = pieces.split('|').chain(["\n"]).collect_vec();
+    let pieces = r#"-mllvm|-Xarch_gfx90a|-Xs|-options|-internal_options|-igc_opts|-Xfinalizer|-device|-device_options|-Wl,|-plugin-opt=|--offload-arch=|-mattr=+xnack|hipcc|ocloc|llc|icpx|-c|k.cl|gfx90a|:xnack+|pvc|0x|-amdgpu-sroa|-amdgpu-nsa-threshold|-O|-D|-TotalGRFNum|-nolvn|-vc-codegen|-fgpu-rdc|IGC_|VISAOptions|ShaderDumpEnable|HSA_OVERRIDE_GFX_VERSION|GPU_TARGETS|add_compile_options|SHELL:|true|9999999999999999999999999999999999999999|-1|=|=|-| | | | | |"|'|\|(|)|[|]|{|}|$|$<|>|,|;|:|–|“|é|#|# |#8 |@|if |set(|#[[|]]|gpuflags: ignore|-Xclang"#;
+    let pieces = pieces.split('|').chain(["\n", "\r", "\x1b["]).collect_vec();
     let mut random = fastrand::Rng::with_seed(3);
     let rounds =
         std::env::var("GPUFLAGS_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
@@ -142,11 +320,16 @@ fn random_lines_never_panic() {
         let text: String = (0..random.usize(..20))
             .map(|_| *pick(&mut random, &pieces))
             .collect();
-        let Ok(line) = Line::read(&text, None, None) else {
+        let source = Source::new(text, None).unwrap();
+        let Ok(invocations) = Invocations::read(&source, &NoFiles, None) else {
             continue;
         };
-        for located in line.check(&[], |vendor| catalog().newest(vendor)).findings {
-            assert!(text.get(located.span_in(&text)).is_some(), "{text:?}");
+        let text = source.text();
+        for located in invocations
+            .check(&[], |vendor| catalog().newest(vendor))
+            .findings
+        {
+            assert!(text.get(located.span_in(text)).is_some(), "{text:?}");
             findings += 1;
         }
     }

@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 use clap_complete::ArgValueCandidates;
-use itertools::Itertools;
-use serde_json::json;
+use serde::Serialize;
 
+use super::json::Object;
 use super::output::{print, print_json, tell, tell_findings};
 use super::{Context, Outcome, shell};
 use crate::clipboard;
 use crate::export::{Format, export};
+use crate::invocation::Invocation;
+use crate::selection::Finding;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,6 +23,20 @@ pub struct Arguments {
     /// Also copy it to the clipboard
     #[arg(long)]
     copy: bool,
+}
+
+#[derive(Serialize)]
+struct Output<'a> {
+    gpus: Vec<&'a str>,
+    compiler: &'a str,
+    format: Format,
+    command: &'a str,
+    program: Vec<String>,
+    arguments: Vec<String>,
+    link_arguments: Vec<String>,
+    link_required: bool,
+    environment: Object<String, String>,
+    findings: &'a [Finding],
 }
 
 pub fn run(
@@ -38,33 +54,31 @@ pub fn run(
         .unwrap_or(Format::usual(targets[0].gpu, compiler));
     let (export, style) = (export(&targets, compiler, format), context.shared.style());
     tell_findings(&export.findings);
-    let Some((command, text)) = export
-        .command
-        .as_ref()
-        .zip(export.text(style))
-        .filter(|_| !export.has_errors())
+    let (Some(commands), Some(text), false) =
+        (&export.commands, export.text(style), export.has_errors())
     else {
         return Ok(Outcome::Failure);
     };
     let text = if link { export.link_text(style)? } else { text };
 
     if context.shared.json {
-        let environment = command
-            .environment
-            .iter()
-            .map(|(name, value)| (name.clone(), json!(value)));
-        print_json(&json!({
-            "gpus": targets.iter().map(|target| &target.gpu.name).collect_vec(),
-            "compiler": compiler.name(),
-            "format": format,
-            "command": text,
-            "program": command.program,
-            "arguments": command.arguments,
-            "link_arguments": command.link_arguments(),
-            "link_required": export.needs_link(),
-            "environment": environment.collect::<serde_json::Map<_, _>>(),
-            "findings": export.findings,
-        }))?;
+        let compile = commands.compile.render();
+        let link = commands.link.invocation().map(Invocation::render);
+        print_json(&Output {
+            gpus: targets
+                .iter()
+                .map(|target| target.gpu.name.as_str())
+                .collect(),
+            compiler: compiler.name(),
+            format,
+            command: &text,
+            arguments: compile.arguments(),
+            program: compile.program,
+            link_arguments: link.unwrap_or_default().arguments(),
+            link_required: export.needs_link(),
+            environment: compile.environment.into_iter().collect(),
+            findings: &export.findings,
+        })?;
     } else {
         print(&text)?;
     }

@@ -72,7 +72,7 @@ pub fn choices(settings: &Settings) -> Vec<Choice> {
             path: locate(&command).ok().map(|path| path.display().to_string()),
             name: command,
             kind: ChoiceKind::Installed,
-            vendor: Some(tool.vendor()),
+            vendor: tool.vendor(),
         });
     let releases = catalog().releases.iter().rev().map(|release| Choice {
         name: release.name.clone(),
@@ -123,7 +123,7 @@ pub fn first_installed(
 fn probe_installed(vendor: Vendor) -> impl Iterator<Item = Result<&'static Compiler>> {
     let programs = installed().into_iter();
     programs
-        .filter(move |program| program.tool.vendor() == vendor)
+        .filter(move |program| program.tool.vendor() == Some(vendor))
         .map(|Installed { command, .. }| Ok(load(&command)?.adopt(&command, &command)))
 }
 

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Command, Link, Style, shell};
+use super::{Commands, Link, Style, shell};
 use crate::fault::Fault;
+use crate::invocation::Invocation;
 use crate::selection::Spelled;
 
 /// CMake and Make act on these however they are quoted: variables, lists and brackets.
@@ -17,36 +18,41 @@ pub fn objection(value: &Spelled) -> Option<Fault> {
     )))
 }
 
-pub fn compile_and_link(command: &Command, style: Style) -> String {
-    let compile = call("add_compile_options", &command.arguments, style);
-    match &command.link {
-        Link::Required(link) if style == Style::WithProgram => {
-            format!("{compile}\n{}", call("add_link_options", link, style))
+pub fn compile_and_link(commands: &Commands, style: Style) -> String {
+    let compile = call("add_compile_options", &commands.compile, style);
+    match &commands.link {
+        Link::Required(invocation) if style == Style::WithProgram => {
+            format!("{compile}\n{}", link(invocation, style))
         }
         _ => compile,
     }
 }
 
-pub fn call(function: &str, arguments: &[String], style: Style) -> String {
-    let is_carrier = |word: &str| word == "-mllvm" || word.starts_with("-X");
-    let mut rest = arguments;
-    let mut items = std::iter::from_fn(|| {
-        let length = match rest {
-            [_, flag, ..] if flag == "-target-feature" => 4,
-            _ => 1 + usize::from(is_carrier(rest.first()?)),
-        };
-        let (item, after) = rest.split_at_checked(length)?;
-        rest = after;
-        Some(match item {
-            [word] if shell::quote(word) == *word => word.clone(),
-            _ => format!(
-                "\"SHELL:{}\"",
-                shell::join(item).replace('\\', "\\\\").replace('"', "\\\"")
-            ),
-        })
-    });
+pub fn link(invocation: &Invocation, style: Style) -> String {
+    call("add_link_options", invocation, style)
+}
+
+fn call(function: &str, invocation: &Invocation, style: Style) -> String {
+    let items = invocation
+        .render()
+        .groups
+        .iter()
+        .map(|group| item(group))
+        .join(" ");
     match style {
-        Style::WithProgram => format!("{function}({})", items.join(" ")),
-        Style::FlagsOnly => items.join(" "),
+        Style::WithProgram => format!("{function}({items})"),
+        Style::FlagsOnly => items,
+    }
+}
+
+fn item(group: &[String]) -> String {
+    match group {
+        [word] if shell::quote(word) == *word => word.clone(),
+        _ => {
+            let escaped = shell::join(group)
+                .replace('\\', "\\\\")
+                .replace('"', "\\\"");
+            format!("\"SHELL:{escaped}\"")
+        }
     }
 }

@@ -3,8 +3,10 @@
 use itertools::Itertools;
 
 use super::{Format, cmake};
-use crate::catalog::{Behaviour, Compiler, DriverFlag, Gpu, Tool};
+use crate::catalog::{Behaviour, Compiler, DriverFlag, Form, Gpu, Tool};
 use crate::fault::Fault;
+use crate::invocation::llvm::carriers;
+use crate::invocation::{Argument, Invocation};
 use crate::selection::{Finding, Spelled, Target, Value, clash, judge, judge_gpu, requirement};
 use crate::text::alternatives;
 
@@ -94,16 +96,19 @@ impl Plan {
         }
     }
 
-    /// Like `refuse`, but only among the values on which the GPUs differ.
-    pub fn refuse_per_gpu(&mut self, reason: impl Fn(&Spelled) -> Option<String>) {
-        let shared = self.shared();
+    /// Leaves out, with an error, each value that only some GPUs have and that meets an obstacle.
+    /// `obstacle` is also given the name of a GPU that has the value.
+    pub fn refuse_per_gpu(&mut self, obstacle: impl Fn(&Spelled, &str) -> Option<Fault>) {
+        let refusals = self.own_values().filter_map(|(unit, value)| {
+            Some((
+                value.clone(),
+                per_gpu_refusal(value, obstacle(value, unit.name)?),
+            ))
+        });
+        let refusals = refusals.collect_vec();
         self.refuse(|value| {
-            let reason = reason(value).filter(|_| !shared.contains(value))?;
-            let message = format!(
-                "{} differs between the GPUs, but {reason}",
-                value.option.name()
-            );
-            Some(Fault::new(message).fix("give them the same value, or export one GPU at a time"))
+            let (_, refusal) = refusals.iter().find(|(refused, _)| refused == value)?;
+            Some(refusal.clone())
         });
     }
 
@@ -120,27 +125,26 @@ impl Plan {
             .collect()
     }
 
-    /// The values of `unit` that another GPU lacks.
-    pub fn own(&self, unit: &Unit) -> Vec<Spelled> {
-        let shared = self.shared();
-        unit.values
+    /// The values that another GPU lacks, each with the GPU that has it.
+    pub fn own_values(&self) -> impl Iterator<Item = (&Unit, &Spelled)> {
+        let is_shared = |value| self.units.iter().all(|unit| unit.values.contains(value));
+        let all = self
+            .units
             .iter()
-            .filter(|value| !shared.contains(value))
-            .cloned()
-            .collect()
+            .flat_map(|unit| unit.values.iter().map(move |value| (unit, value)));
+        all.filter(move |(_, value)| !is_shared(value))
     }
 
-    pub fn has(&self, behaviour: Behaviour) -> bool {
-        self.compiler.release.has(behaviour)
-    }
-
-    /// The user's own program if it is such a `tool`, and otherwise the usual name.
-    pub fn program(&self, tool: Tool) -> String {
+    /// A command of the user's own program if that is such a `tool`, and otherwise of the usual name.
+    pub fn invocation(&self, tool: Tool) -> Invocation {
         let own = self
             .compiler
             .program()
             .filter(|program| program.tool == tool);
-        own.map_or(tool.to_string(), |program| program.command.clone())
+        Invocation::new(
+            tool,
+            own.map_or(tool.to_string(), |program| program.command.clone()),
+        )
     }
 }
 
@@ -160,6 +164,15 @@ impl Unit {
 }
 
 impl Spelled {
+    /// With only the carriers that it has everywhere. `None` for a setting of the target ID.
+    pub(super) fn argument(&self) -> Option<Argument> {
+        let argument = Argument::flag(self.option.id().set, &self.words);
+        Some(match self.spelling?.form {
+            Form::TargetFeature => argument.within(carriers::target_feature()),
+            _ => argument,
+        })
+    }
+
     pub(super) fn driver(&self) -> Option<&'static DriverFlag> {
         self.option.rules().driver.as_deref()
     }
@@ -171,6 +184,15 @@ impl Spelled {
     pub(super) fn is_back_end(&self) -> bool {
         self.option.id().set.is_llvm_back_end()
     }
+}
+
+pub fn per_gpu_refusal(value: &Spelled, obstacle: Fault) -> Fault {
+    let name = value.option.name();
+    Fault::new(format!(
+        "{name} differs between the GPUs, but {}",
+        obstacle.message
+    ))
+    .fix("give them the same value, or export one GPU at a time")
 }
 
 fn obstacle(targets: &[Target], compiler: &Compiler, format: Format) -> Option<Fault> {

@@ -1,25 +1,17 @@
 //! The arguments that ask LLVM for AMDGPU assembly.
 
-use super::input::Input;
-use crate::export::{Format, words};
+use crate::catalog::Tool;
+use crate::invocation::{Invocation, Language};
 
-/// Settings come after `extra`, so that they win.
-pub fn arguments(
-    exported: Vec<String>,
-    extra: &[String],
-    kernel: &str,
-    input: Input,
-    format: Format,
-) -> Vec<String> {
-    let mut arguments = match (format, input) {
-        (Format::Llc, _) => Vec::new(),
-        (_, Input::Hip) => words(["-x", "hip", "--cuda-device-only", "-S"]),
-        (_, Input::OpenclC) => words(["-x", "cl", "-S"]),
-        _ => words(["-x", "ir", "-nogpulib", "-S"]),
+pub fn ask_for_assembly(invocation: &mut Invocation, kernel: &str, language: Language) {
+    let request: &[&str] = match language {
+        _ if invocation.tool == Some(Tool::Llc) => &[],
+        Language::Hip => &["-x", "hip", "--cuda-device-only", "-S"],
+        Language::OpenclC => &["-x", "cl", "-S"],
+        _ => &["-x", "ir", "-nogpulib", "-S"],
     };
-    arguments.extend(extra.iter().cloned().chain(exported));
-    if !arguments.iter().any(|word| word.starts_with("-O")) {
-        arguments.push("-O3".into());
+    if !invocation.flags().any(|flag| flag.text().starts_with("-O")) {
+        invocation.push_words(["-O3"]);
     }
-    [arguments, words([kernel, "-o", "-"])].concat()
+    invocation.push_words(request.iter().copied().chain([kernel, "-o", "-"]));
 }

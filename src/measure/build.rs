@@ -6,13 +6,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
-use super::input::Input;
+use super::language::{format_for, language_of};
 use super::runner::Runner;
 use crate::catalog::{Compiler, Gpu, Origin, Tool, Vendor, catalog};
 use crate::compilers::first_installed;
 use crate::compilers::run::Cancel;
 use crate::fault::Fault;
 use crate::figures::Trial;
+use crate::invocation::Language;
 use crate::selection::{Selection, judge_gpu, target_setting};
 use crate::text::alternatives;
 
@@ -33,23 +34,23 @@ pub struct Build {
 impl Build {
     /// With `compiler` if it is a program, and for a release with an installed program of it.
     pub fn new(kernel: &Path, gpu: &'static Gpu, compiler: &'static Compiler) -> Result<Self> {
-        let input = Input::of(kernel)?;
-        let advice = advice(input, gpu)?;
+        let language = language_of(kernel)?;
+        let advice = advice(language, gpu)?;
         if let Some(finding) = judge_gpu(gpu, compiler).filter(|finding| finding.is_error()) {
             return Err(Fault::new(finding.message).maybe_fix(finding.fix).into());
         }
         let (program, obstacle) = match compiler.origin {
             Origin::Program(_) => {
-                let program = Some(compiler).filter(|program| takes(program, input, gpu));
-                (program, format!("{compiler} does not compile {input}"))
+                let program = Some(compiler).filter(|program| takes(program, language, gpu));
+                (program, format!("{compiler} does not compile {language}"))
             }
             Origin::Shipped => {
                 let program = first_installed(gpu.vendor(), |program| {
-                    program.shipped_name() == compiler.name() && takes(program, input, gpu)
+                    program.shipped_name() == compiler.name() && takes(program, language, gpu)
                 });
                 (
                     program,
-                    format!("no program of {compiler} that compiles {input} is installed"),
+                    format!("no program of {compiler} that compiles {language} is installed"),
                 )
             }
             Origin::Source => (None, format!("{compiler} is source, and cannot be run")),
@@ -64,10 +65,10 @@ impl Build {
     /// Like `new`, but any installed program will do if `preferred` will not.
     pub fn nearest(kernel: &Path, gpu: &'static Gpu, preferred: &'static Compiler) -> Result<Self> {
         Self::new(kernel, gpu, preferred).or_else(|_| {
-            let input = Input::of(kernel)?;
-            let message = format!("no compiler of {input} for {} is installed", gpu.name);
-            let missing = Fault::new(message).fix(advice(input, gpu)?);
-            let program = first_installed(gpu.vendor(), |program| takes(program, input, gpu));
+            let language = language_of(kernel)?;
+            let message = format!("no compiler of {language} for {} is installed", gpu.name);
+            let missing = Fault::new(message).fix(advice(language, gpu)?);
+            let program = first_installed(gpu.vendor(), |program| takes(program, language, gpu));
             Ok(Self::with(kernel, gpu, program.ok_or(missing)?))
         })
     }
@@ -107,28 +108,25 @@ impl Build {
     }
 }
 
-fn takes(compiler: &Compiler, input: Input, gpu: &Gpu) -> bool {
+fn takes(compiler: &Compiler, language: Language, gpu: &Gpu) -> bool {
     let format = compiler
         .program()
-        .and_then(|program| input.format(program.tool));
+        .and_then(|program| format_for(language, program.tool));
     format.is_some() && compiler.processor(gpu).is_some()
 }
 
-/// What to install for this input and GPU; an error if nothing would help.
-fn advice(input: Input, gpu: &Gpu) -> Result<String, Fault> {
-    let suits = |tool: &Tool| {
-        input
-            .format(*tool)
-            .is_some_and(|format| format.serves(gpu.family))
-    };
+/// What to install for this language and GPU; an error if nothing would help.
+fn advice(language: Language, gpu: &Gpu) -> Result<String, Fault> {
+    let suits =
+        |tool: &Tool| format_for(language, *tool).is_some_and(|format| format.serves(gpu.family));
     let tools = [Tool::Clang, Tool::Hipcc, Tool::Llc, Tool::Ocloc]
         .into_iter()
         .filter(suits);
     let tools = tools.collect_vec();
     if tools.is_empty() {
-        let fix = (input == Input::IrText).then(|| "assemble it with llvm-as".to_owned());
+        let fix = (language == Language::IrText).then(|| "assemble it with llvm-as".to_owned());
         return Err(
-            Fault::new(format!("no compiler takes {input} for {}", gpu.name)).maybe_fix(fix),
+            Fault::new(format!("no compiler takes {language} for {}", gpu.name)).maybe_fix(fix),
         );
     }
     let packages = match gpu.vendor() {

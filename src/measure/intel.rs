@@ -3,76 +3,61 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use itertools::Itertools;
+use anyhow::Result;
 
-use super::extra::anchored;
-use super::input::Input;
-use crate::export::{quote_for_igc, words};
 use crate::figures::Compiled;
 use crate::figures::igc_dump::{self, Dump};
+use crate::invocation::igc::carriers;
+use crate::invocation::{Argument, Invocation, Language, Payload, Role};
 
 pub const DUMPING: [(&str, &str); 2] =
     [("IGC_ShaderDumpEnable", "1"), ("IGC_DumpToCustomDir", ".")];
 
-const API: &str = "-options";
-const INTERNAL: &str = "-internal_options";
 /// Older ocloc adds no `.bin`.
 const BINARIES: [&str; 2] = ["binary.bin", "binary"];
 
-/// `extra` joins the exported option strings, since older ocloc keeps only the last of each.
-pub fn arguments(
-    mut exported: Vec<String>,
-    extra: &[String],
-    kernel: &str,
-    input: Input,
-) -> Result<Vec<String>> {
-    let (mut api, mut internal) = (Vec::new(), Vec::new());
-    let mut rest = extra.iter();
-    while let Some(word) = rest.next() {
-        let mut string = || {
-            let split = rest.next().and_then(|text| shlex::split(text));
-            split
-                .map(|words| anchored(&words))
-                .with_context(|| format!("{word} needs a string of options"))
-        };
-        match word.as_str() {
-            API => api.extend(string()?),
-            INTERNAL => internal.extend(string()?),
-            _ => api.push(word.clone()),
+/// People give ocloc's users plain options such as `-DN=4`, which belong in its `-options`.
+pub fn move_into_options(invocation: &mut Invocation) {
+    const OCLOCS_OWN: [&str; 5] = [
+        "compile",
+        "-spirv_input",
+        "-llvm_input",
+        "-output_no_suffix",
+        "-q",
+    ];
+    invocation
+        .arguments
+        .retain(|argument| !OCLOCS_OWN.contains(&argument.word.text.as_str()));
+    for argument in &mut invocation.arguments {
+        let outermost = argument.carriers.first().map(|carrier| carrier.payload);
+        if matches!(
+            outermost,
+            None | Some(Payload::Keys | Payload::FinalizerFlag)
+        ) {
+            argument.carriers.insert(0, carriers::options());
         }
     }
-    ensure!(
-        !api.iter().any(|word| word.contains("igc_opts")),
-        "IGC may read only one -igc_opts; give its keys as settings, not after `--`"
-    );
+}
+
+pub fn ask_for_binary(invocation: &mut Invocation, kernel: &str, language: Language) {
     // ocloc hands IGC the text of the kernel, and not where it came from.
     if let Some(folder) = Path::new(kernel)
         .parent()
-        .filter(|_| input == Input::OpenclC)
+        .filter(|_| language == Language::OpenclC)
     {
-        api.insert(0, format!("-I{}", folder.display()));
+        let include = Argument::new(Role::Other, format!("-I{}", folder.display()));
+        invocation
+            .arguments
+            .insert(0, include.within([carriers::options()]));
     }
-    merge(&mut exported, API, &api);
-    merge(&mut exported, INTERNAL, &internal);
-
-    let kind = match input {
-        Input::SpirV => words(["-spirv_input"]),
-        Input::Bitcode => words(["-llvm_input"]),
-        _ => Vec::new(),
+    let kind = match language {
+        Language::SpirV => Some("-spirv_input"),
+        Language::Bitcode => Some("-llvm_input"),
+        _ => None,
     };
-    let output = words(["-output", BINARIES[1], "-output_no_suffix"]);
-    Ok([words(["compile", "-file", kernel]), kind, exported, output].concat())
-}
-
-/// Puts `options` at the start of the string that follows `flag`.
-fn merge(arguments: &mut Vec<String>, flag: &str, options: &[String]) {
-    let text = options.iter().map(|option| quote_for_igc(option)).join(" ");
-    match arguments.iter_mut().skip_while(|word| *word != flag).nth(1) {
-        _ if text.is_empty() => {}
-        Some(string) => *string = format!("{text} {string}"),
-        None => arguments.extend([flag.to_owned(), text]),
-    }
+    invocation.program.push("compile".into());
+    invocation.push_words(["-file", kernel].into_iter().chain(kind));
+    invocation.push_words(["-output", BINARIES[1], "-output_no_suffix"]);
 }
 
 pub fn read(folder: &Path) -> Result<Compiled> {

@@ -1,13 +1,14 @@
 //! Compiles the user's kernel to see what a selection does to it. No GPU is involved.
 
 mod amd;
+mod base;
 mod build;
-mod extra;
-mod input;
 mod intel;
+mod language;
+mod paths;
 mod rocm;
 mod runner;
 
 pub use build::{Build, USUAL_LIMIT};
-pub use input::Input;
-pub use runner::{Runner, defers_codegen};
+pub use language::language_of;
+pub use runner::Runner;

@@ -65,6 +65,13 @@ impl Finding {
         }
     }
 
+    pub fn at_most(self, severity: Severity) -> Self {
+        Self {
+            severity: self.severity.min(severity),
+            ..self
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -16,9 +16,7 @@ fn words(facts: &Facts, spelling: &Spelling, value: &Value) -> Option<Vec<String
     let word = match (&spelling.meaning, value) {
         (Meaning::Carries(carried), _) => (*carried == value.to_string()).then_some(flag)?,
         (_, Value::Switch(is_on)) if spelling.form == Form::TargetFeature => {
-            let feature = format!("{}{flag}", if *is_on { '+' } else { '-' });
-            let words = ["-Xclang", "-target-feature", "-Xclang", &feature];
-            return Some(words.map(String::from).into());
+            format!("{}{flag}", if *is_on { '+' } else { '-' })
         }
         (meaning, Value::Switch(is_on)) => {
             match (*is_on != (*meaning == Meaning::Inverted), spelling.form) {

@@ -290,13 +290,26 @@ fn a_pasted_name_is_searched_for_and_a_line_for_two_gpus_is_one_undo() {
     assert_eq!(explorer.app.state.query.value(), "-nolvn");
     assert_eq!(explorer.flags(), "-device pvc");
 
-    explorer.paste("--offload-arch=gfx90a,gfx942 -Xarch_gfx942 -O1 -mllvm -amdgpu-early-ifcvt");
+    explorer.paste("--offload-arch=gfx90a,gfx942 -Xarch_gfx942 -mllvm=-amdgpu-early-inline-all -mllvm -amdgpu-early-ifcvt");
     let counts =
         |state: &State| ["gfx90a", "gfx942"].map(|gpu| state.profile.selections[gpu].len());
     assert_eq!(counts(&explorer.app.state), [1, 2]);
     explorer.press(&["^X"]);
     assert_eq!(counts(&explorer.app.state), [0, 0]);
     assert_eq!(explorer.flags(), "-device pvc");
+}
+
+#[test]
+fn two_pasted_commands_keep_their_flags_apart() {
+    let mut explorer = Explorer::new("gfx942", NARROW);
+    let lines = [
+        "--offload-arch=gfx942 -mllvm -amdgpu-early-ifcvt",
+        "--offload-arch=gfx1100 -mllvm -amdgpu-early-inline-all",
+    ];
+    explorer.paste(&format!("hipcc {}\nhipcc {}\n", lines[0], lines[1]));
+    assert_eq!(explorer.flags(), lines[0]);
+    explorer.press(&["^T", "gfx1100", "enter"]);
+    assert_eq!(explorer.flags(), lines[1]);
 }
 
 #[test]

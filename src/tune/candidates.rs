@@ -1,11 +1,12 @@
 //! The options and values that a sweep tries.
 
-use itertools::Itertools;
 use wildmatch::WildMatch;
 
 use crate::catalog::{Admission, Facts, Kind, Opt, Risk, Set, catalog};
-use crate::export::back_end_of;
-use crate::measure::{Input, Runner, defers_codegen};
+use crate::invocation::Language;
+use crate::invocation::igc::Route;
+use crate::invocation::llvm::moves_code_generation;
+use crate::measure::Runner;
 use crate::selection::{Fit, Selection, Value, fit, spell};
 
 /// Which options to try. An empty list of sets or names rules nothing out.
@@ -53,26 +54,23 @@ pub fn candidates(
     wanted: &Candidates,
 ) -> Vec<(&'static Opt, Value)> {
     let (gpu, compiler) = (runner.build.gpu, runner.build.compiler);
-    let given = base
-        .keys()
-        .filter_map(|id| compiler.release.facts(id))
-        .collect_vec();
-    let back_end = back_end_of(given.iter().copied());
+    let api_options = base.keys().filter(|id| id.set == Set::IgcApi);
+    let route = Route::selected_by(api_options.map(|id| id.name.as_str()), compiler);
 
     let options = catalog()
         .options
         .iter()
         .filter(|option| wanted.covers(option));
-    let options = options.filter_map(|option| Some((option, compiler.facts(option)?)));
-    let options =
-        options.filter(|(_, f)| f.back_ends.is_empty() || f.back_ends.contains(&back_end));
+    let options = options
+        .filter_map(|option| Some((option, compiler.facts(option)?)))
+        .filter(|(_, facts)| route.reads(facts));
     let candidates = options.flat_map(|(option, facts)| {
         let current = base.get(option.id()).cloned().or(Value::default_of(facts));
         let is_worth_trying = move |value: &Value| {
             Some(value) != current.as_ref()
                 && fit(option, Some(value), gpu, compiler) == Fit::Suits
-                && !defers_codegen(option, value)
-                && is_admitted(facts, value, runner.input)
+                && !(moves_code_generation(option) && *value == Value::Switch(true))
+                && is_admitted(facts, value, runner.language)
         };
         values(option, facts)
             .into_iter()
@@ -95,7 +93,7 @@ fn values(option: &Opt, facts: &Facts) -> Vec<Value> {
 }
 
 /// IGC takes some options with SPIR-V only.
-fn is_admitted(facts: &Facts, value: &Value, input: Input) -> bool {
+fn is_admitted(facts: &Facts, value: &Value, language: Language) -> bool {
     let is_refused = spell(facts, value).is_some_and(|(s, _)| s.opencl_c == Admission::Refused);
-    !(is_refused && input == Input::OpenclC && facts.id.set == Set::IgcApi)
+    !(is_refused && language == Language::OpenclC && facts.id.set == Set::IgcApi)
 }

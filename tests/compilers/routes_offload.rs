@@ -14,6 +14,12 @@ pub fn register(suite: &mut Suite) {
     suite.each("routes::hip", &COMPLETE, &LINKERS, hip);
     suite.each("routes::hip_per_gpu", &COMPLETE, &LINKERS, hip_per_gpu);
     suite.each(
+        "routes::hip_per_gpu_at_link",
+        &COMPLETE,
+        &LINKERS,
+        hip_per_gpu_at_link,
+    );
+    suite.each(
         "routes::hip_host",
         &COMPLETE,
         &LINKERS,
@@ -90,9 +96,25 @@ fn assert_only_the_first_changed([plain, marked]: [BTreeMap<String, String>; 2])
 
 fn hip_per_gpu(clang: &'static str) {
     let build = AmdBuild::new(clang);
-    let compile =
-        |line: String| build.code(&hip_object(clang, &line, &["gfx90a:xnack+", "gfx1100"]));
-    assert_only_the_first_changed(per_gpu_exports(&build, "hip").map(compile));
+    let lines = per_gpu_exports(&build, "hip");
+    let gpus = ["gfx90a:xnack+", "gfx1100"];
+    assert_only_the_first_changed(lines.map(|line| build.code(&hip_object(clang, &line, &gpus))));
+}
+
+/// The driver runs one linker for each GPU, so these can differ even where a link generates the code.
+fn hip_per_gpu_at_link(clang: &'static str) {
+    let source = kernel("amd-host.hip");
+    for deferring in ["foffload-lto", "fgpu-rdc"] {
+        let build = AmdBuild::new(clang);
+        let both = format!("--gpu gfx90a --gpu gfx1100 --compiler {clang}");
+        build.user.run(&format!("set {both} {deferring}")).ok();
+        let waits = |line: &str| {
+            let script = format!("{line} {HIP} {source} {HIP_LINK}");
+            ["gfx90a", "gfx1100"].map(|gpu| build.waits(&script, gpu))
+        };
+        let [plain, marked] = per_gpu_exports(&build, "hip").map(|line| waits(&line));
+        assert!(marked[0] > plain[0] && marked[1] == plain[1], "{deferring}");
+    }
 }
 
 fn cmake(clang: &'static str) {
@@ -178,7 +200,7 @@ fn hip_rdc(clang: &'static str) {
     };
     build.assert_arrives("fgpu-rdc", |line| apart(line(""), line("--link")));
 
-    // Why there is a link line at all, and why GPUs cannot differ here.
+    // Why there is a link line at all.
     let export = |more: &str| build.export(&format!("--gpu gfx90a fgpu-rdc {more}"));
     let waits = |mark| build.waits(&apart(export(mark), export("--link")), "");
     assert_eq!(waits(MARK), waits(""));

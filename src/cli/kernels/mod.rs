@@ -16,7 +16,7 @@ use crate::compilers::run::Cancel;
 use crate::fault::Fault;
 use crate::figures::baseline::{Baseline, Comparison};
 use crate::figures::{Figure, Kernel, Mix, STATIC_FIGURES, sort_worst_first};
-use crate::measure::{Input, Runner};
+use crate::measure::{Runner, language_of};
 use crate::selection::Finding;
 use crate::{binary_file, files};
 
@@ -83,7 +83,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         );
         of_binary(context, &path)?
     } else {
-        Input::of(&path).with_context(|| format!("{} is no built binary", path.display()))?;
+        language_of(&path).with_context(|| format!("{} is no built binary", path.display()))?;
         of_source(context, build, is_wanted)?
     };
     report.narrow(is_wanted, name.as_deref())?;

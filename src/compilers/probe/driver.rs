@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::ask_unless_crashed;
 use super::llvm::LlvmProgram;
 use crate::catalog::{
-    Behaviour, DriverFlag, Facts, Form, Initial, Kind, Language, Meaning, Opt, Processor,
+    Behaviour, CompileKind, DriverFlag, Facts, Form, Initial, Kind, Meaning, Opt, Processor,
 };
 use crate::catalog::{Release, Set, Spelling, Width, catalog};
 
@@ -129,7 +129,7 @@ fn refused_words<'a>(clang: &Path, candidates: &'a [Candidate]) -> Result<BTreeS
         let words = tried.iter().map(|(_, word)| word).collect_vec();
         let plan = plan(clang, &format!("{HIP} {ANY_GPU}"), &words)?;
         for (driver, word) in tried {
-            let is_for_hip = driver.only.is_empty() || driver.only.contains(&Language::Hip);
+            let is_for_hip = driver.acts_in(CompileKind::Hip);
             let is_unused = plan.contains(&format!("unused during compilation: '{word}'"));
             let is_ignored = is_unused && is_for_hip && !driver.may_go_unused;
             if is_ignored || errors(&plan).any(|error| refuses(error, word)) {

@@ -4,9 +4,10 @@ use itertools::Itertools;
 
 use super::{Placement, State, Tone};
 use crate::catalog::Gpu;
-use crate::check::{Line, Report};
+use crate::check::{Invocations, Report};
 use crate::profile::Edit;
 use crate::selection::Severity;
+use crate::sources::{NoFiles, Source};
 use crate::tui::overlays::pages;
 use crate::tui::widgets::as_typing;
 
@@ -14,8 +15,10 @@ impl State {
     pub fn paste(&mut self, text: &str) {
         // Terminals send a newline as a carriage return.
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let report = match Line::read(&text, None, self.vendor()) {
-            Ok(line) => line.check(&[], |vendor| self.compiler(vendor)),
+        let read = Source::new(text.clone(), None)
+            .and_then(|source| Invocations::read(&source, &NoFiles, self.vendor()));
+        let report = match read {
+            Ok(invocations) => invocations.check(&[], |vendor| self.compiler(vendor)),
             Err(fault) => return self.say(Tone::Bad, fault),
         };
         if !is_flag_line(&text, &report) {

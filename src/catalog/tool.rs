@@ -1,0 +1,50 @@
+//! The programs that a build runs. Several of them drive the same back end.
+
+use bitcode::{Decode, Encode};
+use strum::Display;
+
+use super::Vendor;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Tool {
+    Llc,
+    Clang,
+    Hipcc,
+    Rustc,
+    Ocloc,
+    Icpx,
+    /// A compiler for the host or for another vendor, such as gcc or nvcc.
+    Other,
+}
+
+impl Tool {
+    /// The vendor whose back end it drives: LLVM's for AMD, IGC for Intel.
+    pub fn vendor(self) -> Option<Vendor> {
+        match self {
+            Tool::Llc | Tool::Clang | Tool::Hipcc | Tool::Rustc => Some(Vendor::Amd),
+            Tool::Ocloc | Tool::Icpx => Some(Vendor::Intel),
+            Tool::Other => None,
+        }
+    }
+
+    /// The tool that a command's first word names, such as `/opt/rocm/bin/amdclang++` or `llc-19`.
+    pub fn of_program(word: &str) -> Option<Self> {
+        let file = word.rsplit(['/', '\\']).next()?;
+        let mut suffixes = [".exe", ".bat", ".bin"].into_iter();
+        let file = suffixes
+            .find_map(|suffix| file.strip_suffix(suffix))
+            .unwrap_or(file);
+        let name = file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
+        Some(match name {
+            "hipcc" => Tool::Hipcc,
+            "clang" | "clang++" | "amdclang" | "amdclang++" | "clang-cl" => Tool::Clang,
+            "llc" | "opt" => Tool::Llc,
+            "rustc" => Tool::Rustc,
+            "ocloc" | "ocloc-current" => Tool::Ocloc,
+            "icpx" | "icx" | "icx-cl" | "dpcpp" => Tool::Icpx,
+            "gcc" | "g++" | "nvcc" | "cl" | "gfortran" => Tool::Other,
+            _ => return None,
+        })
+    }
+}

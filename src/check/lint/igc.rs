@@ -1,0 +1,221 @@
+//! IGC options that are right in themselves, but that ocloc, icpx or a back end drops.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::{Case, Given};
+use crate::catalog::{BackEnd, Behaviour, OptionId, Set, Tool};
+use crate::invocation::igc::{Route, limits};
+use crate::invocation::{Carrier, Flag, Language, Payload, Step};
+use crate::selection::{Finding, known_failures};
+
+pub fn lost<'a>(case: &Case<'a>) -> Vec<(Flag<'a>, Finding)> {
+    let lint = Lint::new(case);
+    let mut findings = limits::exceeded(case.invocation);
+    for given in case.given {
+        let found = lint
+            .flag(given)
+            .into_iter()
+            .chain(lint.failures_of_back_end(given));
+        findings.extend(found.map(|finding| (given.flag, finding)));
+    }
+    findings
+}
+
+struct Lint<'a> {
+    case: &'a Case<'a>,
+    route: Route<'a>,
+    /// The index of the last `-options`.
+    last_options: usize,
+    /// How many options each `-Xfinalizer` holds, by its index.
+    finalizers: BTreeMap<usize, usize>,
+}
+
+/// ocloc's own `-options`, as opposed to a variable or key that holds API options.
+fn options_carrier(flag: Flag<'_>) -> Option<&Carrier> {
+    flag.carriers
+        .iter()
+        .find(|carrier| carrier.name == "-options")
+}
+
+impl<'a> Lint<'a> {
+    fn new(case: &'a Case<'a>) -> Self {
+        let flags = case.invocation.flags();
+        let options = flags
+            .clone()
+            .filter_map(options_carrier)
+            .map(|carrier| carrier.index);
+        let finalizers = flags.filter_map(|flag| Some(flag.carrier(Payload::FinalizerFlag)?.index));
+        Self {
+            case,
+            route: Route::of(case.invocation, case.compiler),
+            last_options: options.max().unwrap_or_default(),
+            finalizers: finalizers.counts().into_iter().collect(),
+        }
+    }
+
+    fn flag(&self, given: &Given) -> Option<Finding> {
+        let flag = given.flag;
+        (self.case.for_no_target(flag))
+            .or_else(|| self.given_too_early(flag))
+            .or_else(|| self.lost_per_device(flag))
+            .or_else(|| self.replaced(flag))
+            .or_else(|| match flag.innermost()? {
+                Payload::FinalizerKey => self.lost_in_visa_options(given),
+                Payload::FinalizerFlag => self.lost_in_xfinalizer(flag),
+                _ => self.of_another_back_end(given),
+            })
+    }
+
+    fn given_too_early(&self, flag: Flag) -> Option<Finding> {
+        let Case {
+            invocation,
+            elsewhere,
+            ..
+        } = self.case;
+        let is_sycl_compile =
+            invocation.step == Some(Step::Compile) && invocation.language == Some(Language::Sycl);
+        (is_sycl_compile && !flag.is_in(Payload::Variables) && !elsewhere.links(flag)).then(|| {
+            Finding::warning(format!(
+                "SYCL runs IGC at link time, and {} is given only at compile time",
+                flag.text()
+            ))
+            .fix("move -Xsycl-target-backend and its string to the link step")
+        })
+    }
+
+    fn lost_per_device(&self, flag: Flag) -> Option<Finding> {
+        let (device, obstacle) = (flag.only_for_gpu()?, self.route.per_gpu_obstacle(flag)?);
+        let message = format!(
+            "{} is only for {device}, but {}",
+            flag.text(),
+            obstacle.message
+        );
+        let finding = if !self.route.has_device_options() {
+            Finding::error(message)
+        } else if self.case.targets.len() > 1 {
+            Finding::warning(message)
+        } else {
+            return None;
+        };
+        Some(finding.fix("compile each device on its own"))
+    }
+
+    /// Of two strings of one kind, only one is read.
+    fn replaced(&self, flag: Flag) -> Option<Finding> {
+        let Case {
+            compiler,
+            elsewhere,
+            ..
+        } = self.case;
+        let is_in_earlier_options =
+            options_carrier(flag).is_some_and(|carrier| carrier.index < self.last_options);
+        let igc_opts = flag.carrier(Payload::Keys);
+        let is_in_visa_variable = flag.is_in(Payload::FinalizerKey) && igc_opts.is_none();
+        // The ocloc that got `-device_options` also learned to join several `-options`.
+        let (reason, fix) = if is_in_earlier_options && !self.route.has_device_options() {
+            (
+                format!("{compiler} keeps only the last -options"),
+                "join them into one -options",
+            )
+        } else if igc_opts.is_some_and(|list| list.index > 0)
+            && !compiler.release.has(Behaviour::ChecksIgcOpts)
+        {
+            (
+                format!("{compiler} reads only the first -igc_opts"),
+                "join them into one, with commas between the keys",
+            )
+        } else if is_in_visa_variable && elsewhere.has_visa_in_igc_opts {
+            (
+                "VISAOptions in -igc_opts replaces IGC_VISAOptions".into(),
+                "put all the finalizer's options in one place",
+            )
+        } else {
+            return None;
+        };
+        Some(Finding::warning(format!("{reason}, so {} is ignored", flag.text())).fix(fix))
+    }
+
+    fn lost_in_visa_options(&self, Given { flag, setting, .. }: &Given) -> Option<Finding> {
+        if self.route.back_end == BackEnd::Scalar {
+            return self
+                .route
+                .garbling(self.case.compiler.facts(setting.option)?);
+        }
+        let word = flag.text();
+        let finding = Finding::warning(format!(
+            "the VC back end ignores VISAOptions, and so {word}"
+        ));
+        Some(finding.fix(format!("write -Xfinalizer '{word}'")))
+    }
+
+    /// The scalar back end reads at most the last `-Xfinalizer`, and only if that holds one word.
+    fn lost_in_xfinalizer(&self, flag: Flag) -> Option<Finding> {
+        if !self.is_surely_scalar() {
+            return None;
+        }
+        let (compiler, word) = (self.case.compiler, flag.text());
+        let facts = compiler
+            .release
+            .facts(&OptionId::new(Set::IgcApi, "Xfinalizer"));
+        let is_read =
+            facts.is_some_and(|facts| facts.spellings.iter().any(|s| s.opencl_c.admits("")));
+        let index = flag.carrier(Payload::FinalizerFlag)?.index;
+        let is_one_word = self.finalizers.get(&index) == Some(&1) && flag.values.is_empty();
+        let finding = if !is_read || !is_one_word {
+            Finding::error(format!(
+                "outside the VC back end, {compiler} fails on this -Xfinalizer"
+            ))
+        } else if index < *self.finalizers.last_key_value()?.0 {
+            Finding::warning(format!(
+                "only the last -Xfinalizer counts, so {word} is ignored"
+            ))
+        } else {
+            return None;
+        };
+        let words = [&flag.word.text].into_iter().chain(flag.values).join(" ");
+        Some(finding.fix(format!("write -igc_opts 'VISAOptions={words}'")))
+    }
+
+    fn of_another_back_end(&self, Given { flag, setting, .. }: &Given) -> Option<Finding> {
+        let (compiler, back_end) = (self.case.compiler, self.route.back_end);
+        if !flag.is_given_to_compiler() || self.route.reads(compiler.facts(setting.option)?) {
+            return None;
+        }
+        // An early VC back end knows only part of the API options, and rejects the rest.
+        let may_fail =
+            flag.set == Set::IgcApi && compiler.release.has(Behaviour::InternalInApiString);
+        let (verb, fix) = match back_end {
+            BackEnd::Scalar if !self.is_surely_scalar() => return None,
+            BackEnd::Scalar => ("ignores", "add -vc-codegen, or remove it"),
+            BackEnd::Vc | BackEnd::Igcmc if may_fail => ("ignores or rejects", "remove it"),
+            BackEnd::Vc | BackEnd::Igcmc => ("ignores", "remove it"),
+        };
+        Some(Finding::warning(format!("the {back_end} back end {verb} {}", flag.text())).fix(fix))
+    }
+
+    fn failures_of_back_end(&self, Given { setting, .. }: &Given) -> Vec<Finding> {
+        let (back_end, compiler) = (self.route.back_end, self.case.compiler);
+        let is_known = back_end != BackEnd::Scalar || self.is_surely_scalar();
+        let Some(value) = setting.value.as_ref().filter(|_| is_known) else {
+            return Vec::new();
+        };
+        let gpus = self
+            .case
+            .targets
+            .iter()
+            .map(|named| Some(named.target.gpu))
+            .chain([None]);
+        gpus.flat_map(|gpu| known_failures(setting.option, value, gpu, compiler, Some(back_end)))
+            .collect()
+    }
+
+    /// SYCL adds `-vc-codegen` for some kernels by itself, so only ocloc on source is surely scalar.
+    fn is_surely_scalar(&self) -> bool {
+        let invocation = self.case.invocation;
+        self.route.back_end == BackEnd::Scalar
+            && invocation.tool == Some(Tool::Ocloc)
+            && matches!(invocation.language, None | Some(Language::OpenclC))
+    }
+}

@@ -1,0 +1,199 @@
+//! From the name of a GPU as written to its target.
+
+use itertools::Itertools;
+
+use super::Suggestions;
+use crate::catalog::{Compiler, Family, Gpu, GpuMismatch, Vendor, catalog};
+use crate::fault::Fault;
+use crate::invocation::targets::{resembles_gpu, unmistakable_gpu, without_sycl_prefix};
+use crate::invocation::{Invocation, Language, TargetName, TargetRole};
+use crate::selection::{Finding, Selection, Target, parse_target};
+use crate::text::alternatives;
+
+pub enum Resolution {
+    /// With what is wrong with how it is written, if anything.
+    Target(Target, Option<Finding>),
+    Wrong(Finding),
+    /// It is something other than one GPU, such as a range or a project's own name for a group.
+    NoTarget,
+}
+
+pub fn resolve(
+    name: TargetName,
+    invocation: &Invocation,
+    compiler: &'static Compiler,
+    suggestions: &Suggestions,
+) -> Resolution {
+    let text = without_sycl_prefix(&name.word.text);
+    let known = match name.vendor() {
+        Vendor::Intel => resolve_intel(text, name.role, invocation, compiler),
+        Vendor::Amd => resolve_amd(text, name.role, invocation, compiler),
+    };
+    known.unwrap_or_else(|| {
+        let processor = text.split(':').next().unwrap_or(text);
+        let fix = suggestions
+            .allow_one()
+            .then(|| meant(processor, name.vendor(), compiler))
+            .flatten();
+        if name.role == TargetRole::Suspected && fix.is_none() {
+            return Resolution::NoTarget;
+        }
+        let finding = Finding::error(format!("{compiler} has no target named `{processor}`"));
+        Resolution::Wrong(finding.fix(fix.unwrap_or("`gpuflags gpus` lists them all".into())))
+    })
+}
+
+/// `None` if no GPU has this name.
+fn resolve_intel(
+    text: &str,
+    role: TargetRole,
+    invocation: &Invocation,
+    compiler: &Compiler,
+) -> Option<Resolution> {
+    let Some(gpu) = intel_device(text) else {
+        let is_range_or_number =
+            text.contains([':', '.']) || text.starts_with("0x") || text.parse::<u32>().is_ok();
+        return is_range_or_number.then_some(Resolution::NoTarget);
+    };
+    Some(match role {
+        // The short names of old GPUs are also those of CPUs and of other things: SKL, whl.
+        TargetRole::Mentioned if compiler.processor(gpu).is_none() => Resolution::NoTarget,
+        TargetRole::OffloadArch | TargetRole::Cpu if invocation.language == Some(Language::Hip) => {
+            let message = format!("{} is an Intel GPU, and HIP compiles for AMD's", gpu.name);
+            Resolution::Wrong(Finding::error(message).fix("name an AMD GPU, such as gfx942"))
+        }
+        _ => Resolution::Target(
+            Target {
+                gpu,
+                selection: Selection::new(),
+            },
+            None,
+        ),
+    })
+}
+
+/// `None` if no GPU has this name.
+fn resolve_amd(
+    text: &str,
+    role: TargetRole,
+    invocation: &Invocation,
+    compiler: &'static Compiler,
+) -> Option<Resolution> {
+    if role == TargetRole::Device {
+        let finding = Finding::error(format!(
+            "{text} is an AMD GPU, and ocloc compiles for Intel's"
+        ));
+        return Some(Resolution::Wrong(
+            finding.fix("name an Intel GPU, such as pvc"),
+        ));
+    }
+    let processor = text.split(':').next().unwrap_or(text);
+    let is_exact =
+        catalog().gpu(processor).is_some() || compiler.release.processor(processor).is_some();
+    // Build files list families such as `gfx94X-dcgpu`, which mean something to them alone.
+    if role == TargetRole::Listed && text.starts_with("gfx") && !is_exact && !resembles_gpu(text) {
+        return Some(Resolution::NoTarget);
+    }
+    let is_mention = matches!(role, TargetRole::Mentioned | TargetRole::Suspected);
+    if !is_exact && !is_mention && !text.contains("xnack") {
+        return None;
+    }
+    match parse_target(text, &[compiler]) {
+        Err(fault) => Some(Resolution::Wrong(fault.into())),
+        Ok(target) if is_mention => Some(Resolution::Target(target, None)),
+        Ok(target) => is_exact.then(|| {
+            let finding = miswritten(text, &target, invocation);
+            Resolution::Target(target, finding)
+        }),
+    }
+}
+
+fn miswritten(text: &str, target: &Target, invocation: &Invocation) -> Option<Finding> {
+    if text != text.to_lowercase() {
+        let finding = Finding::error(format!("`{text}` is no target ID: letter case matters"));
+        return Some(finding.fix(format!("write {}", target.id())));
+    }
+    (invocation.is_bare_llvm() && text.contains(':')).then(|| {
+        let name = &target.gpu.name;
+        Finding::warning(format!(
+            "llc and rustc take no target ID, and ignore `{text}` altogether"
+        ))
+        .fix(format!(
+            "write {name}, and give the settings as features, such as -mattr=+xnack"
+        ))
+    })
+}
+
+/// ocloc takes an acronym in any case, an IP version or a PCI id.
+fn intel_device(text: &str) -> Option<&'static Gpu> {
+    let pci_id = text
+        .strip_prefix("0x")
+        .and_then(|hex| u16::from_str_radix(hex, 16).ok());
+    let version = text.replace('_', ".");
+    let has_number = |gpu: &&Gpu| {
+        gpu.version.as_ref() == Some(&version) || pci_id.is_some_and(|id| gpu.pci_ids.contains(&id))
+    };
+    let mut devices = catalog()
+        .gpus
+        .iter()
+        .filter(|gpu| gpu.family == Family::Intel);
+    unmistakable_gpu(text)
+        .filter(|_| !text.contains(':'))
+        .or_else(|| devices.find(has_number))
+}
+
+/// A fix for a name that is no target, if it is a product's name or close to a target's.
+fn meant(text: &str, vendor: Vendor, compiler: &'static Compiler) -> Option<String> {
+    let with_prefix = catalog()
+        .gpu(&format!("gfx{text}"))
+        .filter(|gpu| gpu.vendor() == vendor);
+    match with_prefix.map_or_else(|| catalog().match_gpu(text, &[compiler]), Ok) {
+        Ok(gpu) => (gpu.vendor() == vendor).then(|| format!("write {}", gpu.name)),
+        Err(GpuMismatch::Unknown) => None,
+        // A word such as `gpu` or `max` is part of many products' names.
+        Err(GpuMismatch::Several(_)) if !text.contains(char::is_numeric) => None,
+        Err(mismatch) => mismatch.fault(text).fix,
+    }
+}
+
+/// `HSA_OVERRIDE_GFX_VERSION` makes the runtime load the code of another target, which must be built.
+pub fn check_override(version: &str, built: &[Target]) -> Option<Finding> {
+    let Some(gpu) = amd_processors().find(|gpu| gpu.version.as_deref() == Some(version)) else {
+        return Some(unknown_isa_version(version).into());
+    };
+    let built = built
+        .iter()
+        .map(|target| target.gpu)
+        .filter(|gpu| gpu.family == Family::Amdgcn)
+        .collect_vec();
+    let is_built = built
+        .iter()
+        .any(|built| *built == gpu || built.covers.contains(&gpu.name));
+    if built.is_empty() || is_built {
+        return None;
+    }
+    let (name, others) = (&gpu.name, alternatives(built.iter().map(|gpu| &gpu.name)));
+    let message =
+        format!("the override makes the runtime look for {name} code, but only {others} is built");
+    Some(Finding::warning(message).fix(format!("build for {name}, or remove the override")))
+}
+
+fn amd_processors() -> impl Iterator<Item = &'static Gpu> {
+    catalog()
+        .gpus
+        .iter()
+        .filter(|gpu| gpu.family == Family::Amdgcn && !gpu.is_generic())
+}
+
+fn unknown_isa_version(text: &str) -> Fault {
+    let as_name = format!("gfx{}", text.trim_start_matches("gfx").replace('.', ""));
+    let completed = format!("{text}.0");
+    let meant = amd_processors()
+        .find(|gpu| gpu.name == as_name || gpu.version.as_ref() == Some(&completed));
+    let fix =
+        meant.and_then(|gpu| Some(format!("write {} for {}", gpu.version.as_ref()?, gpu.name)));
+    Fault::new(format!(
+        "`{text}` is not the ISA version of any GPU, such as 10.3.0 for gfx1030"
+    ))
+    .maybe_fix(fix)
+}

@@ -1,0 +1,109 @@
+//! The report as JSON, as `docs/json.md` describes it.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{Checked, Compilers};
+use crate::catalog::{Gpu, OptionId};
+use crate::check::{Explained, Located};
+use crate::selection::{Severity, Value};
+
+#[derive(Serialize)]
+pub struct Output<'a> {
+    gpus: Vec<&'a str>,
+    targets: Vec<String>,
+    compilers: Vec<&'a str>,
+    options: Vec<OptionJson<'a>>,
+    findings: Vec<FindingJson<'a>>,
+    files: Vec<&'a str>,
+    ignored: usize,
+}
+
+#[derive(Serialize)]
+struct OptionJson<'a> {
+    id: &'a OptionId,
+    name: &'a str,
+    value: serde_json::Value,
+    only_for: Option<&'a str>,
+    default: Option<serde_json::Value>,
+    description: &'a str,
+    gpus: Option<Vec<&'a str>>,
+}
+
+#[derive(Serialize)]
+struct FindingJson<'a> {
+    severity: Severity,
+    argument: &'a str,
+    message: &'a str,
+    fix: Option<&'a str>,
+    line: usize,
+    column: usize,
+    count: usize,
+    file: &'a str,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(checked: &'a [Checked], compilers: &Compilers) -> Self {
+        let targets = checked.iter().flat_map(|one| &one.report.targets);
+        let options = checked.iter().flat_map(|one| &one.report.options);
+        let findings_of = |one: &'a Checked| {
+            one.report
+                .findings
+                .iter()
+                .map(|found| FindingJson::new(one, found))
+        };
+        Self {
+            gpus: targets
+                .clone()
+                .map(|target| target.gpu.name.as_str())
+                .unique()
+                .collect(),
+            targets: targets.map(|target| target.id()).unique().collect(),
+            compilers: compilers
+                .0
+                .values()
+                .map(|compiler| compiler.name())
+                .collect(),
+            options: options
+                .map(|option| OptionJson::new(option, compilers))
+                .collect(),
+            findings: checked.iter().flat_map(findings_of).collect(),
+            files: checked.iter().map(|one| one.name.as_str()).collect(),
+            ignored: checked.iter().map(|one| one.report.ignored).sum(),
+        }
+    }
+}
+
+impl<'a> OptionJson<'a> {
+    fn new(explained: &'a Explained, compilers: &Compilers) -> Self {
+        let option = explained.option;
+        let names = |gpus: &Vec<&'static Gpu>| gpus.iter().map(|gpu| gpu.name.as_str()).collect();
+        Self {
+            id: option.id(),
+            name: option.name(),
+            value: explained.value.to_json(option),
+            only_for: explained.only_for.as_deref(),
+            default: Value::default_of(compilers.facts(option))
+                .map(|default| default.to_json(option)),
+            description: option.description(),
+            gpus: explained.gpus.as_ref().map(names),
+        }
+    }
+}
+
+impl<'a> FindingJson<'a> {
+    fn new(input: &'a Checked, located: &'a Located) -> Self {
+        let start = located.span_in(input.source.text()).start;
+        let (line, line_start) = input.line_at(start);
+        Self {
+            severity: located.finding.severity,
+            argument: &located.word.text,
+            message: &located.finding.message,
+            fix: located.finding.fix.as_deref(),
+            line,
+            column: start - line_start + 1,
+            count: located.count,
+            file: &input.name,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Puts each Intel value into the carriers that take it to IGC.
+
+use itertools::Itertools;
+
+use super::objections;
+use crate::catalog::{BackEnd, Facts, Set};
+use crate::export::plan::Plan;
+use crate::invocation::igc::carriers::payload_of_key;
+use crate::invocation::igc::{Channel, Destination, Route, limits, selector_of};
+use crate::invocation::{Argument, Invocation, Payload};
+use crate::selection::{Finding, Severity, Spelled};
+
+/// The option that is the user's own list of keys. It is merged with ours, because early IGC
+/// reads only one list.
+pub const KEY_LIST: &str = "igc_opts";
+
+/// The arguments for all the plan's values, once what no carrier can take has been refused.
+pub fn arguments(plan: &mut Plan, destination: Destination) -> Vec<Argument> {
+    let (route, selector) = (route(plan), missing_selector(plan));
+    objections::apply(plan, route, destination);
+
+    let mut command = Invocation::default();
+    if let Some((name, needed_by)) = selector {
+        let carriers = route.carriers(Channel::Api, destination);
+        command
+            .arguments
+            .push(Argument::flag(Set::IgcApi, [format!("-{name}")]).within(carriers));
+        plan.findings.push(Finding::note(format!(
+            "-{name} was added: only the {} back end, which takes no OpenCL C, reads {}",
+            route.back_end, needed_by.id.name
+        )));
+    }
+    for value in plan.shared().iter().sorted_by_key(|value| channel(value)) {
+        command.arguments.extend(carried(value, route, destination));
+    }
+    for (unit, value) in plan.own_values() {
+        command
+            .arguments
+            .extend(carried(value, route, Destination::Device(unit.name)));
+    }
+    // We export nothing that a build with assertions would fail on.
+    let excesses = limits::exceeded(&command).into_iter();
+    plan.findings.extend(excesses.map(|(_, finding)| Finding {
+        severity: Severity::Error,
+        ..finding
+    }));
+    command.arguments
+}
+
+/// With the back end that a value selects, or else the one that some value needs.
+pub fn route(plan: &Plan) -> Route<'static> {
+    match needing_another_back_end(plan) {
+        Some(facts) => Route::new(facts.back_ends[0], plan.compiler),
+        None => selected_route(plan),
+    }
+}
+
+fn selected_route(plan: &Plan) -> Route<'static> {
+    let api_options = plan
+        .values()
+        .filter(|value| value.facts.id.set == Set::IgcApi);
+    let names = api_options.map(|value| value.option.name()).collect_vec();
+    Route::selected_by(names.into_iter(), plan.compiler)
+}
+
+/// An option that the scalar back end does not read, where no value selects another.
+fn needing_another_back_end(plan: &Plan) -> Option<&'static Facts> {
+    let needs_another = |facts: &&Facts| {
+        facts
+            .back_ends
+            .first()
+            .is_some_and(|b| *b != BackEnd::Scalar)
+    };
+    let found = plan.values().map(|value| value.facts).find(needs_another);
+    found.filter(|_| selected_route(plan).back_end == BackEnd::Scalar)
+}
+
+/// The name of the flag to add to select a back end, and the option that needs it.
+fn missing_selector(plan: &Plan) -> Option<(&'static str, &'static Facts)> {
+    let facts = needing_another_back_end(plan)?;
+    Some((selector_of(facts.back_ends[0])?, facts))
+}
+
+pub fn channel(value: &Spelled) -> Channel {
+    match value.option.name() {
+        KEY_LIST => Channel::Key,
+        _ => Channel::of(&value.facts.id, value.spelling),
+    }
+}
+
+pub fn carried(value: &Spelled, route: Route, destination: Destination) -> Vec<Argument> {
+    match channel(value) {
+        Channel::Key => keys(value)
+            .map(|(name, text)| key(name, text, destination))
+            .collect(),
+        channel => {
+            let carriers = route.carriers(channel, destination);
+            Vec::from_iter(value.argument().map(|argument| argument.within(carriers)))
+        }
+    }
+}
+
+/// The name and value of each key that a value of that channel sets.
+fn keys(value: &Spelled) -> impl Iterator<Item = (&str, &str)> {
+    let assignments = match value.option.name() {
+        KEY_LIST => value.value.label().split(',').collect_vec(),
+        _ => value.words.iter().map(String::as_str).collect(),
+    };
+    let pairs = assignments
+        .into_iter()
+        .filter_map(|assignment| assignment.split_once('='));
+    pairs.map(|(name, text)| (name.trim(), text))
+}
+
+/// A key that holds options shares its carrier with the options that we put there ourselves.
+fn key(name: &str, text: &str, destination: Destination) -> Argument {
+    let set = match payload_of_key(name) {
+        Some(Payload::FinalizerKey) => Set::Visa,
+        Some(Payload::InternalOptions) => Set::IgcInternal,
+        Some(_) => Set::IgcApi,
+        None => {
+            let assignment = format!("{}={text}", destination.key_name(name));
+            return Argument::flag(Set::IgcKeys, [assignment]).within(destination.keys());
+        }
+    };
+    Argument::flag(set, text.split(' ')).within(destination.inside_key(name))
+}

@@ -1,0 +1,112 @@
+//! What every use of clang's driver shares: the carriers of a value, and the link step.
+
+use crate::catalog::CompileKind;
+use crate::export::plan::{Plan, per_gpu_refusal};
+use crate::export::{Format, Link};
+use crate::fault::Fault;
+use crate::invocation::llvm::{Route, carriers};
+use crate::invocation::{Argument, Invocation, Step};
+use crate::selection::{Finding, Spelled};
+use crate::text::alternatives;
+
+/// The route of `start` once it has the plan's values.
+pub fn route(plan: &Plan, start: &Invocation) -> Route<'static> {
+    let mut whole = start.clone();
+    whole
+        .arguments
+        .extend(plan.values().filter_map(Spelled::argument));
+    Route::of(&whole, plan.compiler)
+}
+
+/// A driver flag as it is, and a back-end option after `-mllvm`.
+pub fn for_every_gpu(value: &Spelled) -> Option<Argument> {
+    Some(
+        value
+            .argument()?
+            .within(value.is_back_end().then(carriers::mllvm)),
+    )
+}
+
+/// `target` is `device`, or a whole target ID.
+pub fn only_for(target: &str, value: &Spelled) -> Option<Argument> {
+    let argument = value
+        .argument()?
+        .within(value.is_back_end().then(carriers::joined_mllvm));
+    Some(argument.within([carriers::xarch(target)]))
+}
+
+pub fn per_gpu_obstacle(route: Route, value: &Spelled) -> Option<Fault> {
+    route.per_gpu_obstacle(value.argument()?.as_flag()?)
+}
+
+pub fn refuse_foreign_flags(plan: &mut Plan, kind: CompileKind) {
+    plan.refuse(|value| {
+        let driver = value.driver().filter(|driver| !driver.acts_in(kind))?;
+        let message = format!("{} does nothing in a {kind} compile", value.words.join(" "));
+        Some(Fault::new(message).fix(format!("it is for {} compiles", alternatives(&driver.only))))
+    });
+}
+
+/// Repeats the options for the linker, where the driver would not hand them on by itself.
+pub fn add_linkers_copy(plan: &Plan, route: Route, compile: &mut Invocation) {
+    if !route.forwards_mllvm() {
+        add_without_warning(compile, for_linker(plan, route));
+    }
+}
+
+/// For arguments that only some of a command's jobs use, which clang would call unused.
+fn add_without_warning(invocation: &mut Invocation, arguments: Vec<Argument>) {
+    if !arguments.is_empty() {
+        invocation.push_words(["--start-no-unused-arguments"]);
+        invocation.arguments.extend(arguments);
+        invocation.push_words(["--end-no-unused-arguments"]);
+    }
+}
+
+fn for_linker(plan: &Plan, route: Route) -> Vec<Argument> {
+    let options = plan.shared().into_iter().filter(Spelled::is_back_end);
+    options
+        .filter_map(|value| value.argument())
+        .map(|option| {
+            let carriers = route.link_carriers(&option.word.text);
+            option.within(carriers)
+        })
+        .collect()
+}
+
+/// Completes `link` with the driver flags that shape a link, and with the back-end options.
+pub fn link(plan: &mut Plan, route: Route, mut link: Invocation) -> Link {
+    let at_link = route.at_link();
+    let mut own_options = Vec::new();
+    for (unit, value) in plan.own_values().filter(|(_, value)| value.is_back_end()) {
+        if let Some(obstacle) = per_gpu_obstacle(at_link, value) {
+            return Link::Inexpressible(per_gpu_refusal(value, obstacle));
+        }
+        own_options.extend(only_for(&unit.target_id(), value));
+    }
+    let shapes_link = |value: &&Spelled| {
+        value
+            .driver()
+            .is_some_and(|driver| driver.at_link || driver.code_generation.is_some())
+    };
+    link.step = Some(Step::Link);
+    link.arguments.extend(
+        plan.shared()
+            .iter()
+            .filter(shapes_link)
+            .filter_map(Spelled::argument),
+    );
+    link.arguments.extend(for_linker(plan, at_link));
+    add_without_warning(&mut link, own_options);
+    if !route.is_at_link() {
+        return Link::Optional(link);
+    }
+    let is_printed_already = matches!(plan.format, Format::Cmake | Format::Env);
+    if plan.values().any(Spelled::is_back_end) && !is_printed_already {
+        let note =
+            "device code is generated when linking, so a separate link step needs the options too";
+        plan.findings
+            .push(Finding::note(note).fix("`export --link` prints them"));
+    }
+    Link::Required(link)
+}

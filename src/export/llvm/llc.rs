@@ -1,0 +1,108 @@
+//! llc and rustc, which reach LLVM's back end with no clang driver.
+
+use std::collections::BTreeMap;
+
+use super::{cpu, triple};
+use crate::catalog::{DriverFlag, Set, Tool};
+use crate::export::Commands;
+use crate::export::plan::Plan;
+use crate::fault::Fault;
+use crate::invocation::{Argument, Carrier, Invocation, Join, Payload};
+use crate::selection::Spelled;
+
+/// How one of the two tools spells things.
+struct Dialect {
+    tool: Tool,
+    triple: &'static str,
+    cpu: &'static str,
+    features: &'static str,
+    /// The carrier of a back-end option, if it needs one.
+    options: Option<&'static str>,
+    /// What stands for a clang flag, by that flag's value.
+    equivalents: fn(&DriverFlag) -> &BTreeMap<String, String>,
+}
+
+const LLC: Dialect = Dialect {
+    tool: Tool::Llc,
+    triple: "-mtriple",
+    cpu: "-mcpu",
+    features: "-mattr",
+    options: None,
+    equivalents: |driver| &driver.llc,
+};
+
+const RUSTC: Dialect = Dialect {
+    tool: Tool::Rustc,
+    triple: "--target",
+    cpu: "-Ctarget-cpu",
+    features: "-Ctarget-feature",
+    options: Some("-Cllvm-args"),
+    equivalents: |driver| &driver.rustc,
+};
+
+pub fn llc(plan: &mut Plan) -> Commands {
+    LLC.command(plan).into()
+}
+
+pub fn rustc(plan: &mut Plan) -> Commands {
+    plan.refuse(|value| {
+        let name = value.option.name();
+        let message = format!("rustc splits -Cllvm-args at spaces, and {name} holds one");
+        value
+            .value
+            .label()
+            .contains(char::is_whitespace)
+            .then(|| Fault::new(message))
+    });
+    RUSTC.command(plan).into()
+}
+
+impl Dialect {
+    fn command(&self, plan: &mut Plan) -> Invocation {
+        plan.refuse(|value| self.objection(value));
+        let unit = &plan.units[0];
+        let mut command = plan.invocation(self.tool);
+        command.push_words([format!("{}={}", self.triple, triple(unit.gpu))]);
+        command.arguments.push(cpu(self.cpu, unit.name));
+        for translate in [Self::feature, Self::equivalent, Self::back_end_option] {
+            command
+                .arguments
+                .extend(plan.values().filter_map(|value| translate(self, value)));
+        }
+        command
+    }
+
+    fn objection(&self, value: &Spelled) -> Option<Fault> {
+        if value.is_back_end() || self.feature(value).or(self.equivalent(value)).is_some() {
+            return None;
+        }
+        let (flag, tool) = (value.words.join(" "), self.tool);
+        let message = format!("{flag} is a clang driver flag, and {tool} has no equivalent");
+        Some(Fault::new(message).fix("use the clang or hip format, or unset it"))
+    }
+
+    fn feature(&self, value: &Spelled) -> Option<Argument> {
+        let sign = if value.is_on() { '+' } else { '-' };
+        let item = format!("{sign}{}", value.driver()?.feature.as_ref()?);
+        let carrier = Carrier::new(self.features, Payload::Features, Join::Equals);
+        Some(Argument::flag(Set::Clang, [item]).within([carrier]))
+    }
+
+    fn equivalent(&self, value: &Spelled) -> Option<Argument> {
+        let (table, text) = ((self.equivalents)(value.driver()?), value.value.to_string());
+        let template = table.get(&text).or(table.get("*"))?;
+        Some(Argument::flag(Set::Clang, [template.replace("{}", &text)]))
+    }
+
+    fn back_end_option(&self, value: &Spelled) -> Option<Argument> {
+        let carrier = self
+            .options
+            .map(|name| Carrier::new(name, Payload::LlvmOption, Join::Equals));
+        Some(
+            value
+                .argument()
+                .filter(|_| value.is_back_end())?
+                .within(carrier),
+        )
+    }
+}

@@ -1,0 +1,109 @@
+//! HIP and OpenMP, where one clang command compiles for the host and several GPUs.
+
+use super::driver::{self, for_every_gpu, only_for};
+use crate::catalog::{CompileKind, Set, Tool};
+use crate::export::plan::Plan;
+use crate::export::{Commands, Link, shell};
+use crate::invocation::llvm::{CodeGenerator, Route, carriers, moves_code_generation};
+use crate::invocation::{Argument, Carrier, Invocation, Language, Role, TargetRole};
+use crate::selection::Finding;
+
+pub fn hip(plan: &mut Plan) -> Commands {
+    let is_clang = plan
+        .compiler
+        .program()
+        .is_some_and(|program| program.tool == Tool::Clang);
+    let mut compile = plan.invocation(if is_clang { Tool::Clang } else { Tool::Hipcc });
+    compile.language = Some(Language::Hip);
+    let mut link = compile.clone();
+    link.push_words(["--hip-link"]);
+    driver::refuse_foreign_flags(plan, CompileKind::Hip);
+    offload(plan, compile, link)
+}
+
+pub fn openmp(plan: &mut Plan) -> Commands {
+    let mut start = plan.invocation(Tool::Clang);
+    start.language = Some(Language::Openmp);
+    start.push_words(["-fopenmp"]);
+    driver::refuse_foreign_flags(plan, CompileKind::Openmp);
+    offload(plan, start.clone(), start)
+}
+
+/// hipcc appends these variables to the shell commands that it runs.
+pub fn hipcc_environment(plan: &mut Plan) -> Commands {
+    let variable = |name: &str, invocation: &Invocation| {
+        let assignment = format!("{name}={}", shell::join(&invocation.render().arguments()));
+        Argument::new(Role::Other, assignment).within([Carrier::environment()])
+    };
+    let hip = hip(plan);
+    let mut arguments = vec![variable("HIPCC_COMPILE_FLAGS_APPEND", &hip.compile)];
+    if let Link::Required(link) = &hip.link {
+        arguments.push(variable("HIPCC_LINK_FLAGS_APPEND", link));
+    }
+    Invocation {
+        arguments,
+        ..Invocation::default()
+    }
+    .into()
+}
+
+fn offload(plan: &mut Plan, mut compile: Invocation, mut link: Invocation) -> Commands {
+    for (index, unit) in plan.units.iter().enumerate() {
+        let target = Argument::new(Role::Target(TargetRole::OffloadArch), unit.target_id())
+            .within([carriers::offload_arch(index)]);
+        compile.arguments.push(target.clone());
+        link.arguments.push(target);
+    }
+    let no_lto = default_lto_opt_out(plan, &compile);
+    let mut with_opt_out = compile.clone();
+    with_opt_out.arguments.extend(no_lto.clone());
+    let route = driver::route(plan, &with_opt_out);
+    plan.refuse_per_gpu(|value, _| driver::per_gpu_obstacle(route, value));
+
+    add_shared_values(plan, route, &mut compile);
+    let own_values = plan
+        .own_values()
+        .filter_map(|(unit, value)| only_for(&unit.target_id(), value));
+    compile.arguments.extend(own_values.chain(no_lto));
+    driver::add_linkers_copy(plan, route, &mut compile);
+    Commands {
+        compile,
+        link: driver::link(plan, route, link),
+    }
+}
+
+/// `-fno-offload-lto`, where a link that the user did not ask for would lose per-GPU options.
+fn default_lto_opt_out(plan: &mut Plan, start: &Invocation) -> Option<Argument> {
+    const OPT_OUT: &str = "-fno-offload-lto";
+    let is_asked_for = plan
+        .values()
+        .any(|value| moves_code_generation(value.option) && value.is_on());
+    let is_default_lto =
+        driver::route(plan, start).generator == CodeGenerator::OwnLink && !is_asked_for;
+    if !is_default_lto || !plan.own_values().any(|(_, value)| value.is_back_end()) {
+        return None;
+    }
+    let note = format!(
+        "{OPT_OUT} was added: without it {} loses per-GPU options",
+        plan.compiler
+    );
+    plan.findings.push(Finding::note(note));
+    Some(Argument::flag(Set::Clang, [OPT_OUT]))
+}
+
+/// A generic option would change the host's code too, so it is kept to the device where it can be.
+fn add_shared_values(plan: &mut Plan, route: Route, compile: &mut Invocation) {
+    let can_spare_host = route.joins_mllvm() && route.forwards_mllvm() && !route.is_at_link();
+    for value in plan.shared() {
+        let is_generic = value.option.id().set == Set::Llvm;
+        if is_generic && can_spare_host {
+            compile.arguments.extend(only_for("device", &value));
+            continue;
+        }
+        if is_generic {
+            let note = format!("{} also reaches the host compile", value.option.name());
+            plan.findings.push(Finding::note(note));
+        }
+        compile.arguments.extend(for_every_gpu(&value));
+    }
+}

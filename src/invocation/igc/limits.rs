@@ -1,0 +1,107 @@
+//! How much IGC's keys and its finalizer can take.
+
+use itertools::Itertools;
+
+use super::carriers::{VARIABLE_PREFIX, payload_of_key};
+use crate::catalog::Set;
+use crate::invocation::{Carrier, Flag, Invocation, Payload};
+use crate::selection::Finding;
+
+/// IGC cuts a key's value here.
+const KEY_BYTES: usize = 1023;
+/// The finalizer asserts that it has under 128 words, and IGC adds up to eight of its own.
+const FINALIZER_WORDS: usize = 119;
+
+/// Each limit that `invocation` passes, with the first flag that counts towards it.
+pub fn exceeded(invocation: &Invocation) -> Vec<(Flag<'_>, Finding)> {
+    let mut findings = overlong_keys(invocation);
+    let devices = invocation.flags().map(Flag::only_for).unique();
+    findings.extend(
+        devices
+            .filter_map(|device| too_many_words(invocation, device))
+            .next(),
+    );
+    findings
+}
+
+fn overlong_keys(invocation: &Invocation) -> Vec<(Flag<'_>, Finding)> {
+    let in_keys = invocation
+        .flags()
+        .filter_map(|flag| Some((key_of(flag)?, flag)));
+    let keys = in_keys
+        .into_group_map()
+        .into_iter()
+        .sorted_by_key(|((name, _), _)| *name);
+    keys.filter_map(|((name, _), flags)| {
+        let bytes = flags
+            .iter()
+            .map(|flag| bytes_in_key(*flag) + 1)
+            .sum::<usize>()
+            - 1;
+        let message = format!("{name} is {bytes} bytes, and IGC cuts it at {KEY_BYTES}");
+        let finding = Finding::error(message).fix("remove some of what it holds");
+        (bytes > KEY_BYTES).then(|| (flags[0], finding))
+    })
+    .collect()
+}
+
+/// The name of the key whose value `flag` is or is part of, and the carriers around that key.
+fn key_of(flag: Flag<'_>) -> Option<(&str, &[Carrier])> {
+    if flag.set == Set::IgcKeys {
+        return Some((flag.name(), flag.carriers));
+    }
+    flag.carriers
+        .iter()
+        .enumerate()
+        .find_map(|(depth, carrier)| {
+            let name = carrier.name.trim_start_matches(VARIABLE_PREFIX);
+            payload_of_key(name).map(|_| (name, &flag.carriers[..depth]))
+        })
+}
+
+fn bytes_in_key(flag: Flag) -> usize {
+    match flag.set {
+        Set::IgcKeys => flag.joined_value().map_or(0, str::len),
+        _ => {
+            flag.text().len()
+                + flag
+                    .values
+                    .iter()
+                    .map(|value| value.len() + 1)
+                    .sum::<usize>()
+        }
+    }
+}
+
+fn too_many_words<'a>(
+    invocation: &'a Invocation,
+    device: Option<&str>,
+) -> Option<(Flag<'a>, Finding)> {
+    let reaching = invocation
+        .flags()
+        .filter(|flag| flag.only_for().is_none() || flag.only_for() == device);
+    let mut counted = reaching.filter(|flag| finalizer_words(*flag) > 0);
+    let count: usize = counted.clone().map(finalizer_words).sum();
+    if count <= FINALIZER_WORDS {
+        return None;
+    }
+    let message = format!(
+        "the finalizer's options are {count} words, and a build with assertions takes {FINALIZER_WORDS}"
+    );
+    Some((
+        counted.next()?,
+        Finding::warning(message).fix("remove some"),
+    ))
+}
+
+fn finalizer_words(flag: Flag) -> usize {
+    let values = flag.values.iter().map(String::as_str);
+    match Carrier::split(flag.text()) {
+        // The user set `Xfinalizer` itself, as an option.
+        Some((carrier, joined)) if carrier.payload == Payload::FinalizerFlag => {
+            values.chain(joined).flat_map(str::split_whitespace).count()
+        }
+        _ if flag.set == Set::Visa && !flag.is_bare() => 1 + values.count(),
+        _ => 0,
+    }
+}

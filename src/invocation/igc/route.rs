@@ -1,0 +1,184 @@
+//! Which of IGC's back ends compiles, and how an option gets there.
+
+use super::carriers::{self, API_KEY, FINALIZER_KEY, INTERNAL_KEY, VARIABLE_PREFIX};
+use crate::catalog::{
+    Admission, BackEnd, Behaviour, Compiler, Facts, Kind, OptionId, Set, Spelling,
+};
+use crate::fault::Fault;
+use crate::invocation::{Carrier, Flag, Invocation, Join, Payload};
+use crate::selection::Finding;
+
+/// The API flag that selects each back end other than the scalar one.
+const SELECTORS: [(BackEnd, &str); 2] = [(BackEnd::Igcmc, "cmc"), (BackEnd::Vc, "vc-codegen")];
+
+/// The way that one option travels, in the order in which we write them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Channel {
+    Api,
+    Finalizer,
+    Key,
+    /// An internal option that ocloc overrides with its own value, unless it comes later, in a key.
+    LateInternal,
+    Internal,
+}
+
+/// Who is given the options.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Destination<'a> {
+    Ocloc,
+    /// One device of an ocloc command.
+    Device(&'a str),
+    /// `clBuildProgram` or Level Zero.
+    Runtime,
+    Environment,
+}
+
+#[derive(Clone, Copy)]
+pub struct Route<'a> {
+    pub back_end: BackEnd,
+    compiler: &'a Compiler,
+}
+
+/// The name of the flag that selects `back_end`. The scalar one needs none.
+pub fn selector_of(back_end: BackEnd) -> Option<&'static str> {
+    let (_, name) = SELECTORS.iter().find(|(known, _)| *known == back_end)?;
+    Some(name)
+}
+
+impl Channel {
+    pub fn of(id: &OptionId, spelling: Option<&Spelling>) -> Self {
+        let is_internal =
+            spelling.is_some_and(|spelling| spelling.opencl_c == Admission::AsInternal);
+        match id.set {
+            Set::Visa => Channel::Finalizer,
+            Set::IgcKeys => Channel::Key,
+            Set::IgcApi if !is_internal => Channel::Api,
+            _ if id.name.ends_with("-cache-default") => Channel::LateInternal,
+            _ => Channel::Internal,
+        }
+    }
+}
+
+impl Destination<'_> {
+    /// The carriers around the keys.
+    pub fn keys(self) -> Vec<Carrier> {
+        match self {
+            Destination::Environment => vec![Carrier::environment()],
+            _ => [self.api_string(), vec![carriers::igc_opts()]].concat(),
+        }
+    }
+
+    /// A key's name as it is written here.
+    pub fn key_name(self, key: &str) -> String {
+        match self {
+            Destination::Environment => format!("{VARIABLE_PREFIX}{key}"),
+            _ => key.to_owned(),
+        }
+    }
+
+    /// The carriers around the options that `key` holds.
+    pub fn inside_key(self, key: &str) -> Vec<Carrier> {
+        let payload = carriers::payload_of_key(key).unwrap_or(Payload::Opaque);
+        let key = Carrier::new(self.key_name(key), payload, Join::Equals);
+        [self.keys(), vec![key]].concat()
+    }
+
+    fn api_string(self) -> Vec<Carrier> {
+        match self {
+            Destination::Ocloc => vec![carriers::options()],
+            Destination::Device(device) => vec![carriers::device_options(device)],
+            Destination::Runtime => vec![carriers::runtime_string()],
+            Destination::Environment => self.inside_key(API_KEY),
+        }
+    }
+}
+
+impl<'a> Route<'a> {
+    pub fn new(back_end: BackEnd, compiler: &'a Compiler) -> Self {
+        Self { back_end, compiler }
+    }
+
+    pub fn of(invocation: &Invocation, compiler: &'a Compiler) -> Self {
+        let api_flags = invocation.flags().filter(|flag| flag.set == Set::IgcApi);
+        Self::selected_by(api_flags.map(Flag::name), compiler)
+    }
+
+    /// With the back end that API options of these names select.
+    pub fn selected_by<'n>(
+        names: impl Iterator<Item = &'n str> + Clone,
+        compiler: &'a Compiler,
+    ) -> Self {
+        let mut selectors = SELECTORS.iter();
+        let found = selectors.find(|(_, selector)| names.clone().any(|name| name == *selector));
+        Self::new(
+            found.map_or(BackEnd::Scalar, |(back_end, _)| *back_end),
+            compiler,
+        )
+    }
+
+    /// What takes an option of `channel` from `destination` to the back end.
+    pub fn carriers(self, channel: Channel, destination: Destination) -> Vec<Carrier> {
+        let in_api_string = |carrier| [destination.api_string(), vec![carrier]].concat();
+        match (channel, self.back_end) {
+            (Channel::Api, _) => destination.api_string(),
+            (Channel::Key, _) => destination.keys(),
+            (Channel::Internal, _) if destination == Destination::Ocloc => {
+                vec![carriers::internal_options()]
+            }
+            (Channel::Internal | Channel::LateInternal, _) => destination.inside_key(INTERNAL_KEY),
+            (Channel::Finalizer, BackEnd::Scalar) => destination.inside_key(FINALIZER_KEY),
+            (Channel::Finalizer, BackEnd::Vc) => in_api_string(carriers::xfinalizer()),
+            (Channel::Finalizer, BackEnd::Igcmc) => in_api_string(carriers::visaopts()),
+        }
+    }
+
+    /// Whether the back end reads this option. One that names no back end is read by all.
+    pub fn reads(self, facts: &Facts) -> bool {
+        facts.back_ends.is_empty() || facts.back_ends.contains(&self.back_end)
+    }
+
+    pub fn has_device_options(self) -> bool {
+        self.compiler.release.has(Behaviour::DeviceOptions)
+    }
+
+    /// Why `flag` cannot be given to just one device of an ocloc command, if it cannot.
+    pub fn per_gpu_obstacle(self, flag: Flag) -> Option<Fault> {
+        let is_selector =
+            flag.set == Set::IgcApi && SELECTORS.iter().any(|(_, name)| *name == flag.name());
+        let reason = if !self.has_device_options() {
+            format!("the ocloc of {} has no -device_options", self.compiler)
+        } else if flag.only_for().is_some_and(is_family) {
+            "-device_options takes no family".into()
+        } else if is_selector {
+            "one input file goes to one back end".into()
+        } else if flag.set == Set::IgcInternal {
+            "ocloc takes one set of internal options".into()
+        } else if flag.is_in(Payload::Keys)
+            || (flag.set == Set::Visa && self.back_end == BackEnd::Igcmc)
+        {
+            "IGC reads -igc_opts once, for the first device, and keeps it for all".into()
+        } else {
+            return None;
+        };
+        Some(Fault::new(reason))
+    }
+
+    /// A warning for a finalizer option whose value does not arrive whole.
+    pub fn garbling(self, facts: &Facts) -> Option<Finding> {
+        let is_garbled = facts.id.set == Set::Visa
+            && facts.kind == Kind::Text
+            && self.back_end == BackEnd::Scalar;
+        is_garbled.then(|| {
+            let name = &facts.id.name;
+            Finding::warning(format!(
+                "{name} can fail on the scalar back end, which garbles text values in VISAOptions"
+            ))
+            .fix("use a registry key if there is one")
+        })
+    }
+}
+
+/// A name for several devices, such as `xe-hpg`.
+fn is_family(device: &str) -> bool {
+    device.starts_with("xe") || device.starts_with("gen")
+}

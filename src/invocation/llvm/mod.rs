@@ -1,0 +1,8 @@
+//! How options reach LLVM's back end, through clang, hipcc, llc or rustc.
+
+pub mod carriers;
+pub(super) mod parse;
+pub mod recognise;
+mod route;
+
+pub use route::{CodeGenerator, Route, moves_code_generation};

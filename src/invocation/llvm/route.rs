@@ -1,0 +1,160 @@
+//! Which step generates the device code, and how an LLVM option gets there.
+
+use super::carriers::{joined_mllvm, linker, mllvm, offload_linker};
+use super::recognise::driver_flag;
+use crate::catalog::{Behaviour, CodeGeneration, CompileKind, Compiler, Meaning, Opt, Scope, Set};
+use crate::fault::Fault;
+use crate::invocation::{Carrier, Flag, Invocation, Language, TargetRole};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CodeGenerator {
+    Compile,
+    /// A device link that the compile runs itself, even with `-c`, as under `-foffload-lto`.
+    OwnLink,
+    /// The link of HIP objects that were compiled with `-fgpu-rdc`.
+    HipLink,
+    OpenmpLink,
+    /// The link of `clang --target=amdgcn-amd-amdhsa -flto`.
+    DirectLink,
+}
+
+#[derive(Clone, Copy)]
+pub struct Route<'a> {
+    pub generator: CodeGenerator,
+    kind: CompileKind,
+    compiler: &'a Compiler,
+}
+
+/// Whether turning `option` on takes code generation away from the compiler proper.
+pub fn moves_code_generation(option: &Opt) -> bool {
+    code_generation(option).is_some()
+}
+
+fn code_generation(option: &Opt) -> Option<CodeGeneration> {
+    option.rules().driver.as_deref()?.code_generation
+}
+
+impl<'a> Route<'a> {
+    pub fn of(invocation: &Invocation, compiler: &'a Compiler) -> Self {
+        let kind = compile_kind(invocation);
+        let is_on = |place| last_switch(invocation, kind, place);
+        let has_own_link = is_on(CodeGeneration::OwnLink)
+            .unwrap_or(compiler.release.has(Behaviour::OffloadLtoByDefault));
+        let generator = match (kind, is_on(CodeGeneration::Link).unwrap_or(false)) {
+            (CompileKind::Openmp, _) => CodeGenerator::OpenmpLink,
+            (CompileKind::Direct, true) => CodeGenerator::DirectLink,
+            (CompileKind::Hip, true) => CodeGenerator::HipLink,
+            (CompileKind::Hip, false) if has_own_link => CodeGenerator::OwnLink,
+            (CompileKind::Direct | CompileKind::Hip, false) => CodeGenerator::Compile,
+        };
+        Self {
+            generator,
+            kind,
+            compiler,
+        }
+    }
+
+    /// The route that the same build has once the user adds `-fgpu-rdc` or `-flto`.
+    pub fn at_link(self) -> Self {
+        let generator = match self.kind {
+            CompileKind::Direct => CodeGenerator::DirectLink,
+            CompileKind::Hip => CodeGenerator::HipLink,
+            CompileKind::Openmp => CodeGenerator::OpenmpLink,
+        };
+        Self { generator, ..self }
+    }
+
+    /// Whether the link step generates the code, so that an option given only to `-c` is lost.
+    pub fn is_at_link(self) -> bool {
+        !matches!(
+            self.generator,
+            CodeGenerator::Compile | CodeGenerator::OwnLink
+        )
+    }
+
+    /// Whether a plain `-mllvm` reaches the code generator, in a command that runs it.
+    pub fn forwards_mllvm(self) -> bool {
+        match self.generator {
+            CodeGenerator::Compile | CodeGenerator::OpenmpLink => true,
+            CodeGenerator::OwnLink | CodeGenerator::HipLink => {
+                self.has(Behaviour::HipLinkGetsMllvm)
+            }
+            CodeGenerator::DirectLink => false,
+        }
+    }
+
+    /// Whether the code is generated before the device linker runs, which then gets its options in vain.
+    pub fn bypasses_linker(self) -> bool {
+        self.generator == CodeGenerator::OpenmpLink && self.has(Behaviour::WrapperGeneratesCode)
+    }
+
+    /// Whether clang takes `-mllvm=OPTION`, without which no carrier of one word can hold an option.
+    pub fn joins_mllvm(self) -> bool {
+        self.has(Behaviour::JoinedMllvm)
+    }
+
+    /// What takes `option` from a command that links to the code generator.
+    pub fn link_carriers(self, option: &str) -> Vec<Carrier> {
+        match self.generator {
+            CodeGenerator::DirectLink => vec![linker(option), joined_mllvm()],
+            _ if self.bypasses_linker() || !self.joins_mllvm() => vec![mllvm()],
+            _ => vec![offload_linker(), joined_mllvm()],
+        }
+    }
+
+    /// Why `flag` cannot be given to just one GPU of the command, if it cannot.
+    pub fn per_gpu_obstacle(self, flag: Flag) -> Option<Fault> {
+        let compiler = self.compiler;
+        if flag.set == Set::Clang {
+            let scope = flag.option()?.rules().driver.as_deref()?.scope;
+            return (scope == Scope::Command).then(|| Fault::new("it applies to a whole command"));
+        }
+        if !self.joins_mllvm() {
+            return Some(Fault::new(format!(
+                "{compiler} cannot give -mllvm to one GPU"
+            )));
+        }
+        // The older driver runs lld once for each GPU. The newer one runs one wrapper for all of them.
+        let links_each_gpu = self.forwards_mllvm() && !self.has(Behaviour::OffloadLtoByDefault);
+        let one_link = Fault::new(format!(
+            "{compiler} generates the code in a link step that takes one set of options"
+        ));
+        match self.generator {
+            CodeGenerator::Compile => None,
+            CodeGenerator::OwnLink | CodeGenerator::HipLink if links_each_gpu => None,
+            CodeGenerator::OwnLink => Some(one_link.fix("add -fno-offload-lto")),
+            _ => Some(one_link),
+        }
+    }
+
+    fn has(self, behaviour: Behaviour) -> bool {
+        self.compiler.release.has(behaviour)
+    }
+}
+
+/// Flags that come with no sign of the others are taken to be for HIP, as most are.
+fn compile_kind(invocation: &Invocation) -> CompileKind {
+    let has_target = |role| invocation.targets().any(|target| target.role == role);
+    let offloads = has_target(TargetRole::OffloadArch);
+    match invocation.language {
+        Some(Language::Hip) => CompileKind::Hip,
+        Some(Language::Openmp) if offloads => CompileKind::Openmp,
+        _ if !offloads && has_target(TargetRole::Cpu) => CompileKind::Direct,
+        _ => CompileKind::Hip,
+    }
+}
+
+/// Whether the last flag that can move code generation to `place` turns that on or off.
+fn last_switch(invocation: &Invocation, kind: CompileKind, place: CodeGeneration) -> Option<bool> {
+    let flags = invocation
+        .flags()
+        .rev()
+        .filter(|flag| flag.set == Set::Clang);
+    let found = flags
+        .filter_map(|flag| driver_flag(flag.text()))
+        .find(|found| {
+            let driver = found.option.rules().driver.as_deref();
+            code_generation(found.option) == Some(place) && driver.is_some_and(|d| d.acts_in(kind))
+        })?;
+    Some(found.spelling.meaning != Meaning::Inverted)
+}

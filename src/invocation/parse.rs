@@ -1,0 +1,348 @@
+//! From the words of a command to its arguments.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::{
+    Argument, Carrier, Invocation, Join, Language, Payload, Role, Step, Word, is_computed,
+};
+use super::{igc, llvm};
+use crate::catalog::{Set, Tool};
+use crate::fault::Fault;
+use crate::selection::Finding;
+
+/// How deep carriers, quotes, brackets and response files may nest.
+pub const MAX_DEPTH: usize = 32;
+
+#[derive(Debug)]
+pub struct TooDeep;
+
+impl From<TooDeep> for Fault {
+    fn from(TooDeep: TooDeep) -> Self {
+        Fault::new(format!(
+            "the input nests deeper than the limit of {MAX_DEPTH} levels"
+        ))
+        .fix("check the part that holds the flags")
+    }
+}
+
+/// Keep one for all the commands of an input: they repeat their words, and it remembers them.
+#[derive(Default)]
+pub struct Parser {
+    /// For each tool, the set of each word that came with no carrier.
+    recognised: HashMap<Option<Tool>, HashMap<String, Option<Set>>>,
+}
+
+/// The parsing of one invocation.
+pub(super) struct Parse<'a> {
+    parser: &'a mut Parser,
+    pub invocation: &'a mut Invocation,
+    /// How many lists of each kind there have been.
+    lists: HashMap<Payload, usize>,
+}
+
+/// A word, and the carriers that it has been found in so far.
+pub(super) struct Token {
+    pub word: Word,
+    pub carriers: Vec<Carrier>,
+}
+
+pub(super) type Tokens = VecDeque<Token>;
+
+impl Parser {
+    /// Adds the words after the program to `invocation`.
+    pub fn command(
+        &mut self,
+        invocation: &mut Invocation,
+        words: Vec<Word>,
+    ) -> Result<(), TooDeep> {
+        let tool = invocation.tool;
+        self.on(invocation).command(words, &[], tool)
+    }
+
+    /// Adds a string of IGC's API options, as `clBuildProgram` takes it.
+    pub fn option_string(
+        &mut self,
+        invocation: &mut Invocation,
+        word: Word,
+    ) -> Result<(), TooDeep> {
+        let carriers = vec![igc::carriers::runtime_string()];
+        self.on(invocation)
+            .payload(Token { word, carriers }, &mut Tokens::new())
+    }
+
+    /// Adds the value of a variable that [`Carrier::variable`] knows.
+    pub fn variable(
+        &mut self,
+        invocation: &mut Invocation,
+        variable: Carrier,
+        word: Word,
+    ) -> Result<(), TooDeep> {
+        let carriers = vec![Carrier::environment(), variable];
+        self.on(invocation)
+            .payload(Token { word, carriers }, &mut Tokens::new())
+    }
+
+    fn on<'a>(&'a mut self, invocation: &'a mut Invocation) -> Parse<'a> {
+        Parse {
+            parser: self,
+            invocation,
+            lists: HashMap::new(),
+        }
+    }
+
+    fn recognise(&mut self, word: &str, tool: Option<Tool>) -> Option<Set> {
+        let known = self.recognised.entry(tool).or_default();
+        if let Some(set) = known.get(word) {
+            return *set;
+        }
+        let set = llvm::recognise::bare_flag(word, tool)
+            .or_else(|| igc::recognise::bare_flag(word, tool));
+        known.insert(word.to_owned(), set);
+        set
+    }
+}
+
+impl Parse<'_> {
+    /// Reads `words` as the arguments of `tool`, inside `carriers`.
+    pub fn command(
+        &mut self,
+        words: Vec<Word>,
+        carriers: &[Carrier],
+        tool: Option<Tool>,
+    ) -> Result<(), TooDeep> {
+        let words = words.into_iter().map(|word| Token {
+            word,
+            carriers: carriers.to_vec(),
+        });
+        let mut tokens = unwrap_words(words.collect())?;
+        while let Some(token) = tokens.pop_front() {
+            match Carrier::split(&token.word.text) {
+                Some((carrier, joined)) => {
+                    let joined = joined.map(|text| token.word.part(text));
+                    self.carrier(token, carrier, joined, &mut tokens)?;
+                }
+                None => self.plain_word(token, &mut tokens, tool),
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the payload of the carrier that `token` is, and reads it.
+    pub fn carrier(
+        &mut self,
+        token: Token,
+        mut carrier: Carrier,
+        joined: Option<Word>,
+        rest: &mut Tokens,
+    ) -> Result<(), TooDeep> {
+        if carrier.payload == Payload::DeviceOptions {
+            carrier.only_for = rest
+                .pop_front()
+                .map(|device| clipped(&device.word.text).to_owned());
+        }
+        let next = joined.or_else(|| Some(rest.pop_front()?.word));
+        self.check_llvm_carrier(&token, &carrier, next.is_some());
+        let Some(word) = next else {
+            self.push(token, Role::Other);
+            return Ok(());
+        };
+        if carrier.payload == Payload::JitOptions {
+            carrier.payload = igc::carriers::sycl_payload(&word.text);
+        }
+        if carrier.payload.separator().is_some() {
+            let count = self.lists.entry(carrier.payload).or_default();
+            carrier.index = std::mem::replace(count, *count + 1);
+        }
+        let inner = token.inner(word, carrier)?;
+        self.payload(inner, rest)
+    }
+
+    /// Reads a word that its innermost carrier holds.
+    pub fn payload(&mut self, mut token: Token, rest: &mut Tokens) -> Result<(), TooDeep> {
+        if let Some(default) = default_of_variable(&token.word.text) {
+            token.word = token.word.part(default);
+        }
+        let Some(payload) = token.carriers.last().map(|carrier| carrier.payload) else {
+            return Ok(());
+        };
+        match payload {
+            Payload::LlvmOption => self.llvm_option(token, rest)?,
+            Payload::LlvmOptions => self.llvm_options(&token),
+            Payload::Features => self.features(&token),
+            Payload::Targets(role) => self.targets(&token, role),
+            Payload::OclocArguments | Payload::JitOptions => self.sycl_back_end(&token)?,
+            Payload::ApiOptions | Payload::DeviceOptions => {
+                self.option_string(&token, Set::IgcApi)?
+            }
+            Payload::InternalOptions => self.option_string(&token, Set::IgcInternal)?,
+            Payload::Keys => self.keys(&token)?,
+            Payload::FinalizerKey | Payload::FinalizerFlag => self.finalizer_options(token)?,
+            Payload::Input => {
+                self.note_kind_of_build(&token.word.text);
+                self.push(token, Role::Input);
+            }
+            Payload::Output => self.push(token, Role::Output),
+            Payload::DriverWord
+            | Payload::LinkerWord
+            | Payload::OffloadLinkerWord
+            | Payload::Variables
+            | Payload::Opaque => self.push(token, Role::Other),
+        }
+        Ok(())
+    }
+
+    /// A word that is no carrier: a flag, a file, or something that is not ours.
+    fn plain_word(&mut self, token: Token, rest: &mut Tokens, tool: Option<Tool>) {
+        let text = token.word.text.as_str();
+        self.note_kind_of_build(text);
+        self.check_for_two_words_in_one(&token.word);
+        match self.set_of(&token, tool) {
+            Some(set) => self.flag(token, set, rest),
+            None if is_source_or_object(text) && token.carriers.is_empty() => {
+                self.push(token, Role::Input);
+            }
+            None => self.push(token, Role::Other),
+        }
+    }
+
+    fn set_of(&mut self, token: &Token, tool: Option<Tool>) -> Option<Set> {
+        let text = token.word.text.as_str();
+        // Most of a command is paths, macros and warnings, and looking them up would be slow.
+        let is_routine = tool.is_some() && matches!(text.get(..2), Some("-I" | "-D" | "-L" | "-W"));
+        if is_routine || text == "-c" || !(text.starts_with('-') || text.starts_with("amd")) {
+            return None;
+        }
+        let is_for_linker =
+            |c: &Carrier| c.payload.is_argument() && c.payload != Payload::DriverWord;
+        if token.carriers.iter().any(is_for_linker) {
+            let set = self.parser.recognise(text, Some(Tool::Clang));
+            return set.filter(|set| set.is_llvm_back_end());
+        }
+        self.parser.recognise(text, tool)
+    }
+
+    /// Adds a flag, with those of the following words that are its values.
+    pub fn flag(&mut self, token: Token, set: Set, rest: &mut Tokens) {
+        let values = match set {
+            Set::Amdgpu | Set::Llvm => llvm::parse::take_value(&token, rest),
+            Set::IgcApi | Set::IgcInternal | Set::Visa => {
+                igc::parse::take_values(&token, set, rest)
+            }
+            Set::Clang | Set::IgcKeys => Vec::new(),
+        };
+        let Token { word, carriers } = token;
+        let role = Role::Flag(set);
+        self.invocation.arguments.push(Argument {
+            role,
+            word,
+            values,
+            carriers,
+        });
+    }
+
+    pub fn push(&mut self, Token { word, carriers }: Token, role: Role) {
+        self.invocation.arguments.push(Argument {
+            carriers,
+            ..Argument::new(role, word)
+        });
+    }
+
+    fn note_kind_of_build(&mut self, text: &str) {
+        let invocation = &mut *self.invocation;
+        if let Some(language) = Language::shown_by(text) {
+            invocation.note_language(language);
+        }
+        match text {
+            "-c" => invocation.step = Some(Step::Compile),
+            // To cmake, these mean something else.
+            "-S" | "-E" if invocation.is_clang_driver() => invocation.step = Some(Step::Compile),
+            "--hip-link" => _ = invocation.step.get_or_insert(Step::Link),
+            _ => {}
+        }
+    }
+
+    /// A build system can pass `-mllvm -option` as one argument, which no compiler takes.
+    fn check_for_two_words_in_one(&mut self, word: &Word) {
+        let Some((first, second)) = word.text.trim_start().split_once(' ') else {
+            return;
+        };
+        if matches!(Carrier::split(first), Some((_, None))) && !is_computed(first) {
+            let message = format!(
+                "the compiler gets `{}` as one argument, and rejects it",
+                word.text
+            );
+            let fix = format!("pass {first} and {second} as two arguments");
+            self.invocation
+                .syntax_error(word, Finding::error(message).fix(fix));
+        }
+    }
+}
+
+impl Token {
+    /// A piece of this token, in the same carriers.
+    pub fn part(&self, text: impl Into<String>) -> Self {
+        Self {
+            word: self.word.part(text),
+            carriers: self.carriers.clone(),
+        }
+    }
+
+    /// `word` as the payload of `carrier`, which stands where this token does.
+    pub fn inner(&self, word: Word, carrier: Carrier) -> Result<Self, TooDeep> {
+        if self.carriers.len() >= MAX_DEPTH {
+            return Err(TooDeep);
+        }
+        let carriers = self.carriers.iter().cloned().chain([carrier]).collect();
+        Ok(Self { word, carriers })
+    }
+}
+
+/// Moves each carrier of a single argument into that argument's token. After this,
+/// `-Xclang -mllvm -Xclang -option` reads like `-mllvm -option`.
+fn unwrap_words(mut tokens: Tokens) -> Result<Tokens, TooDeep> {
+    let mut unwrapped = Tokens::with_capacity(tokens.len());
+    while let Some(token) = tokens.pop_front() {
+        let found = Carrier::split(&token.word.text);
+        let Some((carrier, joined)) = found.filter(|(c, _)| c.payload.is_argument()) else {
+            unwrapped.push_back(token);
+            continue;
+        };
+        let words = match (joined, carrier.join) {
+            (Some(list), Join::Comma) => {
+                list.split(',').map(|text| token.word.part(text)).collect()
+            }
+            (Some(text), _) => vec![token.word.part(text)],
+            (None, _) => Vec::from_iter(tokens.pop_front().map(|next| next.word)),
+        };
+        for word in words.into_iter().rev() {
+            tokens.push_front(token.inner(word, carrier.clone())?);
+        }
+    }
+    Ok(unwrapped)
+}
+
+/// `${NAME:-default}` stands for its default.
+fn default_of_variable(text: &str) -> Option<&str> {
+    Some(
+        text.strip_prefix("${")?
+            .strip_suffix('}')?
+            .split_once(":-")?
+            .1,
+    )
+}
+
+fn is_source_or_object(text: &str) -> bool {
+    const EXTENSIONS: [&str; 11] = [
+        "c", "cc", "cpp", "cxx", "cu", "hip", "cl", "ll", "bc", "spv", "o",
+    ];
+    let extension = text.rsplit_once('.').map(|(_, extension)| extension);
+    // A word with `=` is a variable, whose value may only end in a file.
+    !text.starts_with('-')
+        && !text.contains('=')
+        && extension.is_some_and(|extension| EXTENSIONS.contains(&extension))
+}
+
+/// A target's name is copied to every flag that is only for it, so it must be short.
+pub(super) fn clipped(name: &str) -> &str {
+    &name[..name.floor_char_boundary(200)]
+}

@@ -1,0 +1,189 @@
+//! Lists of targets, and how to tell the name of a GPU from other words.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+
+use super::parse::{Parse, Token};
+use super::{Payload, Role, TargetName, TargetRole, is_computed};
+use crate::catalog::{Family, Gpu, Tool, Vendor, catalog};
+use crate::selection::Finding;
+use crate::text::squash;
+
+/// What build files say where a target could stand.
+const NOT_TARGETS: [&str; 9] = [
+    "native",
+    "all",
+    "default",
+    "auto",
+    "off",
+    "on",
+    "none",
+    "amdgcnspirv",
+    "generic",
+];
+
+impl Parse<'_> {
+    pub(super) fn targets(&mut self, list: &Token, role: TargetRole) {
+        let text = list.word.text.as_str();
+        let is_for_ocloc = self.invocation.tool == Some(Tool::Ocloc)
+            || list
+                .carriers
+                .iter()
+                .any(|carrier| carrier.payload == Payload::OclocArguments);
+        let role = match role {
+            // Other programs have a `-device` too.
+            TargetRole::Device if !is_for_ocloc => TargetRole::Suspected,
+            // These are the words of a command or template that will give the list.
+            _ if text.contains(' ') && (text.contains("$(") || text.contains("{{")) => {
+                TargetRole::Mentioned
+            }
+            role => role,
+        };
+        if matches!(role, TargetRole::OffloadArch | TargetRole::Device) {
+            self.check_separators(list);
+        }
+        for item in items(text) {
+            let is_target = could_be_target(item)
+                && match role {
+                    TargetRole::Cpu => is_gpu_for_mcpu(item),
+                    TargetRole::Sycl | TargetRole::Mentioned => {
+                        resembles_gpu(item) || unmistakable_gpu(item).is_some()
+                    }
+                    _ => true,
+                };
+            self.push(
+                list.part(item),
+                if is_target {
+                    Role::Target(role)
+                } else {
+                    Role::Other
+                },
+            );
+        }
+    }
+
+    fn check_separators(&mut self, list: &Token) {
+        let text = &list.word.text;
+        if text.len() > 3 && text.contains([';', ' ']) && !is_computed(text) {
+            let finding = Finding::error(format!("the compiler reads `{text}` as one target"))
+                .fix(format!("write {}", items(text).join(",")));
+            self.invocation.syntax_error(&list.word, finding);
+        }
+    }
+}
+
+impl TargetName<'_> {
+    pub fn vendor(self) -> Vendor {
+        let text = &self.word.text;
+        match (unmistakable_gpu(text), self.role) {
+            (Some(gpu), _) => gpu.vendor(),
+            (None, TargetRole::Device | TargetRole::Suspected) => Vendor::Intel,
+            (None, _) if text.starts_with("intel_gpu_") => Vendor::Intel,
+            (None, _) => Vendor::Amd,
+        }
+    }
+}
+
+/// The items of a list, whatever separates them.
+pub fn items(list: &str) -> impl Iterator<Item = &str> {
+    let items = list.split([',', ';', ' ', '\t', '\n']).map(trim_item);
+    items.filter(|item| !item.is_empty())
+}
+
+/// Without leftover quotes, and without the back end that `hip:gfx90a` starts with.
+fn trim_item(item: &str) -> &str {
+    let item = item.trim_matches(['"', '\'', '\\']);
+    match item.split_once(':') {
+        Some((prefix, gpu)) if gpu.starts_with("gfx") && !prefix.starts_with("gfx") => gpu,
+        _ => item,
+    }
+}
+
+pub fn could_be_target(item: &str) -> bool {
+    let is_keyword = || {
+        NOT_TARGETS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(item))
+    };
+    item.len() > 1 && !item.starts_with("sm_") && !is_keyword() && !is_computed(item)
+}
+
+/// `-mcpu` and `-march` mostly name CPUs, some of which share a code name with an Intel GPU.
+fn is_gpu_for_mcpu(item: &str) -> bool {
+    static AMD_NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let gpus = catalog()
+            .gpus
+            .iter()
+            .filter(|gpu| gpu.vendor() == Vendor::Amd);
+        gpus.flat_map(short_names).map(squash).collect()
+    });
+    item.starts_with("gfx") || resembles_gpu(item) || AMD_NAMES.contains(&squash(item))
+}
+
+/// The names of one word that people give for an AMD GPU: `gfx942`, `navi31`, `MI300X`.
+fn short_names(gpu: &Gpu) -> impl Iterator<Item = &str> {
+    let models = gpu
+        .products
+        .iter()
+        .filter_map(|name| name.rsplit(' ').next());
+    gpu.spellings()
+        .chain(gpu.code_names.iter().map(String::as_str))
+        .chain(models.filter(|model| model.starts_with("MI")))
+}
+
+/// The GPU that a word names wherever it stands. AMD's code names are too often something else.
+pub fn unmistakable_gpu(word: &str) -> Option<&'static Gpu> {
+    const LONGEST: usize = 16;
+    static NAMES: LazyLock<HashMap<String, &Gpu>> = LazyLock::new(|| {
+        let spellings = |gpu: &'static Gpu| gpu.spellings().map(move |name| (name, gpu));
+        (catalog().gpus.iter().flat_map(spellings))
+            .filter(|(name, gpu)| gpu.family == Family::Intel || name.starts_with("gfx"))
+            .map(|(name, gpu)| (name.replace('_', "-"), gpu))
+            .collect()
+    });
+    let name = without_sycl_prefix(word.split(':').next()?);
+    if name.len() > LONGEST {
+        return None;
+    }
+    NAMES
+        .get(&name.to_ascii_lowercase().replace('_', "-"))
+        .copied()
+}
+
+/// `pvc` for `intel_gpu_pvc`.
+pub fn without_sycl_prefix(word: &str) -> &str {
+    let name = word
+        .strip_prefix("intel_gpu_")
+        .or(word.strip_prefix("amd_gpu_"));
+    name.unwrap_or(word)
+}
+
+/// Whether `word` is meant as a GPU's name, rightly or not. `gfx94X` and `gfx11` are patterns.
+pub fn resembles_gpu(word: &str) -> bool {
+    let name = word.split([':', '+']).next().unwrap_or(word);
+    let letters = name
+        .bytes()
+        .take(3)
+        .filter(|letter| b"gfxGFX".contains(letter))
+        .count();
+    let digits = name
+        .bytes()
+        .skip(2)
+        .take(5)
+        .filter(u8::is_ascii_digit)
+        .count();
+    let is_pattern = name
+        .get(3..)
+        .is_none_or(|rest| rest.contains(['X', 'x', '.', '/', '_']) || rest.len() < 3);
+    let is_gfx_name = letters >= 2 && digits >= 2 && !is_pattern && !is_group(name);
+    is_gfx_name || without_sycl_prefix(word) != word
+}
+
+/// A project's own name for a group, such as `gfx950-dcgpu`. `gfx90a-xnack` is a mistake instead.
+fn is_group(name: &str) -> bool {
+    name.split_once('-').is_some_and(|(gpu, rest)| {
+        catalog().gpu(gpu).is_some() && !rest.starts_with("xnack") && !rest.starts_with("sram")
+    })
+}

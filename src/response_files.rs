@@ -1,0 +1,26 @@
+//! Opens the response files that a command names.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::files::read_text;
+use crate::sources::ResponseFiles;
+
+/// Opens response files as a compiler in the current folder would, or else beside the given file.
+pub struct FilesNear<'a>(pub &'a Path);
+
+impl ResponseFiles for FilesNear<'_> {
+    fn read(&self, path: &Path, limit: u64) -> Result<(PathBuf, String), String> {
+        let read = || {
+            let beside = || self.0.with_file_name(path).canonicalize();
+            let path = path.canonicalize().or_else(|_| beside())?;
+            // Opening a pipe or a device could wait for ever.
+            if !path.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            let text = read_text(&path, limit)?;
+            Ok((path, text))
+        };
+        read().map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,147 @@
+//! Finds commands, lists and variables in text whose language is unknown: shell, Make, Python,
+//! YAML, a log. It guesses, and so is the last resort. Nothing is expanded or run.
+//!
+//! `lexer` splits the text into statements. `statement` cuts those into commands, which are
+//! parsed. `mentions` then looks for variables and GPUs among the words that are left over.
+
+mod branches;
+mod lexer;
+mod mentions;
+mod statement;
+mod typography;
+
+use std::ops::Range;
+
+pub use branches::conditions;
+pub use lexer::Lexeme;
+use lexer::{Lexer, starts_command};
+pub use mentions::Context;
+pub use statement::read as read_statement;
+
+use super::{Collector, log, mentions_flags};
+use crate::catalog::Tool;
+use crate::fault::Fault;
+use crate::invocation::{Invocation, TooDeep, Word};
+use crate::selection::Finding;
+
+/// Far more than a system lets one command have. It bounds the memory that a statement takes.
+const MAX_WORDS: usize = 1_000_000;
+
+pub fn read_script(text: &str, collector: &mut Collector) -> Result<(), Fault> {
+    read_statements(text, collector).map(drop)
+}
+
+/// Reads text that may be a log or a session at a prompt, and reports the commands that it misses.
+pub fn read_log(text: &str, collector: &mut Collector) -> Result<(), Fault> {
+    let text = without_root_prompts(log::without_noise(text).into());
+    let understood = read_statements(&text, collector)?;
+    for line in missed_commands(&text, &understood) {
+        let note = Finding::note(
+            "this line looks like a GPU compile, but was read as a comment or not understood",
+        )
+        .fix("to have it checked, give the command alone");
+        let word = Word {
+            text: text[line.clone()].trim().to_owned(),
+            span: line,
+        };
+        let mut invocation = Invocation::default();
+        invocation.syntax_error(&word, note);
+        (collector.sink)(invocation);
+    }
+    Ok(())
+}
+
+/// `# ` before a command is a root prompt, unless a command without it shows that this is a script.
+fn without_root_prompts(mut text: String) -> String {
+    let mut prompts = Vec::new();
+    for (span, line) in lines(&text).filter(|(_, line)| looks_like_compile(line)) {
+        match line.trim_start().strip_prefix("# ") {
+            Some(command) if starts_command(command) => {
+                prompts.push(span.end - line.trim_start().len());
+            }
+            Some(_) => {}
+            None => {
+                prompts.clear();
+                break;
+            }
+        }
+    }
+    for prompt in prompts {
+        text.replace_range(prompt..=prompt, " ");
+    }
+    text
+}
+
+/// Returns the spans of the statements that held something of ours.
+fn read_statements(text: &str, collector: &mut Collector) -> Result<Vec<Range<usize>>, Fault> {
+    let mut lexer = Lexer::new(text);
+    let mut understood = Vec::new();
+    while let Some(lexemes) = next_statement(&mut lexer)? {
+        let span = lexemes
+            .first()
+            .zip(lexemes.last())
+            .map(|(a, z)| a.word.span.start..z.word.span.end);
+        if read_statement(lexemes, Context::default(), collector)? {
+            understood.extend(span);
+        }
+    }
+    Ok(understood)
+}
+
+fn next_statement(lexer: &mut Lexer) -> Result<Option<Vec<Lexeme>>, Fault> {
+    if lexer.is_at_end() {
+        return Ok(None);
+    }
+    let mut lexemes = Vec::new();
+    while let Some(lexeme) = lexer.next_in_statement()? {
+        if lexemes.len() == MAX_WORDS {
+            let message =
+                format!("one command or list is longer than the limit of {MAX_WORDS} words");
+            return Err(Fault::new(message).fix("check the part that holds the flags"));
+        }
+        lexemes.push(lexeme);
+    }
+    Ok(Some(lexemes))
+}
+
+/// The words inside `word`, each with its span.
+pub fn split(word: &Word) -> Result<Vec<Lexeme>, TooDeep> {
+    let mut lexer = Lexer::new(&word.text);
+    let mut lexemes = Vec::new();
+    while !lexer.is_at_end() {
+        lexemes.extend(lexer.next_in_statement()?);
+    }
+    lexemes
+        .iter_mut()
+        .for_each(|lexeme| lexeme.word.span = word.span.clone());
+    Ok(lexemes)
+}
+
+/// The lines that look like a compile, and lie in no statement that was understood.
+fn missed_commands(text: &str, understood: &[Range<usize>]) -> Vec<Range<usize>> {
+    let is_understood = |line: &Range<usize>| {
+        let next = understood.partition_point(|statement| statement.end <= line.start);
+        understood
+            .get(next)
+            .is_some_and(|statement| statement.start < line.end)
+    };
+    lines(text)
+        .filter(|(span, line)| !is_understood(span) && looks_like_compile(line))
+        .map(|(span, _)| span)
+        .collect()
+}
+
+/// Whether `line` names a GPU compiler and one of its flags.
+fn looks_like_compile(line: &str) -> bool {
+    let is_compiler = |word: &str| Tool::of_program(word).and_then(Tool::vendor).is_some();
+    mentions_flags(line) && line.split([' ', '\t', '"', '\'', '#']).any(is_compiler)
+}
+
+/// Each line, after its span.
+fn lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    text.split('\n').scan(0, |start, line| {
+        let span = *start..*start + line.len();
+        *start = span.end + 1;
+        Some((span, line))
+    })
+}

@@ -1,0 +1,188 @@
+//! From text to invocations: a compilation database, CMake, or free text as the last resort.
+
+mod cmake;
+pub mod database;
+mod free_text;
+mod guards;
+mod log;
+mod response;
+
+pub use guards::{Condition, Guard, Guards};
+pub use response::{NoFiles, ResponseFiles};
+
+use crate::catalog::Tool;
+use crate::fault::Fault;
+use crate::invocation::{Invocation, Parser, Word};
+
+pub const MAX_BYTES: u64 = 256 << 20;
+
+/// A file or a pasted text.
+pub struct Source {
+    text: String,
+    syntax: Syntax,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Syntax {
+    Database,
+    Cmake,
+    /// A script or build file, in which `#` starts a comment.
+    Script,
+    /// A log, or anything else.
+    Text,
+    /// The string of `clBuildProgram`.
+    OptionString,
+}
+
+/// Makes invocations of the words that a reader finds, and hands them on.
+struct Collector<'a> {
+    parser: Parser,
+    files: &'a dyn ResponseFiles,
+    sink: &'a mut dyn FnMut(Invocation),
+}
+
+impl Source {
+    /// The syntax is told by `file_name` where that says, and otherwise by the text.
+    pub fn new(text: String, file_name: Option<&str>) -> Result<Self, Fault> {
+        let text = log::cleaned(text)?;
+        let syntax = match file_name.and_then(syntax_of_file) {
+            Some(syntax) => syntax,
+            None if database::resembles(&text) => Syntax::Database,
+            None if cmake::resembles(&text) => Syntax::Cmake,
+            None if text.starts_with("#!") => Syntax::Script,
+            None => Syntax::Text,
+        };
+        Ok(Self { text, syntax })
+    }
+
+    /// Takes the text for a string of IGC's options, whatever it looks like.
+    pub fn into_option_string(self) -> Self {
+        Self {
+            syntax: Syntax::OptionString,
+            ..self
+        }
+    }
+
+    /// Without colour codes, and with plain line ends. The spans of words refer to this.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn guards(&self) -> Guards {
+        let conditions = match self.syntax {
+            Syntax::Database | Syntax::OptionString => Vec::new(),
+            Syntax::Cmake => cmake::conditions(&self.text),
+            Syntax::Script | Syntax::Text => free_text::conditions(&self.text),
+        };
+        Guards::new(&self.text, conditions)
+    }
+
+    /// Gives `sink` each command, list or variable, in the order of the text.
+    pub fn read(
+        &self,
+        files: &dyn ResponseFiles,
+        sink: &mut dyn FnMut(Invocation),
+    ) -> Result<(), Fault> {
+        let mut collector = Collector {
+            parser: Parser::default(),
+            files,
+            sink,
+        };
+        match self.syntax {
+            Syntax::Database => database::read(&self.text, &mut collector),
+            Syntax::Cmake => cmake::read(&self.text, &mut collector),
+            Syntax::Script => free_text::read_script(&self.text, &mut collector),
+            Syntax::Text => free_text::read_log(&self.text, &mut collector),
+            Syntax::OptionString => {
+                let word = Word {
+                    text: self.text.clone(),
+                    span: 0..self.text.len(),
+                };
+                let mut invocation = Invocation::default();
+                collector.parser.option_string(&mut invocation, word)?;
+                (collector.sink)(invocation);
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Collector<'_> {
+    /// Adds `words` to `invocation`, with those of the response files that a GPU compiler is given.
+    fn parse(&mut self, invocation: &mut Invocation, mut words: Vec<Word>) -> Result<(), Fault> {
+        if invocation.tool.and_then(Tool::vendor).is_some() {
+            words = response::expand(words, invocation, self.files);
+        }
+        Ok(self.parser.command(invocation, words)?)
+    }
+}
+
+/// How likely a file of this name is to hold a build's flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FileKind {
+    BuildFile,
+    /// A script or configuration, which counts as a build file if [`mentions_flags`].
+    Script,
+}
+
+pub fn file_kind(name: &str) -> Option<FileKind> {
+    const STEMS: [&str; 8] = [
+        "Makefile",
+        "makefile",
+        "GNUmakefile",
+        "Dockerfile",
+        "Containerfile",
+        "BUILD",
+        "meson",
+        "configure",
+    ];
+    const BUILD_EXTENSIONS: [&str; 5] = ["cmake", "mk", "bzl", "bazel", "dockerfile"];
+    const SCRIPT_EXTENSIONS: [&str; 10] = [
+        "sh", "bash", "bat", "ps1", "py", "nix", "toml", "yml", "yaml", "json",
+    ];
+    let stem = name.split('.').next()?;
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if matches!(
+        name,
+        "CMakeLists.txt" | "CMakePresets.json" | database::FILE_NAME
+    ) || BUILD_EXTENSIONS.contains(&extension)
+        || (STEMS.contains(&stem) && extension != "md")
+    {
+        return Some(FileKind::BuildFile);
+    }
+    SCRIPT_EXTENSIONS
+        .contains(&extension)
+        .then_some(FileKind::Script)
+}
+
+/// Whether `text` has a flag or variable that only a GPU build would have.
+pub fn mentions_flags(text: &str) -> bool {
+    const SIGNS: [&str; 12] = [
+        "-mllvm",
+        "offload-arch",
+        "-mcpu=gfx",
+        "llvm-args",
+        "-fsycl",
+        "-device ",
+        "-igc_opts",
+        "IGC_",
+        "GPU_TARGETS",
+        "GPU_ARCHS",
+        "ROCM_ARCH",
+        "HIP_ARCHITECTURES",
+    ];
+    SIGNS.iter().any(|sign| text.contains(sign))
+}
+
+fn syntax_of_file(name: &str) -> Option<Syntax> {
+    if name == database::FILE_NAME {
+        Some(Syntax::Database)
+    } else if name == "CMakeLists.txt" || name.ends_with(".cmake") {
+        Some(Syntax::Cmake)
+    } else if name.ends_with(".json") {
+        // A database may be saved under any name.
+        None
+    } else {
+        file_kind(name).map(|_| Syntax::Script)
+    }
+}

@@ -1,0 +1,101 @@
+//! Response files: `@FILE` stands for the arguments in that file.
+
+use std::path::{Path, PathBuf};
+
+use crate::invocation::{Invocation, MAX_DEPTH, Word, is_computed};
+use crate::selection::Finding;
+
+/// For all the response files of one command.
+const MAX_BYTES: u64 = 16 << 20;
+/// What even an empty file counts for, so that files which name each other many times end soon.
+const LEAST_BYTES: u64 = 4096;
+
+/// How the files are read, which the caller decides.
+pub trait ResponseFiles {
+    /// The file's canonical path and its text, or why it cannot be read.
+    fn read(&self, path: &Path, limit: u64) -> Result<(PathBuf, String), String>;
+}
+
+/// For a text that comes from no folder, such as a paste.
+pub struct NoFiles;
+
+impl ResponseFiles for NoFiles {
+    fn read(&self, _: &Path, _: u64) -> Result<(PathBuf, String), String> {
+        Err("only `gpuflags check` opens files".into())
+    }
+}
+
+struct Expansion<'a> {
+    files: &'a dyn ResponseFiles,
+    invocation: &'a mut Invocation,
+    /// The files that are being read, outermost first.
+    open: Vec<PathBuf>,
+    bytes_left: u64,
+    words: Vec<Word>,
+}
+
+/// `words`, with each response file replaced by its words. One that cannot be read is reported.
+pub(super) fn expand(
+    words: Vec<Word>,
+    invocation: &mut Invocation,
+    files: &dyn ResponseFiles,
+) -> Vec<Word> {
+    let mut expansion = Expansion {
+        files,
+        invocation,
+        open: Vec::new(),
+        bytes_left: MAX_BYTES,
+        words: Vec::with_capacity(words.len()),
+    };
+    words.into_iter().for_each(|word| expansion.add(word));
+    expansion.words
+}
+
+impl Expansion<'_> {
+    fn add(&mut self, word: Word) {
+        // `@NAME@` is a template's placeholder, and `@rpath` belongs to macOS's linker.
+        let is_file =
+            |name: &&str| !name.is_empty() && !is_computed(name) && !name.starts_with("rpath");
+        let Some(name) = word.text.strip_prefix('@').filter(is_file) else {
+            return self.words.push(word);
+        };
+        match self.open(name) {
+            Ok(texts) => {
+                texts.into_iter().for_each(|text| self.add(word.part(text)));
+                self.open.pop();
+            }
+            Err(reason) => {
+                let message =
+                    format!("the flags in the response file {name} were not read: {reason}");
+                let finding =
+                    Finding::warning(message).fix("run this where the build left that file");
+                self.invocation.syntax_error(&word, finding);
+                self.words.push(word);
+            }
+        }
+    }
+
+    fn open(&mut self, name: &str) -> Result<Vec<String>, String> {
+        if self.open.len() == MAX_DEPTH || self.bytes_left < LEAST_BYTES {
+            let mebibytes = MAX_BYTES >> 20;
+            return Err(format!(
+                "a command's files are limited to {MAX_DEPTH} levels and {mebibytes} MiB"
+            ));
+        }
+        self.bytes_left -= LEAST_BYTES;
+        let directory = self
+            .invocation
+            .directory
+            .as_deref()
+            .unwrap_or(Path::new(""));
+        let (path, text) = self.files.read(&directory.join(name), self.bytes_left)?;
+        self.bytes_left = self.bytes_left.saturating_sub(text.len() as u64);
+        if self.open.contains(&path) {
+            return Err("it includes itself".into());
+        }
+        let texts =
+            shlex::split(&text.replace("\r\n", "\n")).ok_or("a quote in it is not closed")?;
+        self.open.push(path);
+        Ok(texts)
+    }
+}
