@@ -9,9 +9,10 @@ use serde::Deserialize;
 use crate::catalog::{Doc, Facts, Kind, Opt, OptionId, Rules, Set};
 use crate::releases::JoinedRelease;
 
-const PROSE: [&str; 7] = [
+const PROSE: [&str; 8] = [
     "summary",
     "description",
+    "when",
     "topic",
     "risk",
     "source",

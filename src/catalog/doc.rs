@@ -13,6 +13,8 @@ pub struct Doc {
     /// At most 60 characters, for a row of a list.
     pub summary: String,
     pub description: String,
+    /// When a kernel engineer should try it.
+    pub when: Option<String>,
     pub topic: Topic,
     pub risk: Risk,
     /// The upstream file that backs the description.
@@ -44,6 +46,8 @@ pub struct Rules {
     pub overridden_by: Vec<OptionId>,
     /// `SET/NAME[=VALUE]` of a different option that took over.
     pub replaced_by: Option<String>,
+    /// Of several options that do one job, the one to use.
+    pub prefer: Option<OptionId>,
     /// Earlier names that upstream records nowhere.
     pub formerly: BTreeMap<String, Meaning>,
     pub applies: Option<Applies>,
@@ -121,6 +125,13 @@ pub struct Applies {
     pub gpus: Vec<String>,
     pub feature: Option<String>,
     pub reason: String,
+}
+
+impl Applies {
+    /// Whether it rules out only the R600 family, which few people compile for.
+    pub fn is_every_amdgcn_gpu(&self) -> bool {
+        self.gpus == ["gfx*"]
+    }
 }
 
 /// How an option asks for a number of Intel registers.

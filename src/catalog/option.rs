@@ -87,6 +87,19 @@ impl Opt {
         self.doc.as_ref().is_some_and(|doc| doc.common)
     }
 
+    /// When a kernel engineer should try it.
+    pub fn when(&self) -> Option<&str> {
+        self.doc.as_ref()?.when.as_deref()
+    }
+
+    /// Whether it is a tuning option that we give a kernel engineer no reason to try. A driver's
+    /// flags are made for its users, so they never are.
+    pub fn is_for_developers(&self) -> bool {
+        let Rules { prefer, driver, .. } = self.rules();
+        let has_advice = self.when().is_some() || prefer.is_some();
+        self.risk() == Some(Risk::Tuning) && !has_advice && driver.is_none()
+    }
+
     pub fn rules(&self) -> &Rules {
         static NONE: LazyLock<Rules> = LazyLock::new(Rules::default);
         self.doc

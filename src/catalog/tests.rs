@@ -91,6 +91,26 @@ fn every_summary_fits_beside_a_name_in_a_list() {
 }
 
 #[test]
+fn advice_is_given_once_and_leads_somewhere() {
+    let steps = catalog().goals.iter().flat_map(|goal| &goal.steps);
+    let suggested = steps.map(|step| &step.option).collect_vec();
+    assert_none(catalog().options.iter().filter_map(|option| {
+        let (when, prefer) = (option.when(), option.rules().prefer.as_ref());
+        let is_advised = |id| catalog().option(id).and_then(Opt::when).is_some();
+        let is_featured = option.is_common() || suggested.contains(&option.id());
+        let problem = match () {
+            () if when.is_some_and(|when| !when.ends_with('.')) => "has no sentence for `when`",
+            () if when.is_some() && prefer.is_some() => "has both `when` and `prefer`",
+            () if prefer.is_some_and(|id| !is_advised(id)) => "prefers an option with no `when`",
+            () if is_featured && prefer.is_some() => "is featured in place of the one preferred",
+            () if is_featured && option.is_for_developers() => "is featured, with no `when`",
+            () => return None,
+        };
+        Some(format!("{} {problem}", option.id()))
+    }));
+}
+
+#[test]
 fn no_shipped_release_holds_upstream_help() {
     let releases = catalog()
         .releases

@@ -84,8 +84,10 @@ fn show_option(context: &Context, option: &'static Opt) -> Result<()> {
         return print_json(&OptionJson::new(option, named));
     }
     let compiler = context.compiler(option.vendor())?;
-    let mut sheet = option_sheet(option, compiler, None, None);
-    for target in context.named_targets()? {
+    let targets = context.named_targets()?;
+    let only_gpu = targets.iter().exactly_one().ok().map(|target| target.gpu);
+    let mut sheet = option_sheet(option, compiler, only_gpu, None);
+    for target in &targets {
         if let Fit::Idle(fault) | Fit::Impossible(fault) = fit(option, None, target.gpu, compiler) {
             sheet.paragraphs.push(fault.message);
         }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use bitcode::{Decode, Encode};
 
 use super::{probe, source};
-use crate::catalog::{Compiler, Origin, Program, Release, Tool, catalog};
+use crate::catalog::{Compiler, Initial, Origin, Program, Release, Tool, Vendor, catalog};
 
 const SOURCE_EXTENSIONS: [&str; 4] = ["td", "def", "h", "cpp"];
 
@@ -50,7 +50,8 @@ pub fn read(path: &Path) -> Result<(Loaded, Vec<PathBuf>)> {
 }
 
 impl Loaded {
-    pub fn adopt(self, name: &str, place: &str) -> &'static Compiler {
+    pub fn adopt(mut self, name: &str, place: &str) -> &'static Compiler {
+        self.fill_in_unreported_defaults();
         // A relative path would break as soon as the exported line is run somewhere else.
         let absolute = std::path::absolute(place)
             .ok()
@@ -67,11 +68,73 @@ impl Loaded {
             origin,
         )
     }
+
+    /// LLVM does not print the defaults of the options that its help leaves out. For a shipped
+    /// release they were read from its library, so a program of that release gets those.
+    fn fill_in_unreported_defaults(&mut self) {
+        let Some(shipped) = self.same_llvm_release() else {
+            return;
+        };
+        for facts in &mut self.release.options {
+            if facts.default == Initial::Unknown
+                && let Some(read) = shipped.release.facts(&facts.id)
+                && read.kind == facts.kind
+            {
+                facts.default = read.default.clone();
+            }
+        }
+    }
+
+    /// `None` for an LLVM that is only near a shipped release, such as a newer one.
+    fn same_llvm_release(&self) -> Option<&'static Compiler> {
+        self.tool
+            .filter(|tool| tool.vendor() == Some(Vendor::Amd))?;
+        let base = catalog().shipped(self.release.base.as_ref()?)?;
+        let title = self.release.read_from.first()?;
+        let own = probe::version_after(" version ", title)?;
+        let of_base = &base.upstream.as_ref().unwrap_or(&base.id).version;
+        // All of ROCm's releases call themselves snapshots.
+        let is_snapshot = title.contains("git") && !base.id.series.is_fork();
+        let is_same = own.numbers().first() == of_base.numbers().first() && !is_snapshot;
+        is_same.then(|| catalog().compiler(base))
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::catalog::{Facts, OptionId, Set};
+
+    #[test]
+    fn only_a_program_of_a_shipped_release_gets_its_unreported_defaults() {
+        let id = OptionId::new(Set::Amdgpu, "amdgpu-spill-sgpr-to-vgpr");
+        let default_in = |title: &str| {
+            let unreported = Facts {
+                default: Initial::Unknown,
+                ..catalog().option(&id).unwrap().facts.clone()
+            };
+            let release = Release {
+                read_from: vec![title.into()],
+                base: Some("llvm-22".parse().unwrap()),
+                options: vec![unreported],
+                ..Release::empty(Vendor::Amd)
+            };
+            let (tool, problems) = (Some(Tool::Clang), Vec::new());
+            let compiler = Loaded {
+                release,
+                tool,
+                problems,
+            }
+            .adopt("mine", "clang");
+            compiler.release.facts(&id).unwrap().default.clone()
+        };
+        assert_eq!(
+            default_in("clang version 22.1.8"),
+            Initial::Is("true".into())
+        );
+        assert_eq!(default_in("clang version 22.0.0git"), Initial::Unknown);
+        assert_eq!(default_in("clang version 40.1.0"), Initial::Unknown);
+    }
 
     #[test]
     fn a_compiler_is_allocated_again_only_when_it_has_changed() {

@@ -3,24 +3,26 @@
 use itertools::Itertools;
 
 use super::{Sheet, SheetRow};
-use crate::catalog::{Compiler, Facts, Gpu, Initial, Kind, Meaning, Opt, Risk, Variable, catalog};
-use crate::selection::{Value, spell, target_setting};
+use crate::catalog::{Compiler, Facts, Goal, Gpu, Initial, Kind, Meaning, Opt, Risk};
+use crate::catalog::{Variable, catalog};
+use crate::selection::{Value, goals_served_by, spell, target_setting};
 
 /// With a `value`, it shows the text emitted for that; without, for each thing the option can be.
 /// With a `gpu`, the caller says whether the option applies to it, so the general rule is left out.
 pub fn option_sheet(
     option: &Opt,
-    compiler: &Compiler,
+    compiler: &'static Compiler,
     gpu: Option<&Gpu>,
     value: Option<&Value>,
 ) -> Sheet {
     let own = compiler.facts(option);
-    let (facts, rules) = (own.unwrap_or(&option.facts), option.rules());
+    let facts = own.unwrap_or(&option.facts);
     let mut sheet = Sheet::new(option.id());
     let help = compilers_help(option, facts);
     match &option.doc {
         Some(doc) => {
             sheet.paragraphs.push(doc.description.clone());
+            sheet.paragraphs.extend(usage(option, compiler));
             sheet.folded_row("Help text", help.unwrap_or_default());
         }
         None => sheet
@@ -35,20 +37,63 @@ pub fn option_sheet(
             ..SheetRow::new("Emits", emitted(option, facts, value))
         });
     }
-    sheet.row("Type", type_label(option, facts));
+    if !facts.kind.is_boolean() {
+        sheet.row("Type", type_label(option, facts));
+    }
     // Tuning is what an option is expected to do.
     if let Some(risk) = option.risk().filter(|risk| *risk != Risk::Tuning) {
         sheet.row("Risk", risk);
     }
+    add_related(&mut sheet, option, compiler, gpu);
+    add_availability(&mut sheet, option, compiler, gpu);
+    add_reference(&mut sheet, option, facts);
+    sheet
+}
+
+/// When to use it, or what to use instead, or that it is not meant for kernel engineers.
+fn usage(option: &Opt, compiler: &Compiler) -> Option<String> {
+    if option.is_for_developers() {
+        return Some("This is a switch for compiler developers.".into());
+    }
+    match (option.when(), &option.rules().prefer) {
+        (Some(when), _) => Some(when.to_owned()),
+        (None, Some(other)) if compiler.release.facts(other).is_some() => {
+            Some(format!("Prefer {other}, which does the same job."))
+        }
+        // Here it has to stand in for the one that is preferred.
+        (None, other) => catalog().option(other.as_ref()?)?.when().map(Into::into),
+    }
+}
+
+fn add_related(sheet: &mut Sheet, option: &Opt, compiler: &'static Compiler, gpu: Option<&Gpu>) {
+    let rules = option.rules();
+    let served = goals_served_by(option, gpu, compiler);
+    let goal =
+        |(goal, value): (&Goal, Value)| format!("{}: {}", goal.title.to_lowercase(), value.label());
+    sheet.row("Try for", served.into_iter().map(goal).join("\n"));
     sheet.row("Needs", rules.needs.iter().join(", "));
     sheet.row("Yields to", rules.overridden_by.iter().join(", "));
     sheet.row("Successor", rules.replaced_by.iter().join(""));
-    sheet.row("Releases", releases(option, own, compiler));
-    if let Some(applies) = rules.applies.as_ref().filter(|_| gpu.is_none()) {
+    let twins = catalog().options.iter().filter(|other| {
+        other.rules().prefer.as_ref() == Some(option.id()) && compiler.facts(other).is_some()
+    });
+    sheet.folded_row("Same job", twins.map(Opt::id).join(", "));
+}
+
+/// Where else it exists is news only to someone who may not be able to use it.
+fn add_availability(sheet: &mut Sheet, option: &Opt, compiler: &Compiler, gpu: Option<&Gpu>) {
+    let own = compiler.facts(option);
+    let releases = releases(option, own, compiler);
+    match own {
+        Some(facts) if !facts.assumed && !facts.asserts_only => {
+            sheet.folded_row("Releases", releases)
+        }
+        _ => sheet.row("Releases", releases),
+    }
+    let applies = option.rules().applies.as_ref();
+    if let Some(applies) = applies.filter(|rule| gpu.is_none() && !rule.is_every_amdgcn_gpu()) {
         sheet.row("GPUs", &applies.reason);
     }
-    add_reference(&mut sheet, option, facts);
-    sheet
 }
 
 fn add_reference(sheet: &mut Sheet, option: &Opt, facts: &Facts) {

@@ -28,6 +28,21 @@ pub fn goals(
         .collect()
 }
 
+/// The goals for which `option` is suggested, each with the value to try.
+pub fn goals_served_by(
+    option: &Opt,
+    gpu: Option<&Gpu>,
+    compiler: &'static Compiler,
+) -> Vec<(&'static Goal, Value)> {
+    let mentions_it = |goal: &&Goal| goal.steps.iter().any(|step| step.option == *option.id());
+    let with_value = |goal| {
+        let mut all = suggestions(goal, gpu, compiler).into_iter();
+        Some((goal, all.find(|one| one.option == option)?.value))
+    };
+    let goals = catalog().goals.iter();
+    goals.filter(mentions_it).filter_map(with_value).collect()
+}
+
 /// What to try first comes first. With no `gpu`, what helps only some GPUs is included.
 pub fn suggestions(
     goal: &'static Goal,

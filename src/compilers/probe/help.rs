@@ -101,6 +101,8 @@ pub fn kind_named(name: &str) -> Option<Kind> {
 impl Printed<'_> {
     pub fn default(&self, kind: &Kind) -> Initial {
         match (kind, self.value) {
+            // It starts as none of the choices that can be given.
+            (_, "*unknown option value*") => Initial::Unset,
             (_, value) if value.starts_with('*') => Initial::Unknown,
             (Kind::Switch, value) => Initial::Is((value == "1").to_string()),
             // Such a number or string is read only when it is given.
@@ -132,5 +134,13 @@ mod tests {
         assert_eq!(read(1), (Initial::Is("0.7".into()), Kind::Float));
         assert_eq!(read(2), (Initial::Is("true".into()), Kind::Switch));
         assert_eq!(listed[1].help, "A - B");
+    }
+
+    #[test]
+    fn an_enum_that_starts_as_none_of_its_choices_is_unset() {
+        let values = "  --shape = *unknown option value*\n  --file = *cannot print option value*\n";
+        let (printed, kind) = (printed(values), Kind::Choice(vec!["round".into()]));
+        assert_eq!(printed["shape"].default(&kind), Initial::Unset);
+        assert_eq!(printed["file"].default(&Kind::Text), Initial::Unknown);
     }
 }
