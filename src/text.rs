@@ -74,6 +74,17 @@ pub fn ellipsize(text: &str, width: usize) -> String {
 /// The widest that a column of a table gets, so that a rare long cell does not widen every row.
 pub const MAX_COLUMN_WIDTH: usize = 48;
 
+/// `name` cut in its middle, because the instances of a template differ at the end of their names.
+pub fn ellipsize_middle(name: &str, width: usize) -> String {
+    let length = name.chars().count();
+    if length <= width {
+        return name.to_owned();
+    }
+    let head = width / 2;
+    let tail = name.chars().skip(length - (width - head).saturating_sub(1));
+    name.chars().take(head).chain(['…']).chain(tail).collect()
+}
+
 /// Rows of cells as lines with their columns aligned.
 pub fn align(rows: &[Vec<impl AsRef<str>>]) -> Vec<String> {
     align_within(rows, MAX_COLUMN_WIDTH)

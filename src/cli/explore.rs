@@ -1,6 +1,7 @@
 //! `gpuflags` with no subcommand.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
 use itertools::Itertools;
@@ -10,11 +11,12 @@ use super::arguments::Shared;
 use super::output::{print, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Vendor, catalog};
-use crate::compilers;
-use crate::profile::{Edit, Profile};
-use crate::selection::{Severity, judge};
+use crate::measure::USUAL_LIMIT;
+use crate::profile::Edit;
+use crate::selection::{Severity, Target, judge};
 use crate::settings::Settings;
-use crate::tui::{self, Ending, KernelPane, Launch, Mouse, State, Tone};
+use crate::tui::{self, BuildOptions, Ending, Kernels, Launch, Mouse, State, Tone};
+use crate::{binary_file, compilers};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Explorer options")]
@@ -26,11 +28,29 @@ pub struct Arguments {
     /// Leave the mouse to the terminal, so that dragging selects text
     #[arg(long)]
     no_mouse: bool,
-    /// Show what the selection does to this kernel
-    #[arg(long, value_name = "FILE")]
+    #[command(flatten)]
+    kernel: KernelArguments,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[group(skip)]
+#[command(group = clap::ArgGroup::new("kernels").multiple(true))]
+struct KernelArguments {
+    /// List the kernels of this source file or built binary, and show what the selection does to one
+    #[arg(long, value_name = "FILE", group = "kernels")]
     kernel: Option<PathBuf>,
+    /// Compile as this compile_commands.json does; the folder that holds it works too
+    #[arg(long, value_name = "PATH", group = "kernels")]
+    db: Option<PathBuf>,
+    /// Only the kernels whose demangled name or symbol contains this
+    #[arg(long, value_name = "TEXT", requires = "kernels")]
+    name: Option<String>,
+    /// Stop a compile that takes longer than this
+    #[arg(long, value_name = "SECONDS", requires = "kernels")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    timeout: Option<u64>,
     /// More arguments for compiling the kernel
-    #[arg(last = true, value_name = "ARGUMENTS", requires = "kernel")]
+    #[arg(last = true, value_name = "ARGUMENTS", requires = "kernels")]
     extra: Vec<String>,
 }
 
@@ -69,107 +89,124 @@ pub fn run(shared: Shared, arguments: Arguments) -> Result<Outcome> {
 }
 
 /// No program is run here, so that the first frame never waits for a probe.
-fn launch(
-    shared: Shared,
-    Arguments {
-        query,
-        no_mouse,
-        kernel,
-        extra,
-    }: Arguments,
-) -> Result<Launch> {
-    let settings = Settings::load();
-    let (releases, programs): (Vec<_>, Vec<_>) = shared
-        .compilers
-        .iter()
-        .cloned()
-        .partition(|name| catalog().release(name).is_some());
-    for name in programs
-        .iter()
-        .filter(|name| !settings.as_ref().is_ok_and(|s| s.added.contains_key(*name)))
-    {
-        compilers::locate(name)?;
+fn launch(shared: Shared, arguments: Arguments) -> Result<Launch> {
+    let (context, programs) = context_without_probing(shared)?;
+    let targets = context.named_targets()?;
+    let mut state = stored_state(&context, &targets);
+    apply_shared_options(&mut state, &context, &targets);
+    state.query = arguments.query.unwrap_or_default().into();
+    state.kernels = arguments.kernel.open()?;
+    Ok(Launch {
+        changes: target_id_settings(targets, &state)?,
+        state,
+        profile: context.profile_path().ok(),
+        compilers: programs,
+        mouse: match arguments.no_mouse {
+            true => Mouse::LeftToTerminal,
+            false => Mouse::Captured,
+        },
+    })
+}
+
+/// The context has the releases that `--compiler` names. The programs that it names are only
+/// checked to exist, and returned for the explorer to probe.
+fn context_without_probing(shared: Shared) -> Result<(Context, Vec<String>)> {
+    let added = Settings::load().unwrap_or_default().added;
+    let (mut releases, mut programs) = (Vec::new(), Vec::new());
+    for name in &shared.compilers {
+        match catalog().release(name) {
+            Some(release) => releases.push(release),
+            None if added.contains_key(name) => programs.push(name.clone()),
+            None => programs.push(compilers::locate(name).map(|_| name.clone())?),
+        }
     }
-    let releases = releases.iter().filter_map(|name| catalog().release(name));
-    let mut context = Context::with_compilers(shared, releases.collect());
+    let mut context = Context::with_compilers(shared, releases);
     // Only a GPU that the catalog lacks has to wait for the compiler that knows it.
     if context.named_targets().is_err() {
         context = Context::new(context.shared)?;
     }
-    let (targets, profile) = (context.named_targets()?, context.profile());
+    Ok((context, programs))
+}
 
-    let mut state = State::new(
-        profile
-            .as_ref()
-            .map_or_else(|_| Profile::default(), Profile::clone),
+/// From the profile and the settings. If one cannot be read, the explorer says so and starts anyway.
+fn stored_state(context: &Context, targets: &[Target]) -> State {
+    let (profile, settings) = (context.profile(), Settings::load());
+    let error = profile.as_ref().err().or(settings.as_ref().err());
+    let error = error.map(|error| format!("{error:#}"));
+    let (mut state, settings) = (
+        State::new(profile.unwrap_or_default()),
+        settings.unwrap_or_default(),
     );
-    if let Some(error) = profile.as_ref().err().or(settings.as_ref().err()) {
-        state.say(Tone::Bad, format!("{error:#}"));
+    let problem = state.profile.problems.first().map(|p| p.message.clone());
+    if let Some(text) = problem.or(error) {
+        state.say(Tone::Bad, text);
     }
-    if let Some(problem) = state.profile.problems.first() {
-        state.say(Tone::Bad, problem.message.clone());
-    }
-    let settings = settings.unwrap_or_default();
-    state.loading.extend(Vendor::VARIANTS);
-    context
-        .compilers
-        .iter()
-        .for_each(|compiler| state.use_compiler(compiler));
-
     let named = targets.first().map(|target| target.gpu);
     state.gpu = named.or_else(|| context.explorer_gpu(&state.profile));
     if let Some((gpu, product)) = state.gpu.zip(settings.product) {
         state.note_product(gpu, &product);
     }
-    for (target, typed) in targets.iter().cartesian_product(&context.shared.gpus) {
-        for name in typed.split([',', ';', ':']) {
-            state.note_product(target.gpu, name);
-        }
+    state.remembered_formats = settings.formats;
+    state
+}
+
+fn apply_shared_options(state: &mut State, context: &Context, targets: &[Target]) {
+    let shared = &context.shared;
+    state.loading.extend(Vendor::VARIANTS);
+    for compiler in &context.compilers {
+        state.use_compiler(compiler);
+        state.chosen_compilers.insert(compiler.vendor());
     }
     state.companions = targets.iter().map(|target| target.gpu).collect();
-    state.formats = settings.formats;
-    state.formats.extend(
-        Vendor::VARIANTS
-            .iter()
-            .copied()
-            .cartesian_product(context.shared.format),
-    );
-    state.style = context.shared.style();
-    state.query = query.unwrap_or_default().into();
-    if let Some(path) = kernel {
-        path.metadata()
-            .with_context(|| format!("cannot read {}", path.display()))?;
-        state.kernel = Some(KernelPane::new(path, extra));
+    let names = shared
+        .gpus
+        .iter()
+        .flat_map(|list| list.split([',', ';', ':']));
+    for (name, target) in names.cartesian_product(targets) {
+        state.note_product(target.gpu, name);
     }
+    for &vendor in Vendor::VARIANTS {
+        state
+            .formats
+            .extend(shared.format.map(|format| (vendor, format)));
+    }
+    state.style = shared.style();
+}
 
-    let mut changes = Vec::new();
-    for target in targets {
-        let findings = judge(
-            &target.selection,
-            Some(target.gpu),
-            state.compiler(target.gpu.vendor()),
-        )
-        .findings;
-        ensure!(
-            !findings.iter().any(|finding| finding.is_error()),
-            "{}",
-            findings.iter().format("; ")
-        );
-        changes.extend(target.selection.into_iter().map(|(option, value)| Edit {
-            gpu: target.gpu,
+/// Such as the `xnack+` of `--gpu gfx90a:xnack+`, which becomes a value like any other.
+fn target_id_settings(targets: Vec<Target>, state: &State) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for Target { gpu, selection } in targets {
+        let findings = judge(&selection, Some(gpu), state.compiler(gpu.vendor())).findings;
+        let has_error = findings.iter().any(|finding| finding.is_error());
+        ensure!(!has_error, "{}", findings.iter().format("; "));
+        edits.extend(selection.into_iter().map(|(option, value)| Edit {
+            gpu,
             option,
             value: Some(value),
         }));
     }
-    Ok(Launch {
-        state,
-        profile: context.profile_path().ok(),
-        compilers: programs,
-        changes,
-        mouse: if no_mouse {
-            Mouse::LeftToTerminal
-        } else {
-            Mouse::Captured
-        },
-    })
+    Ok(edits)
+}
+
+impl KernelArguments {
+    /// Checks that the files exist. The explorer reads them once it is on screen.
+    fn open(self) -> Result<Kernels> {
+        if let Some(path) = &self.db {
+            path.metadata()
+                .with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        let build = BuildOptions {
+            database: self.db,
+            extra: self.extra,
+            timeout: self.timeout.map_or(USUAL_LIMIT, Duration::from_secs),
+        };
+        let mut kernels = Kernels::new(build, self.name);
+        match self.kernel {
+            Some(path) if binary_file::is_binary(&path)? => kernels.open_binary(path),
+            Some(path) => kernels.open_source(path),
+            None => {}
+        }
+        Ok(kernels)
+    }
 }

@@ -22,6 +22,6 @@ pub use figure::Figure;
 pub use kernel::{Caveat, Kernel};
 pub use mix::{InstructionKind, Mix};
 pub use names::short_names;
-pub use ranking::{Summary, sort_worst_first, summarise};
+pub use ranking::{CONCERNS, Summary, sort_worst_first, summarise};
 
 pub const STATIC_FIGURES: &str = "These are the compiler's static figures, not run times.";

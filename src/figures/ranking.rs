@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Figure, Kernel};
 
 /// What makes a kernel worse than another, weightiest first. Each kernel has one vendor's figures.
-const CONCERNS: [Figure; 10] = [
+pub const CONCERNS: [Figure; 10] = [
     Figure::VgprSpills,
     Figure::SpillBytes,
     Figure::ScratchBytes,

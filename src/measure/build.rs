@@ -11,6 +11,7 @@ use super::runner::Runner;
 use crate::catalog::{Compiler, Gpu, Origin, Tool, Vendor, catalog};
 use crate::compilers::first_installed;
 use crate::compilers::run::Cancel;
+use crate::export::Format;
 use crate::fault::Fault;
 use crate::figures::Trial;
 use crate::invocation::Language;
@@ -81,6 +82,15 @@ impl Build {
             extra: Vec::new(),
             limit: USUAL_LIMIT,
         }
+    }
+
+    /// The format of the command that is measured.
+    pub fn format(&self) -> Result<Format> {
+        let (input, compiler) = (Input::of(&self.kernel)?, self.compiler);
+        let format = compiler
+            .program()
+            .and_then(|program| input.format(program.tool));
+        format.with_context(|| format!("{compiler} does not compile {input}"))
     }
 
     /// Compiles with and without `selection`.

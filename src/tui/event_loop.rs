@@ -11,14 +11,14 @@ use crossterm::event::Event as Input;
 use itertools::Itertools;
 
 use super::app::App;
+use super::kernel_jobs::KernelJobs;
 use super::keys::{ABORT, Key};
-use super::messages::{Effect, Message};
+use super::messages::Effect;
 use super::saver::{self, SaveJob};
-use super::state::{CompileJob, State, Tone};
+use super::state::{State, Tone};
 use super::terminal::{Mouse, Screen};
 use super::workers::{Event, Workers};
 use crate::clipboard;
-use crate::compilers::run::Cancel;
 use crate::export::{Export, Style};
 use crate::profile::Edit;
 
@@ -50,9 +50,7 @@ struct EventLoop {
     /// Input that arrived while the loop was waiting for a probe or a save.
     postponed: VecDeque<Input>,
     saver: Sender<SaveJob>,
-    /// The newest compile, whether or not it has finished.
-    measuring: Option<(CompileJob, Cancel)>,
-    sweeping: Cancel,
+    kernel_jobs: KernelJobs,
 }
 
 /// Runs the explorer, and returns its last state.
@@ -65,21 +63,20 @@ pub fn explore(launch: Launch) -> Result<(Ending, State)> {
         app: App::new(launch.state),
         screen,
         saver: saver::start(launch.profile, sender.clone()),
+        kernel_jobs: KernelJobs::new(Workers::new(sender.clone())),
         workers: Workers::new(sender),
         events,
         postponed: VecDeque::new(),
-        measuring: None,
-        sweeping: Cancel::default(),
     };
     event_loop.screen.draw(&mut event_loop.app)?;
 
     let (state, workers) = (&mut event_loop.app.state, &event_loop.workers);
     workers.listen()?;
     workers.find_compilers(launch.compilers, state.compilers_to_find());
-    let _watcher = match &state.kernel {
-        Some(kernel) => Some(workers.watch(&kernel.path)?),
-        None => None,
-    };
+    event_loop.kernel_jobs.read_binary(state);
+    if state.kernels.file_name().is_none() {
+        event_loop.kernel_jobs.list_sources(state);
+    }
     state.change(launch.changes);
     let ending = event_loop.run()?;
     Ok((ending, event_loop.app.state))
@@ -93,7 +90,7 @@ impl EventLoop {
                     return Ok(ending);
                 }
             }
-            self.keep_measuring();
+            self.kernel_jobs.keep_measuring(&mut self.app.state);
             let event = self.next_event()?;
             self.handle(event)?;
         }
@@ -116,9 +113,16 @@ impl EventLoop {
             Event::Input(input) => self.app.handle(input),
             Event::Message(message) => self.app.receive(message),
             Event::FromJob(cancel, _) if cancel.is_cancelled() => {}
-            Event::FromJob(_, message) => self.app.receive(message),
+            Event::FromJob(_, message) => {
+                self.kernel_jobs.observe(&message);
+                self.app.receive(message);
+            }
             Event::Save(event) => self.app.state.follow_save(event),
-            Event::KernelChanged => self.stop_measuring(),
+            Event::SourceChanged => {
+                self.kernel_jobs.stop_measuring();
+                self.app.state.note_changed_files();
+            }
+            Event::BinaryChanged => self.kernel_jobs.read_binary(&self.app.state),
             Event::Stop => self.screen.stop()?,
             Event::Continue => self.screen.reclaim()?,
             Event::InputLost => self.app.state.queue(Effect::Abort),
@@ -141,8 +145,9 @@ impl EventLoop {
             Effect::CopyLinkCommand => self.copy(|export, style| Ok(export.link_text(style)?)),
             Effect::ListCompilers => self.workers.list_compilers(),
             Effect::LoadCompiler(name) => self.workers.load_compiler(name),
-            Effect::StartSweep => self.start_sweep(),
-            Effect::StopSweep => self.sweeping.cancel(),
+            Effect::ListSources => self.kernel_jobs.list_sources(&mut self.app.state),
+            Effect::StartSweep => self.kernel_jobs.start_sweep(&mut self.app.state),
+            Effect::StopSweep => self.kernel_jobs.stop_sweep(),
             Effect::Redraw => self.screen.reclaim()?,
             Effect::Suspend => self.suspend(),
             Effect::Quit => return Ok(Break(self.quit()?)),
@@ -207,39 +212,11 @@ impl EventLoop {
         }
     }
 
-    fn start_sweep(&mut self) {
-        self.sweeping.cancel();
-        match self.app.state.compile_job() {
-            Some(job) => self.sweeping = self.workers.sweep(job),
-            None => {
-                let reason = "the compiler is still being probed".into();
-                self.app.receive(Message::Swept(Err(reason)));
-            }
-        }
-    }
-
-    /// Starts a compile whenever what would be compiled has changed, and cancels the older one.
-    fn keep_measuring(&mut self) {
-        let Some(job) = self.app.state.compile_job() else {
-            return;
-        };
-        if self.measuring.as_ref().is_none_or(|(old, _)| *old != job) {
-            self.stop_measuring();
-            self.measuring = Some((job.clone(), self.workers.measure(job)));
-            self.app.state.mark_figures_stale();
-        }
-    }
-
-    fn stop_measuring(&mut self) {
-        if let Some((_, cancel)) = self.measuring.take() {
-            cancel.cancel();
-        }
-    }
-
     /// Breaks if the user aborts meanwhile. Other input is handled afterwards, in order.
     fn wait_for_compiler(&mut self) -> Result<ControlFlow<()>> {
         let deadline = Instant::now() + PROBE_WAIT;
-        while self.app.state.is_loading() {
+        while self.app.state.is_command_provisional() {
+            self.kernel_jobs.keep_measuring(&mut self.app.state);
             let time_left = deadline.saturating_duration_since(Instant::now());
             match self.events.recv_timeout(time_left) {
                 Ok(Event::Input(input)) if is_abort(&input) => return Ok(Break(())),

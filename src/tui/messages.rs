@@ -7,11 +7,13 @@ use tui_input::InputRequest;
 
 use super::keys::Shortcut;
 use super::overlays::Overlay;
+use super::source_files::SourceCandidate;
+use super::state::{Measurement, Setup};
 use super::widgets::Motion;
 use crate::catalog::{Compiler, Gpu, Vendor};
 use crate::compilers::Choice;
 use crate::export::Format;
-use crate::figures::Trial;
+use crate::figures::Binary;
 use crate::profile::Edit;
 use crate::tune::Sweep;
 
@@ -48,6 +50,8 @@ pub enum Effect {
     CopyLinkCommand,
     ListCompilers,
     LoadCompiler(String),
+    /// Those of the database, for the picked kernel.
+    ListSources,
     StartSweep,
     StopSweep,
     Redraw,
@@ -74,11 +78,17 @@ pub enum Message {
     /// The compiler to start with has been probed.
     CompilerFound {
         compiler: &'static Compiler,
+        /// It was given with `--compiler`.
+        is_named: bool,
         announcement: Option<String>,
     },
     /// The compiler that the user picked has been probed.
     CompilerLoaded(&'static Compiler),
-    Measured(Result<(&'static Compiler, Box<Trial>), String>),
+    BinaryRead(Result<Box<Binary>, String>),
+    SourcesListed(Vec<SourceCandidate>),
+    /// A compile is starting, and this is how.
+    SetUp(Setup),
+    Measured(Result<Measurement, String>),
     SweepProgress {
         done: usize,
         total: usize,

@@ -2,19 +2,22 @@
 
 mod app;
 mod event_loop;
+mod kernel_jobs;
 mod keys;
 mod messages;
 mod overlays;
 mod panes;
 mod saver;
+mod source_files;
 mod state;
 mod terminal;
 #[cfg(test)]
 mod tests;
 mod views;
+mod watcher;
 mod widgets;
 mod workers;
 
 pub use event_loop::{Ending, Launch, explore};
-pub use state::{KernelPane, State, Tone};
+pub use state::{BuildOptions, Kernels, State, Tone};
 pub use terminal::Mouse;

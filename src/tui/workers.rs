@@ -1,19 +1,22 @@
 //! The threads behind the screen. Each sends what it learns to the event loop.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use crossterm::event::{Event as Input, MouseEventKind};
-use notify::{RecursiveMode, Watcher};
 
 use super::messages::Message;
 use super::saver::SaveEvent;
-use super::state::CompileJob;
+use super::source_files;
+use super::state::{CompileJob, Measurement, Setup};
+use super::watcher::Watcher;
+use crate::binary_file;
 use crate::catalog::{Compiler, Vendor};
 use crate::compilers::run::Cancel;
 use crate::compilers::{self, announcement};
+use crate::figures::Kernel;
 use crate::measure::Build;
 use crate::settings::Settings;
 use crate::tune::{Candidates, sweep};
@@ -25,7 +28,9 @@ pub enum Event {
     /// To be dropped if the job has been cancelled since it sent this.
     FromJob(Cancel, Message),
     Save(SaveEvent),
-    KernelChanged,
+    /// The source file or one of its headers.
+    SourceChanged,
+    BinaryChanged,
     Stop,
     Continue,
     InputLost,
@@ -96,8 +101,9 @@ impl Workers {
         named: Vec<String>,
         mut wanted: Vec<(Vendor, Option<&'static Compiler>)>,
     ) {
-        let found = |compiler| Message::CompilerFound {
+        let found = |compiler, is_named| Message::CompilerFound {
             compiler,
+            is_named,
             announcement: announcement(compiler, None),
         };
         self.spawn(move |workers| {
@@ -106,12 +112,12 @@ impl Workers {
                 if let Ok(compiler) = compiler {
                     wanted.retain(|(vendor, _)| *vendor != compiler.vendor());
                 }
-                workers.report(compiler.map(found));
+                workers.report(compiler.map(|compiler| found(compiler, true)));
             }
             for (vendor, pinned) in wanted {
                 // The header names the compiler, so the reason for choosing it is not announced.
                 let (compiler, _) = compilers::usual(vendor, pinned);
-                workers.report(Ok(found(compiler)));
+                workers.report(Ok(found(compiler, false)));
             }
         });
     }
@@ -129,13 +135,42 @@ impl Workers {
         });
     }
 
+    pub fn read_binary(&self, path: PathBuf) -> Cancel {
+        self.spawn_job(move |_, _| {
+            let binary = binary_file::read(&path).map_err(|error| format!("{error:#}"));
+            Message::BinaryRead(binary.and_then(|binary| {
+                if binary.kernels.is_empty() {
+                    return Err(format!("{} {}", path.display(), binary.why_empty()));
+                }
+                Ok(Box::new(binary))
+            }))
+        })
+    }
+
+    /// Lists the database's files, the likeliest to hold `kernel` first.
+    pub fn list_sources(&self, database: PathBuf, kernel: Option<Kernel>) -> Cancel {
+        self.spawn_job(move |_, cancel| match source_files::list(&database) {
+            Ok(mut candidates) => {
+                if let Some(kernel) = kernel {
+                    source_files::rank(&mut candidates, &kernel, cancel);
+                }
+                Message::SourcesListed(candidates)
+            }
+            Err(error) => Message::Failed(format!("{error:#}")),
+        })
+    }
+
     pub fn measure(&self, job: CompileJob) -> Cancel {
-        self.spawn_job(move |_, cancel| {
-            let measured = build_of(&job).and_then(|build| {
-                let trial = build.trial(&job.selection, cancel)?;
-                Ok((build.compiler, Box::new(trial)))
-            });
-            Message::Measured(measured.map_err(|error| format!("{error:#}")))
+        self.spawn_job(move |workers, cancel| {
+            let measure = || {
+                let build = build_of(&job)?;
+                let (compiler, format) = (build.compiler, build.format()?);
+                let setup = Message::SetUp(Setup { compiler, format });
+                workers.send(Event::FromJob(cancel.clone(), setup));
+                let trial = Box::new(build.trial(&job.selection, cancel)?);
+                anyhow::Ok(Measurement { trial, compiler })
+            };
+            Message::Measured(measure().map_err(|error| format!("{error:#}")))
         })
     }
 
@@ -152,21 +187,10 @@ impl Workers {
         })
     }
 
-    /// Watches the kernel's folder until the result is dropped, because editors save by replacing
-    /// the file.
-    pub fn watch(&self, kernel: &Path) -> Result<impl Watcher + use<>> {
-        let (workers, kernel) = (self.clone(), kernel.canonicalize()?);
-        let folder = kernel.parent().context("the kernel is in no folder")?;
-        let folder = folder.to_owned();
-        let mut watcher =
-            notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                if event.is_ok_and(|event| !event.kind.is_access() && event.paths.contains(&kernel))
-                {
-                    workers.send(Event::KernelChanged);
-                }
-            })?;
-        watcher.watch(&folder, RecursiveMode::NonRecursive)?;
-        Ok(watcher)
+    /// The watcher sends `event` whenever one of its files changes.
+    pub fn watcher(&self, event: fn() -> Event) -> Watcher {
+        let workers = self.clone();
+        Watcher::start(move || workers.send(event()))
     }
 }
 
@@ -178,6 +202,7 @@ fn is_mouse_motion(input: &Input) -> bool {
 
 fn build_of(job: &CompileJob) -> Result<Build> {
     let mut build = Build::nearest(&job.path, job.gpu, job.compiler)?;
-    build.extra = job.extra.clone();
+    build.extra = job.options.extra.clone();
+    build.limit = job.options.timeout;
     Ok(build)
 }

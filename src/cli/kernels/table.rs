@@ -6,7 +6,7 @@ use itertools::Itertools;
 use crate::cli::output;
 use crate::describe::PARTIAL;
 use crate::figures::{Figure, Kernel};
-use crate::text::ellipsize;
+use crate::text::{ellipsize, ellipsize_middle};
 
 /// Columns are dropped until the names have this much room.
 const NAME_WIDTH: usize = 36;
@@ -77,7 +77,7 @@ pub fn print(rows: &[Row], by: Option<Figure>, width: Option<usize>) -> Result<(
                 _ => format!("{:<width$} ", cell(column)),
             });
         ellipsize(
-            &cells.chain([without_middle(name, name_width)]).join(""),
+            &cells.chain([ellipsize_middle(name, name_width)]).join(""),
             width,
         )
     };
@@ -141,17 +141,6 @@ fn fit(mut columns: Vec<Placed>, room: usize) -> Vec<Placed> {
 
 fn total_width(columns: &[Placed]) -> usize {
     columns.iter().map(|placed| placed.width + 1).sum()
-}
-
-/// Instances of a template differ at the end of their names, so the cut is made before that.
-fn without_middle(name: &str, width: usize) -> String {
-    let length = name.chars().count();
-    if length <= width {
-        return name.to_owned();
-    }
-    let head = width / 2;
-    let tail = name.chars().skip(length - (width - head).saturating_sub(1));
-    name.chars().take(head).chain(['…']).chain(tail).collect()
 }
 
 impl Column {

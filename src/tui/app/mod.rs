@@ -31,9 +31,11 @@ pub struct App {
 impl App {
     pub fn new(mut state: State) -> Self {
         state.search(Placement::BestHit);
+        let views = views::all();
+        let first = views.iter().position(|view| view.opens_first(&state));
         Self {
-            views: views::all(),
-            current: 0,
+            views,
+            current: first.unwrap_or(0),
             overlay: None,
             detail: DetailPane::default(),
             buttons: Buttons::default(),
@@ -51,8 +53,12 @@ impl App {
     }
 
     pub fn receive(&mut self, message: Message) {
+        let opens_picker = matches!(
+            message,
+            Message::CompilersListed(_) | Message::SourcesListed(_)
+        );
         // A list that arrives late must not replace what the user has opened since.
-        if self.overlay.is_some() && matches!(message, Message::CompilersListed(_)) {
+        if self.overlay.is_some() && opens_picker {
             return;
         }
         self.state.receive(message);

@@ -1,6 +1,7 @@
 //! What opens over a view: a picker, the value editor or a page. Each owns its keys and its drawing.
 
 pub mod editor;
+pub mod kernel_page;
 pub mod page;
 pub mod pages;
 pub mod picker;

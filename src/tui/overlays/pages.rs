@@ -1,6 +1,6 @@
-//! The text of each page: details, findings, a comparison, a diff.
+//! The text of each page: details, findings and a comparison.
 
-use itertools::{Itertools, chain};
+use itertools::chain;
 use ratatui::text::Line;
 
 use super::page::Page;
@@ -43,7 +43,7 @@ pub fn findings<'a>(
     paragraphs(title, commands.chain(findings).collect())
 }
 
-fn paragraphs(title: &str, paragraphs: Vec<Notice>) -> Page {
+pub fn paragraphs(title: &str, paragraphs: Vec<Notice>) -> Page {
     Page::new(title, move |width| {
         let lines = |notice: &Notice| {
             let text = wrapped(&notice.text, width, theme::of(notice.tone));
@@ -80,35 +80,4 @@ pub fn release_comparison(state: &State, gpu: &'static Gpu, new: &'static Compil
         [Notice::new(Tone::Plain, changes)],
     );
     paragraphs(&format!("From {old} to {new}"), notices.collect())
-}
-
-pub fn show_diff(state: &mut State) {
-    if state.require_gpu(None).is_none() {
-        return;
-    }
-    let kernel = state.kernel.as_ref();
-    match kernel.and_then(|kernel| kernel.trial.as_ref()) {
-        None => state.say(Tone::Plain, "the kernel has not been compiled yet"),
-        Some(Err(error)) => {
-            let error = Notice::new(Tone::Bad, error);
-            state.open(paragraphs("The compile failed", vec![error]));
-        }
-        Some(Ok((_, trial))) if trial.is_identical() => {
-            state.say(Tone::Plain, "the code is identical")
-        }
-        Some(Ok((_, trial))) => {
-            let lines = trial.diff().lines().map(diff_line).collect_vec();
-            let title = "Assembly: baseline against selected";
-            state.open(Page::new(title, move |_| lines.clone()));
-        }
-    }
-}
-
-fn diff_line(line: &str) -> Line<'static> {
-    let tone = match line.bytes().next() {
-        Some(b'+') => Tone::Good,
-        Some(b'-') => Tone::Bad,
-        _ => Tone::Plain,
-    };
-    Line::styled(line.replace('\t', "  "), theme::of(tone))
 }

@@ -8,11 +8,14 @@ use super::picker::{Picker, PickerRow, matching};
 use crate::catalog::{Gpu, Opt, Set, Shipped, Topic, Vendor, catalog};
 use crate::compilers::Choice;
 use crate::export::Format;
+use crate::figures::Figure;
 use crate::search::{Item, Query};
 use crate::selection::Value;
+use crate::text::ellipsize_middle;
 use crate::tui::keys::{Key, Shortcut};
 use crate::tui::messages::{Action, Effect, Request};
-use crate::tui::state::{Filter, State, Tone};
+use crate::tui::source_files::SourceCandidate;
+use crate::tui::state::{Filter, State, Tone, file_name};
 
 pub fn menu(state: &State, shortcuts: Vec<Shortcut>) -> Picker {
     let row = |shortcut: Shortcut| {
@@ -197,4 +200,34 @@ pub fn choose_list_items(state: &mut State, option: &'static Opt) {
         matching(typed, &choices.iter().map(row).collect_vec())
     };
     state.open(Picker::with_source(option.name(), state, rows).staying_open());
+}
+
+pub fn choose_kernel_order(state: &mut State) {
+    let row = |by: Option<Figure>| {
+        let label = by.map_or("worst first".into(), |figure| figure.to_string());
+        PickerRow::new(label, move |state| state.sort_kernels(by))
+            .current_if(by == state.kernels.sort_by)
+    };
+    let usual = row(None).detail("by spills, then scratch, occupancy and registers");
+    let figures = state.kernels.list.used_figures.iter().sorted();
+    let rows = chain([usual], figures.map(|&figure| row(Some(figure))));
+    state.open(Picker::new("Sort the kernels by", state, rows));
+}
+
+/// `candidates` are the database's files, the likeliest for the picked kernel first.
+pub fn choose_source(state: &mut State, candidates: Vec<SourceCandidate>) {
+    let row = |SourceCandidate { path, evidence, .. }| {
+        let folder = path.parent().map(|folder| folder.display().to_string());
+        let detail = chain(evidence.map(|why| why.to_string()), folder).join(" · ");
+        PickerRow::new(file_name(&path), move |state| {
+            state.choose_source(path.clone())
+        })
+        .detail(detail)
+    };
+    let title = match state.kernels.binary.as_ref().and(state.kernels.picked()) {
+        Some(row) => format!("Which file has {}?", ellipsize_middle(&row.short_name, 50)),
+        None => "Choose a source file".into(),
+    };
+    state.status = None;
+    state.open(Picker::new(title, state, candidates.into_iter().map(row)));
 }

@@ -1,90 +1,235 @@
-//! The figures of the kernel given with `--kernel`.
+//! The figures of the picked kernel, under the options.
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
-use crate::figures::{Change, KernelChanges, STATIC_FIGURES, Trial};
+use super::gauges::Gauges;
+use crate::figures::occupancy::{Capacity, LARGEST_BLOCK};
+use crate::figures::{Figure, Kernel, KernelChanges, STATIC_FIGURES};
 use crate::selection::Severity;
-use crate::tui::state::{KernelPane, Notice, State, SweepState, Tone};
+use crate::text::{counted, ellipsize, ellipsize_middle};
+use crate::tui::state::{Measurement, Notice, SourceFile, State, SweepState, Tone, file_name};
 use crate::tui::widgets::{clipped, draw_lines, draw_rule, height_of, notice_lines, padded, theme};
 
 /// Returns what is left of `area`, which is all of it if there is no kernel.
 pub fn draw_at_bottom(frame: &mut Frame, area: Rect, state: &State) -> Rect {
-    let Some(kernel) = &state.kernel else {
+    if state.kernels.source.is_none() && state.kernels.picked().is_none() {
         return area;
-    };
-    let (width, most) = (padded(area).width, usize::from(area.height / 3));
-    let lines = match &kernel.trial {
-        _ if state.gpu.is_none() => {
-            let invitation = "Choose a GPU with ^T to compile it.";
-            vec![Line::styled(invitation, theme::FAINT)]
+    }
+    let (width, most) = (padded(area).width, usize::from(area.height / 4).max(4));
+    let mut lines = body(state, width, most);
+    if state
+        .kernels
+        .source
+        .as_ref()
+        .is_some_and(|file| file.is_stale)
+    {
+        for line in &mut lines {
+            line.style = theme::FAINT;
         }
-        None => Vec::new(),
-        Some(Err(error)) => {
-            let lines = notice_lines(&Notice::new(Tone::Bad, error), width);
-            clipped(lines, most, "… ^V shows it all")
-        }
-        Some(Ok((_, trial))) => trial_lines(trial, width, most),
-    };
+    }
     let [rest, rule, body] =
         area.layout(&Layout::vertical([Fill(1), Length(1), height_of(&lines)]));
-    draw_rule(frame, rule, &title(kernel));
+    draw_rule(frame, rule, &title(state, width.into()));
     draw_lines(frame, padded(body), lines);
     rest
 }
 
-fn title(kernel: &KernelPane) -> String {
-    let file = kernel.path.file_name().unwrap_or_default();
-    let mut parts = vec![file.display().to_string()];
-    if let Some(Ok((compiler, trial))) = &kernel.trial {
-        parts.push(compiler.to_string());
-        parts.push(match trial.is_identical() {
-            true => "the code is identical".into(),
-            false => "the code differs".into(),
-        });
+/// The kernel's name takes the room that the rest leaves.
+fn title(state: &State, width: usize) -> String {
+    let kernels = &state.kernels;
+    let mut parts = match &kernels.source {
+        Some(source) => vec![file_name(&source.path), progress(state, source)],
+        None => Vec::from_iter(
+            kernels
+                .file_name()
+                .map(|file| format!("as built in {file}")),
+        ),
+    };
+    if let Some(measurement) = kernels.measurement() {
+        parts.insert(1, file_name(measurement.compiler.name().as_ref()));
     }
-    match kernel.sweep {
-        SweepState::Running { done, total } => parts.push(format!("sweeping {done}/{total}")),
-        _ if kernel.is_stale => parts.push("compiling…".into()),
-        _ => {}
+    parts.retain(|part| !part.is_empty());
+    if let Some(row) = kernels.picked() {
+        let used: usize = parts.iter().map(|part| part.chars().count() + 3).sum();
+        let room = width.saturating_sub(used + 2).max(12);
+        parts.insert(0, ellipsize_middle(&row.short_name, room));
     }
     parts.join(" · ")
 }
 
-fn trial_lines(trial: &Trial, width: u16, most: usize) -> Vec<Line<'static>> {
-    let mut lines = Vec::new();
-    for KernelChanges { name, changes } in trial.rows() {
-        let mut line = Line::from(Span::styled(name, theme::STRONG));
-        for figure in changes.into_iter().map(figure) {
-            if line.width() + figure.width() > width.into() {
-                lines.push(std::mem::take(&mut line));
+fn progress(state: &State, source: &SourceFile) -> String {
+    if let SweepState::Running { done, total } = source.sweep {
+        return format!("sweeping {done}/{total}");
+    }
+    let text = match (state.kernels.measurement(), state.kernels.picked()) {
+        (Some(_), _) if source.is_stale => "out of date, compiling…",
+        (None, _) if source.is_stale => "compiling…",
+        (Some(Measurement { trial, .. }), Some(row)) => {
+            let [before, after] = [&trial.baseline, &trial.selected]
+                .map(|compiled| compiled.assembly_of(&row.kernel.name));
+            match (before == after, before.is_empty()) {
+                _ if trial.is_identical() => "the code is identical",
+                (true, false) => "its code is identical",
+                _ => "the code differs",
             }
-            line.extend(figure.spans);
         }
-        lines.push(line);
+        _ => "",
+    };
+    text.into()
+}
+
+fn body(state: &State, width: u16, most: usize) -> Vec<Line<'static>> {
+    let source = state.kernels.source.as_ref();
+    if let Some(Err(error)) = source.and_then(|source| source.measurement.as_ref()) {
+        let lines = notice_lines(&Notice::new(Tone::Bad, error), width);
+        return clipped(lines, most, "… ^V shows it all");
     }
-    for finding in &trial.selected.findings {
-        // The command pane already has the findings about single options.
-        if finding.option.is_none() && finding.severity > Severity::Note {
-            lines.extend(notice_lines(&Notice::new(Tone::Warning, finding), width));
+    if state.gpu.is_none() && source.is_some() {
+        let invitation = "Choose a GPU with ^T to compile it.";
+        return vec![Line::styled(invitation, theme::FAINT)];
+    }
+    let (mut lines, minor_figures) = match before_and_after(state) {
+        Some((before, after)) => {
+            let gauges = Gauges::new(before, after, state.gpu, width.into());
+            (gauges.main_lines(), gauges.other_lines())
         }
+        None => Default::default(),
+    };
+    // In a short pane, a notice matters more than the minor figures.
+    let room = most.saturating_sub(lines.len()).max(1);
+    let notices = notices(state);
+    let notices = notices.iter().map(|notice| one_line(notice, width));
+    let notices = clipped(notices.collect(), room, "… ^V shows more");
+    lines.extend(minor_figures.into_iter().take(room - notices.len()));
+    lines.extend(notices);
+    if !lines.is_empty() && lines.len() < most {
+        lines.push(Line::styled(STATIC_FIGURES, theme::FAINT));
     }
-    let room = most.saturating_sub(1).max(1);
-    let mut lines = clipped(lines, room, "… `gpuflags try` shows it all");
-    lines.push(Line::styled(STATIC_FIGURES, theme::FAINT));
     lines
 }
 
-fn figure(change: Change) -> Line<'static> {
-    let number = |figure: Option<u64>| figure.map_or("?".into(), |figure| figure.to_string());
-    let (before, after) = (number(change.before), number(change.after));
-    let value = match change.gain() {
-        _ if before == after => Span::raw(after),
-        Some(1..) => Span::styled(format!("{before} → {after}"), theme::of(Tone::Good).bold()),
-        _ => Span::styled(format!("{before} → {after}"), theme::of(Tone::Bad).bold()),
+/// Until its source has been compiled, a binary's kernel shows the figures that it was built with.
+fn before_and_after(state: &State) -> Option<(&Kernel, &Kernel)> {
+    let picked = &state.kernels.picked()?.kernel;
+    match state.kernels.measurement() {
+        Some(measurement) => measurement
+            .before(&picked.name)
+            .zip(measurement.after(&picked.name)),
+        None => state.kernels.binary.as_ref().map(|_| (picked, picked)),
+    }
+}
+
+fn one_line(notice: &Notice, width: u16) -> Line<'static> {
+    let first = notice.text.lines().next().unwrap_or_default();
+    let text = format!("{}{first}", theme::mark(notice.tone));
+    Line::styled(ellipsize(&text, width.into()), theme::of(notice.tone))
+}
+
+/// What the user should know beside the figures, the most pressing first.
+pub fn notices(state: &State) -> Vec<Notice> {
+    let kernels = &state.kernels;
+    let mut notices = Vec::new();
+    match (&kernels.source, &kernels.build.database) {
+        (None, None) => notices.push(Notice::new(
+            Tone::Warning,
+            "Options cannot change a built kernel. Start with --db to compile its source.",
+        )),
+        (None, Some(_)) => notices.push(Notice::new(
+            Tone::Warning,
+            "Options cannot change a built kernel. ^E in Kernels chooses its source.",
+        )),
+        (Some(source), _) => notices.extend(mismatches(state, source)),
+    }
+    if let Some(measurement) = kernels.measurement() {
+        notices.extend(about_kernels(state, measurement));
+        for finding in &measurement.trial.selected.findings {
+            // The command pane already has the findings about single options.
+            if finding.option.is_none() && finding.severity > Severity::Note {
+                notices.push(Notice::new(Tone::Warning, finding));
+            }
+        }
+    }
+    notices.extend(block_size_advice(state));
+    notices
+}
+
+/// Where the command on screen is not the one that is measured.
+fn mismatches(state: &State, source: &SourceFile) -> Vec<Notice> {
+    let Some((gpu, setup)) = state.gpu.zip(source.setup) else {
+        return Vec::new();
     };
-    let label = Span::styled(format!("  {} ", change.figure), theme::FAINT);
-    Line::from(vec![label, value])
+    let (format, compiler) = (state.format(gpu), state.compiler(gpu.vendor()));
+    let mismatch = |measured: String, shown: String| {
+        let text = format!("The figures are for {measured}, but the command is for {shown}.");
+        Notice::new(Tone::Warning, text)
+    };
+    let mut notices = Vec::new();
+    if format != setup.format {
+        notices.push(mismatch(
+            format!("the {} format", setup.format),
+            format.to_string(),
+        ));
+    }
+    if compiler.shipped_name() != setup.compiler.shipped_name() {
+        notices.push(mismatch(setup.compiler.to_string(), compiler.to_string()));
+    }
+    notices
+}
+
+/// A flag applies to the whole file, so what it does to the other kernels matters too.
+fn about_kernels(state: &State, measurement: &Measurement) -> Vec<Notice> {
+    let kernels = &state.kernels;
+    let mut notices = Vec::new();
+    let symbol = kernels.picked().map(|row| row.kernel.name.as_str());
+    if symbol.is_some_and(|symbol| measurement.before(symbol).is_none()) {
+        let text = "This file does not hold the kernel. ^E in Kernels chooses another.";
+        notices.push(Notice::new(Tone::Bad, text));
+    } else if symbol.is_none() {
+        notices.push(Notice::new(
+            Tone::Plain,
+            "Pick a kernel in the Kernels view.",
+        ));
+    }
+    if let count @ 1.. = measurement.trial.vanished().len() {
+        let text = format!(
+            "With these settings, {} vanished.",
+            counted(count, "kernel")
+        );
+        notices.push(Notice::new(Tone::Bad, text));
+    }
+    let rows = measurement.trial.rows();
+    let others = rows.iter().filter(|row| Some(row.name.as_str()) != symbol);
+    if let count @ 1.. = others.filter(|row| is_worse(row)).count() {
+        let others = counted(count, "other kernel");
+        let text = format!("More spills or lower occupancy in {others} of this file.");
+        notices.push(Notice::new(Tone::Warning, text));
+    }
+    notices
+}
+
+fn is_worse(kernel: &KernelChanges) -> bool {
+    use Figure::{Occupancy, SpillBytes, ThreadsPerEu, VgprSpills};
+    kernel.changes.iter().any(|change| {
+        matches!(
+            change.figure,
+            VgprSpills | SpillBytes | Occupancy | ThreadsPerEu
+        ) && change.gain().is_some_and(|gain| gain < 0)
+    })
+}
+
+/// All threads of a block must fit in the register file at once, so a kernel that allows the
+/// largest block can spill while it has registers to spare.
+fn block_size_advice(state: &State) -> Option<Notice> {
+    let (_, kernel) = before_and_after(state)?;
+    let has_spare = kernel.figure(Figure::Vgprs)? < Capacity::of(state.gpu?)?.max_vgprs;
+    (kernel.spills() && has_spare && kernel.max_block == Some(LARGEST_BLOCK)).then(|| {
+        let text = format!(
+            "Blocks of {LARGEST_BLOCK} threads cap its VGPRs. If yours are smaller, search \"max \
+             threads\", or put __launch_bounds__ in the source."
+        );
+        Notice::new(Tone::Plain, text)
+    })
 }

@@ -66,7 +66,11 @@ impl State {
             Some(gpu) => describe_switch(self.selection(), gpu, self.compiler(vendor), new),
             None => Notice::new(Tone::Good, format!("now the compiler for {vendor} GPUs")),
         };
+        if self.vendor() == Some(vendor) && self.compiler(vendor) != new {
+            self.drop_sweep();
+        }
         self.use_compiler(new);
+        self.chosen_compilers.insert(vendor);
         self.queue(Effect::Remember(Preference::Compiler(new)));
         self.say(tone, format!("{new}: {text}"));
     }

@@ -7,11 +7,20 @@ use itertools::Itertools;
 use super::{Filter, Placement, State};
 use crate::catalog::{Gpu, Vendor, catalog};
 use crate::search::Item;
+use crate::selection::Target;
 use crate::tui::messages::{Effect, Preference, Request};
 
 impl State {
     pub fn vendor(&self) -> Option<Vendor> {
         self.gpu.map(Gpu::vendor)
+    }
+
+    /// The current GPU with its values, some of which are part of its target ID.
+    pub fn target(&self) -> Option<Target> {
+        Some(Target {
+            gpu: self.gpu?,
+            selection: self.selection().clone(),
+        })
     }
 
     /// Whether things of `vendor` concern the user: true for every vendor until a GPU is chosen.
@@ -54,10 +63,10 @@ impl State {
         if matches!(self.filter, Filter::Set(set) if set.vendor() != gpu.vendor()) {
             self.filter = Filter::Everything;
         }
-        if self.gpu != Some(gpu) {
-            self.drop_sweep();
+        if self.gpu.replace(gpu) != Some(gpu) {
+            self.drop_measurement();
+            self.list_kernels();
         }
-        self.gpu = Some(gpu);
         self.search(Placement::SameRow);
     }
 

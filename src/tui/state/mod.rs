@@ -1,8 +1,8 @@
-//! What all views share: the GPU, its compiler and values, the query and the kernel.
+//! What all views share: the GPU, its compiler and values, the query and the kernels.
 
 mod compiler;
 mod gpu;
-mod kernel;
+mod kernels;
 mod paste;
 mod saving;
 mod search;
@@ -10,9 +10,13 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use itertools::chain;
 use tui_input::Input;
 
-pub use kernel::{CompileJob, KernelPane, SweepState};
+pub use kernels::{
+    BuildOptions, CompileJob, KernelRow, Kernels, Measurement, Setup, SourceFile, SweepState,
+    file_name,
+};
 pub use search::{Filter, Hits, Placement};
 
 use super::messages::{Effect, Message, Preference, Request};
@@ -36,13 +40,18 @@ pub struct State {
     pub compilers: BTreeMap<Vendor, &'static Compiler>,
     /// The vendors whose compiler is still being looked for or probed.
     pub loading: BTreeSet<Vendor>,
+    /// The vendors whose compiler was named on the command line or picked since.
+    pub chosen_compilers: BTreeSet<Vendor>,
+    /// The formats that were named on the command line or picked since.
     pub formats: BTreeMap<Vendor, Format>,
+    /// Those picked in earlier runs.
+    pub remembered_formats: BTreeMap<Vendor, Format>,
     pub style: Style,
 
     pub profile: Profile,
     pub saving: Saving,
     undo: Vec<UndoStep>,
-    pub kernel: Option<KernelPane>,
+    pub kernels: Kernels,
 
     pub index: Index,
     pub query: Input,
@@ -99,12 +108,14 @@ impl State {
             marked: Vec::new(),
             compilers: profile.pins.clone(),
             loading: BTreeSet::new(),
+            chosen_compilers: BTreeSet::new(),
             formats: BTreeMap::new(),
+            remembered_formats: BTreeMap::new(),
             style: Style::WithProgram,
             profile,
             saving: Saving::default(),
             undo: Vec::new(),
-            kernel: None,
+            kernels: Kernels::default(),
             index: Index::new(&[]),
             query: Input::default(),
             filter: Filter::Everything,
@@ -146,20 +157,34 @@ impl State {
             Message::CompilersListed(choices) => pickers::choose_compiler(self, choices),
             Message::CompilerFound {
                 compiler,
+                is_named,
                 announcement,
-            } => self.start_with_compiler(compiler, announcement),
+            } => {
+                self.chosen_compilers
+                    .extend(is_named.then_some(compiler.vendor()));
+                self.start_with_compiler(compiler, announcement);
+            }
             Message::CompilerLoaded(compiler) => self.switch_compiler(compiler),
-            Message::Measured(trial) => self.show_figures(trial),
+            Message::BinaryRead(contents) => self.show_binary(contents),
+            Message::SourcesListed(candidates) => pickers::choose_source(self, candidates),
+            Message::SetUp(setup) => self.use_setup(setup),
+            Message::Measured(outcome) => self.show_measurement(outcome),
             Message::SweepProgress { done, total } => self.show_sweep_progress(done, total),
             Message::Swept(sweep) => self.show_sweep(sweep),
         }
     }
 
+    /// Unless the user chooses another, it is the format in which the kernel is measured.
     pub fn format(&self, gpu: &Gpu) -> Format {
-        match self.formats.get(&gpu.vendor()) {
-            Some(&picked) if picked.serves(gpu.family) => picked,
-            _ => Format::usual(gpu, self.compiler(gpu.vendor())),
-        }
+        let vendor = gpu.vendor();
+        let setup = self.kernels.source.as_ref().and_then(|file| file.setup);
+        let mut wanted = chain!(
+            self.formats.get(&vendor).copied(),
+            setup.map(|setup| setup.format),
+            self.remembered_formats.get(&vendor).copied(),
+        );
+        let usable = wanted.find(|format| format.serves(gpu.family));
+        usable.unwrap_or_else(|| Format::usual(gpu, self.compiler(vendor)))
     }
 
     pub fn pick_format(&mut self, vendor: Vendor, format: Format) {

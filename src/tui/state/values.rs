@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::{Notice, State, Tone};
-use crate::catalog::{Facts, Gpu, Kind, Opt, OptionId};
+use crate::catalog::{Facts, Gpu, Kind, Opt, OptionId, catalog};
 use crate::profile::Edit;
-use crate::selection::{Finding, Selection, Severity, Value, vet};
+use crate::selection::{Finding, Selection, Severity, Value, target_setting, vet};
 use crate::text::counted;
 use crate::tui::messages::Effect;
 
@@ -184,6 +184,16 @@ impl State {
     fn apply(&mut self, edits: Vec<Edit>) {
         for edit in &edits {
             self.profile.apply(edit);
+        }
+        // xnack and sramecc decide which of a binary's code the GPU can load.
+        let is_in_target_id = |edit: &Edit| {
+            catalog()
+                .option(&edit.option)
+                .and_then(target_setting)
+                .is_some()
+        };
+        if self.kernels.binary.is_some() && edits.iter().any(is_in_target_id) {
+            self.list_kernels();
         }
         self.queue(Effect::Save(edits));
     }

@@ -4,6 +4,7 @@
 mod features;
 mod gpu_rows;
 mod gpus;
+mod kernels;
 mod option_row;
 mod options;
 
@@ -28,6 +29,7 @@ pub fn all() -> Vec<Box<dyn View>> {
         Box::new(options::OptionsView::default()),
         Box::new(gpus::GpusView::default()),
         Box::new(features::FeaturesView::default()),
+        Box::new(kernels::KernelsView::default()),
     ]
 }
 
@@ -37,6 +39,11 @@ pub trait View: Shortcuts {
 
     /// What the empty search line suggests typing.
     fn placeholder(&self) -> &'static str;
+
+    /// Whether the explorer starts here, and not with the options.
+    fn opens_first(&self, _: &State) -> bool {
+        false
+    }
 
     /// Builds its rows again, after a search.
     fn refresh(&mut self, state: &State, placement: Placement);

@@ -9,7 +9,7 @@ use crate::catalog::{Opt, Risk, Set};
 use crate::describe::{as_typed, default_label};
 use crate::selection::{Fit, fit, lacking};
 use crate::text::ellipsize;
-use crate::tui::state::{State, Tone};
+use crate::tui::state::{Filter, State, Tone};
 use crate::tui::widgets::{fitted, highlighted, pointer, theme};
 
 const VALUE_WIDTH: usize = 3;
@@ -51,6 +51,7 @@ pub struct OptionRow<'a> {
     state: &'a State,
     is_at_cursor: bool,
     unavailable: Option<Unavailable>,
+    summary: String,
 }
 
 impl<'a> OptionRow<'a> {
@@ -60,6 +61,7 @@ impl<'a> OptionRow<'a> {
             state,
             is_at_cursor,
             unavailable: unavailable(option, state),
+            summary: summary(option, state),
         }
     }
 
@@ -68,7 +70,7 @@ impl<'a> OptionRow<'a> {
         let default = self
             .default()
             .filter(|_| width >= WIDTH_FOR_ONE_LINE.into());
-        self.line(self.summary(), default, width)
+        self.line(&self.summary, default, width)
     }
 
     /// The flag, with the summary under it.
@@ -77,7 +79,7 @@ impl<'a> OptionRow<'a> {
         let set = self.option.id().set;
         let set = (set != Set::Amdgpu).then(|| set.to_string());
         let aside = chain(self.default(), set).join(" ");
-        let summary = ellipsize(self.summary(), width.saturating_sub(INDENT + 1));
+        let summary = ellipsize(&self.summary, width.saturating_sub(INDENT + 1));
         [
             self.line("", Some(aside), width),
             Line::styled(" ".repeat(INDENT) + &summary, self.summary_style()),
@@ -109,14 +111,6 @@ impl<'a> OptionRow<'a> {
             risk,
         ]);
         line
-    }
-
-    /// Ours, or for an option that only the user's compiler has, the start of its help text.
-    fn summary(&self) -> &'static str {
-        match &self.option.doc {
-            Some(doc) => &doc.summary,
-            None => self.option.description().lines().next().unwrap_or_default(),
-        }
     }
 
     fn default(&self) -> Option<String> {
@@ -156,5 +150,19 @@ impl<'a> OptionRow<'a> {
         } else {
             theme::FAINT
         }
+    }
+}
+
+/// After a sweep, what the option did to the kernel. Otherwise our summary, or for an option that
+/// only the user's compiler has, the start of its help text.
+fn summary(option: &Opt, state: &State) -> String {
+    if state.filter == Filter::Effective
+        && let Some(best) = state.effects_of(option).into_iter().next()
+    {
+        return best;
+    }
+    match &option.doc {
+        Some(doc) => doc.summary.clone(),
+        None => option.description().lines().take(1).collect(),
     }
 }

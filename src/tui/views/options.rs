@@ -14,7 +14,7 @@ use crate::text::counted;
 use crate::tui::keys::Key::{Control, Plain};
 use crate::tui::keys::Priority::{High, Low};
 use crate::tui::keys::{Binding, ENTER, HasBindings};
-use crate::tui::overlays::{edit_value, pages, pickers};
+use crate::tui::overlays::{edit_value, kernel_page, pickers};
 use crate::tui::panes::detail::Details;
 use crate::tui::panes::figures;
 use crate::tui::state::{Filter, Notice, Placement, State, Tone};
@@ -44,21 +44,21 @@ impl HasBindings for OptionsView {
             "Show only the options that are set",
             Self::toggle_only_set,
         )
-        .hint(High, "only set"),
+        .hint(Low, "only set"),
         Binding::new(
             Control('v'),
-            "Show the kernel's assembly diff",
-            |_, state| pages::show_diff(state),
+            "With a kernel: show its warnings, instruction mix and assembly diff",
+            |_, state| kernel_page::show(state),
         )
-        .hint(Low, "diff")
-        .only_if(|state| state.kernel.is_some()),
+        .hint(High, "code")
+        .only_if(|state| state.kernels.source.is_some()),
         Binding::new(
             Control('a'),
-            "Find the options that change the kernel, or stop looking",
+            "With a kernel: find the options that change it, or stop looking",
             |_, state| state.toggle_sweep(),
         )
-        .hint(Low, "sweep")
-        .only_if(|state| state.kernel.is_some()),
+        .hint(High, "sweep")
+        .only_if(|state| state.kernels.source.is_some()),
         Binding::new(Control('o'), "Filter by set or topic", |_, state| {
             pickers::choose_filter(state)
         })
@@ -128,7 +128,8 @@ impl View for OptionsView {
             self.rows.retain(is_relevant);
         }
         if state.filter == Filter::Effective && !state.has_query() {
-            self.rows.sort_by_key(|option| state.sweep_rank(option));
+            self.rows
+                .sort_by_cached_key(|option| state.sweep_rank(option));
         }
         let is_counted = |item: &Item| matches!(item, Item::Option(option) if is_relevant(option));
         self.total = state.index.items().filter(is_counted).count();

@@ -1,3 +1,5 @@
+mod kernels;
+
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use itertools::Itertools;
@@ -11,7 +13,7 @@ use super::messages::{Effect, Message};
 use super::overlays::editor::Editor;
 use super::overlays::page::Page;
 use super::overlays::picker::Picker;
-use super::{KernelPane, State, views};
+use super::{State, views};
 use crate::catalog::catalog;
 use crate::export::Style;
 use crate::profile::Profile;
@@ -391,8 +393,10 @@ fn random_keys_at_any_size_never_panic() {
     let (keys, characters) = (bound_keys(), "aegr14-=: é日".chars().collect_vec());
     for gpu in ["", "gfx942", "pvc", "cayman"] {
         let mut explorer = Explorer::new(gpu, NARROW);
-        if gpu == "pvc" {
-            explorer.app.state.kernel = Some(KernelPane::new("k.cl".into(), Vec::new()));
+        match gpu {
+            "gfx942" => explorer.load_library(),
+            "pvc" => explorer.app.state.kernels.open_source("k.cl".into()),
+            _ => {}
         }
         for _ in 0..500 {
             let app = &mut explorer.app;
@@ -438,7 +442,7 @@ fn the_documented_keys_are_the_bound_ones() {
     };
     let tables = all_shortcuts().into_iter().map(table).join("\n");
     assert!(
-        include_str!("../../docs/keys.md").contains(&tables),
+        include_str!("../../../docs/keys.md").contains(&tables),
         "docs/keys.md must hold:\n{tables}"
     );
 }

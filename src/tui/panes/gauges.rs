@@ -1,0 +1,142 @@
+//! One kernel's figures without and with the settings, as bars and numbers.
+
+use itertools::Itertools;
+use ratatui::text::{Line, Span};
+
+use crate::catalog::{Cell, Gpu, Vendor, catalog};
+use crate::describe::PARTIAL;
+use crate::figures::occupancy::Capacity;
+use crate::figures::{Change, Figure, Kernel};
+use crate::tui::state::Tone;
+use crate::tui::widgets::theme;
+
+const LABEL_WIDTH: usize = 10;
+/// The numbers after a bar, such as `128 → 96 of 256`.
+const NUMBERS_WIDTH: usize = 17;
+
+pub struct Gauges<'a> {
+    before: &'a Kernel,
+    after: &'a Kernel,
+    gpu: Option<&'a Gpu>,
+    width: usize,
+}
+
+impl<'a> Gauges<'a> {
+    pub fn new(before: &'a Kernel, after: &'a Kernel, gpu: Option<&'a Gpu>, width: usize) -> Self {
+        Self {
+            before,
+            after,
+            gpu,
+            width,
+        }
+    }
+
+    /// Registers with what spills from them, and occupancy with what limits it.
+    pub fn main_lines(&self) -> Vec<Line<'static>> {
+        let Some([registers, spills, memory, occupancy]) = self.main_figures() else {
+            return Vec::new();
+        };
+        let mut first = self.gauge(registers, self.most_registers());
+        first.extend(self.labelled(spills));
+        first.extend(self.labelled(memory));
+        let second = match &self.after.occupancy {
+            Some(limits) => {
+                let mut line = self.gauge(occupancy, Some(limits.max_waves));
+                line.push_span(Span::styled("limited by ", theme::FAINT));
+                line.push_span(limits.to_string());
+                line
+            }
+            None => self.labelled(occupancy),
+        };
+        vec![first, second]
+    }
+
+    /// The rest, with those that changed first.
+    pub fn other_lines(&self) -> Vec<Line<'static>> {
+        let figures = self.after.vendor().into_iter().flat_map(Figure::of);
+        let others = figures
+            .filter(|figure| !self.main_figures().iter().flatten().contains(figure))
+            .sorted_by_key(|&figure| self.before.figure(figure) == self.after.figure(figure));
+        let mut lines: Vec<Line> = Vec::new();
+        for text in others.map(|figure| self.labelled(figure)) {
+            match lines.last_mut() {
+                Some(line) if line.width() + text.width() <= self.width + 2 => line.extend(text),
+                _ => lines.push(text),
+            }
+        }
+        lines
+    }
+
+    fn main_figures(&self) -> Option<[Figure; 4]> {
+        use Figure::*;
+        Some(match self.after.vendor()? {
+            Vendor::Amd => [Vgprs, VgprSpills, ScratchBytes, Occupancy],
+            Vendor::Intel => [Grfs, SpillBytes, PrivateBytes, ThreadsPerEu],
+        })
+    }
+
+    /// The most that the GPU gives one thread.
+    fn most_registers(&self) -> Option<u64> {
+        let gpu = self.gpu?;
+        match gpu.vendor() {
+            Vendor::Amd => Some(Capacity::of(gpu)?.max_vgprs),
+            Vendor::Intel => match catalog().cell(gpu, "grfs") {
+                Cell::Figures(sizes) => sizes.iter().max().map(|&most| most.into()),
+                Cell::Unknown | Cell::Has(_) => None,
+            },
+        }
+    }
+
+    /// There is no bar if the figure or its limit is unknown.
+    fn gauge(&self, figure: Figure, limit: Option<u64>) -> Line<'static> {
+        let Some((value, limit)) = self.after.figure(figure).zip(limit.filter(|&n| n > 0)) else {
+            return self.labelled(figure);
+        };
+        let length = (self.width / 7).clamp(8, 24) as u64;
+        let filled = (value.min(limit) * length).div_ceil(limit);
+        let is_trouble = !figure.is_better_higher() && self.after.spills();
+        let style = if is_trouble {
+            theme::of(Tone::Bad)
+        } else {
+            theme::ACCENT
+        };
+        let numbers = self.numbers(figure);
+        let rest = NUMBERS_WIDTH.saturating_sub(numbers.width());
+        Line::from(vec![
+            Span::styled(format!("{:LABEL_WIDTH$}", figure.to_string()), theme::FAINT),
+            Span::styled("■".repeat(filled as usize), style),
+            Span::styled("·".repeat((length - filled) as usize) + " ", theme::FAINT),
+            numbers,
+            Span::styled(format!("{:rest$} ", format!(" of {limit}")), theme::FAINT),
+        ])
+    }
+
+    fn labelled(&self, figure: Figure) -> Line<'static> {
+        let label = Span::styled(format!("{figure} "), theme::FAINT);
+        Line::from(vec![label, self.numbers(figure), Span::raw("  ")])
+    }
+
+    /// `96`, or `128 → 96` if the settings changed it.
+    fn numbers(&self, figure: Figure) -> Span<'static> {
+        let change = Change {
+            figure,
+            before: self.before.figure(figure),
+            after: self.after.figure(figure),
+        };
+        let number = |value: Option<u64>| value.map_or("?".into(), |value| value.to_string());
+        let mut text = number(change.after);
+        if self.after.is_partial(figure) {
+            text.push(PARTIAL);
+        }
+        if change.before == change.after {
+            return Span::styled(text, theme::STRONG);
+        }
+        let tone = if change.gain() > Some(0) {
+            Tone::Good
+        } else {
+            Tone::Bad
+        };
+        let text = format!("{} → {text}", number(change.before));
+        Span::styled(text, theme::of(tone).bold())
+    }
+}

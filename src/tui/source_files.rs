@@ -1,0 +1,127 @@
+//! Finds which of a build's source files a binary's kernel comes from.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use strum::Display;
+
+use crate::compilers::run::Cancel;
+use crate::figures::Kernel;
+use crate::{binary_file, files};
+
+const LARGEST_SOURCE: u64 = 16 << 20;
+/// Shorter words, such as `k` or `of`, are in too many names to mean anything.
+const SHORTEST_WORD: usize = 3;
+
+pub struct SourceCandidate {
+    pub path: PathBuf,
+    /// What the build compiles it to.
+    pub object: Option<PathBuf>,
+    pub evidence: Option<Evidence>,
+}
+
+/// Why a file may hold the kernel, from the weakest reason to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+pub enum Evidence {
+    #[strum(to_string = "has a similar name")]
+    SimilarName,
+    #[strum(to_string = "names the kernel")]
+    NamesKernel,
+    #[strum(to_string = "its object has the kernel")]
+    ObjectHasKernel,
+}
+
+pub fn list(_database: &Path) -> anyhow::Result<Vec<SourceCandidate>> {
+    Ok(Vec::new())
+} // SHIM
+
+/// Puts the likeliest first. Only the object files can tell the instances of a template apart, so
+/// those that are built are read, in order of likelihood, until one has the kernel.
+pub fn rank(candidates: &mut [SourceCandidate], kernel: &Kernel, cancel: &Cancel) {
+    let function = function_name(&kernel.demangled);
+    for candidate in candidates.iter_mut() {
+        candidate.evidence = evidence_in_source(&candidate.path, function);
+    }
+    candidates.sort_by_key(|candidate| Reverse(candidate.evidence));
+    let has_kernel = |object: &Path| {
+        binary_file::read(object)
+            .is_ok_and(|binary| binary.kernels.iter().any(|own| own.name == kernel.name))
+    };
+    let found = candidates
+        .iter()
+        .take_while(|_| !cancel.is_cancelled())
+        .position(|candidate| candidate.object.as_deref().is_some_and(has_kernel));
+    if let Some(index) = found {
+        candidates[index].evidence = Some(Evidence::ObjectHasKernel);
+        candidates[..=index].rotate_right(1);
+    }
+}
+
+fn evidence_in_source(path: &Path, function: &str) -> Option<Evidence> {
+    let text = files::read_text(path, LARGEST_SOURCE).unwrap_or_default();
+    if text.contains(function) && identifiers(&text).contains(function) {
+        return Some(Evidence::NamesKernel);
+    }
+    let (stem, function) = (path.file_stem()?.to_str()?, function.to_lowercase());
+    stem.split(|c: char| !c.is_alphanumeric())
+        .any(|word| word.len() >= SHORTEST_WORD && function.contains(&word.to_lowercase()))
+        .then_some(Evidence::SimilarName)
+}
+
+/// `scan` of `void ns::scan<float, 8>(float*)`.
+fn function_name(demangled: &str) -> &str {
+    let ends_name = |&(index, _): &(usize, &str)| !demangled[index..].starts_with("(anonymous");
+    let end = demangled.match_indices(['<', '(']).find(ends_name);
+    let name = &demangled[..end.map_or(demangled.len(), |(index, _)| index)];
+    identifiers(name).last().unwrap_or(demangled)
+}
+
+fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_function_is_found_in_any_demangled_name() {
+        for demangled in [
+            "scan",
+            "scan(float*)",
+            "void ns::scan<float, 8>(float*)",
+            "void (anonymous namespace)::scan<(anonymous namespace)::Sum>(float*)",
+        ] {
+            assert_eq!(function_name(demangled), "scan");
+        }
+    }
+
+    #[test]
+    fn a_file_that_names_the_kernel_beats_one_with_a_similar_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = [
+            ("other.hip", "void prefix_scan_helper();"),
+            ("scan.hip", "#include \"all.h\""),
+            ("all.hip", "__global__ void prefix_scan(float *x) {}"),
+        ];
+        let mut candidates = files.map(|(name, text)| {
+            let path = folder.path().join(name);
+            std::fs::write(&path, text).unwrap();
+            SourceCandidate {
+                path,
+                object: None,
+                evidence: None,
+            }
+        });
+        let kernel = Kernel {
+            demangled: "prefix_scan(float*)".into(),
+            ..Kernel::default()
+        };
+        rank(&mut candidates, &kernel, &Cancel::default());
+        let names = candidates.each_ref().map(|c| c.path.file_name().unwrap());
+        assert_eq!(names, ["all.hip", "scan.hip", "other.hip"]);
+        assert_eq!(candidates[2].evidence, None);
+    }
+}

@@ -1,0 +1,119 @@
+//! The rows of the Kernels view, prepared once so that a search is only a scan.
+
+use std::borrow::Borrow;
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use crate::figures::{Binary, Figure, Kernel, Trial, short_names, sort_worst_first};
+use crate::selection::Target;
+use crate::tui::state::{Notice, Tone};
+
+#[derive(Default)]
+pub struct KernelList {
+    pub rows: Vec<KernelRow>,
+    /// False if the rows are of all of a binary's targets, and not the current GPU's.
+    pub is_for_gpu: bool,
+    /// Whether the binary runs on the current GPU.
+    pub verdict: Vec<Notice>,
+    /// The figures that are above zero for some kernel.
+    pub used_figures: Vec<Figure>,
+    pub spilling: usize,
+}
+
+#[derive(Clone)]
+pub struct KernelRow {
+    /// As built, or as compiled with the settings.
+    pub kernel: Kernel,
+    /// As compiled without the settings.
+    pub baseline: Option<Kernel>,
+    pub short_name: String,
+    /// Its names in lower case.
+    search_text: String,
+}
+
+/// Rows are sorted by their baselines, so that a toggle does not reorder them.
+impl Borrow<Kernel> for KernelRow {
+    fn borrow(&self) -> &Kernel {
+        self.baseline.as_ref().unwrap_or(&self.kernel)
+    }
+}
+
+impl KernelList {
+    /// The kernels that `device` can load. If it can load none, or there is no device, all of them.
+    pub fn of_binary(binary: &Binary, device: Option<&Target>) -> Self {
+        let Some(device) = device else {
+            let targets = binary.targets.join(", ");
+            let text = format!("Built for {targets}. Picking a kernel chooses its GPU.");
+            return Self {
+                verdict: vec![Notice::new(Tone::Plain, text)],
+                ..Self::new(binary.kernels.iter())
+            };
+        };
+        let loading = binary.loading(device);
+        let is_for_gpu = !loading.targets.is_empty();
+        let is_listed =
+            |kernel: &&Kernel| !is_for_gpu || loading.targets.contains(&kernel.target.as_str());
+        let findings = loading.findings.iter();
+        let mut verdict = findings.map(|f| Notice::new(f.severity, f)).collect_vec();
+        if verdict.is_empty() {
+            let (id, code) = (device.id(), loading.targets.join(" or "));
+            let text = format!("It runs on {id}, which loads the code for {code}.");
+            verdict.push(Notice::new(Tone::Good, text));
+        }
+        Self {
+            is_for_gpu,
+            verdict,
+            ..Self::new(binary.kernels.iter().filter(is_listed))
+        }
+    }
+
+    pub fn of_trial(trial: &Trial) -> Self {
+        let baselines = trial.baseline.kernels.iter();
+        let baselines: HashMap<_, _> = baselines.map(|kernel| (&kernel.name, kernel)).collect();
+        let mut list = Self::new(trial.selected.kernels.iter());
+        for row in &mut list.rows {
+            row.baseline = baselines.get(&row.kernel.name).copied().cloned();
+        }
+        list.is_for_gpu = true;
+        list
+    }
+
+    fn new<'a>(kernels: impl Iterator<Item = &'a Kernel>) -> Self {
+        let kernels = kernels.collect_vec();
+        let row = |(&kernel, short_name): (&&Kernel, String)| KernelRow {
+            search_text: format!("{short_name} {} {}", kernel.demangled, kernel.name)
+                .to_lowercase(),
+            kernel: kernel.clone(),
+            baseline: None,
+            short_name,
+        };
+        let names = short_names(kernels.iter().copied());
+        Self {
+            rows: kernels.iter().zip(names).map(row).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Also counts what the view says about the rows as a whole.
+    pub(super) fn sort(&mut self, by: Option<Figure>) {
+        sort_worst_first(&mut self.rows, by);
+        let kernels = || self.rows.iter().map(|row| &row.kernel);
+        self.spilling = kernels().filter(|kernel| kernel.spills()).count();
+        let figures = kernels().flat_map(|kernel| &kernel.figures);
+        let used = figures.filter_map(|(&figure, &value)| (value > 0).then_some(figure));
+        self.used_figures = used.unique().collect();
+    }
+
+    /// The indices of the rows that hold every word of `query`, in any letter case.
+    pub fn find(&self, query: &str) -> Vec<usize> {
+        let query = query.to_lowercase();
+        let words = query.split_whitespace().map(memchr::memmem::Finder::new);
+        let words = words.collect_vec();
+        let holds_all = |row: &KernelRow| {
+            let text = row.search_text.as_bytes();
+            words.iter().all(|word| word.find(text).is_some())
+        };
+        self.rows.iter().positions(holds_all).collect()
+    }
+}

@@ -1,0 +1,181 @@
+//! The kernels that the user works on: those of a built binary, of a source file, or of both.
+//!
+//! A binary's kernels can be listed at once, but options cannot change them. So picking one leads
+//! to its source file, and it is that file which is compiled on each toggle.
+
+mod list;
+mod source;
+mod sweep;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use list::{KernelList, KernelRow};
+pub use source::{CompileJob, Measurement, Setup, SourceFile};
+pub use sweep::SweepState;
+
+use super::{Placement, State};
+use crate::catalog::catalog;
+use crate::figures::{Binary, Figure, Kernel};
+use crate::measure::USUAL_LIMIT;
+use crate::tui::messages::{Effect, Request};
+
+#[derive(Default)]
+pub struct Kernels {
+    pub binary: Option<BinaryFile>,
+    pub source: Option<SourceFile>,
+    pub build: BuildOptions,
+    /// Only the kernels whose name holds this are listed.
+    pub name: Option<String>,
+    /// `None` puts the worst first, by all figures.
+    pub sort_by: Option<Figure>,
+    pub list: KernelList,
+    picked: Option<KernelRow>,
+}
+
+pub struct BinaryFile {
+    pub path: PathBuf,
+    /// `None` while it is being read.
+    pub contents: Option<Result<Box<Binary>, String>>,
+}
+
+/// What the command line says about every compile.
+#[derive(Clone, PartialEq)]
+pub struct BuildOptions {
+    pub database: Option<PathBuf>,
+    pub extra: Vec<String>,
+    pub timeout: Duration,
+}
+
+impl Default for BuildOptions {
+    fn default() -> Self {
+        Self {
+            database: None,
+            extra: Vec::new(),
+            timeout: USUAL_LIMIT,
+        }
+    }
+}
+
+impl Kernels {
+    pub fn new(build: BuildOptions, name: Option<String>) -> Self {
+        Self {
+            build,
+            name,
+            ..Self::default()
+        }
+    }
+
+    pub fn open_binary(&mut self, path: PathBuf) {
+        let contents = None;
+        self.binary = Some(BinaryFile { path, contents });
+    }
+
+    pub fn open_source(&mut self, path: PathBuf) {
+        self.source = Some(SourceFile::new(path));
+    }
+
+    /// The kernel whose figures are under the options. Until the user picks one, it is a source
+    /// file's worst.
+    pub fn picked(&self) -> Option<&KernelRow> {
+        let first = || self.list.rows.first().filter(|_| self.binary.is_none());
+        self.picked.as_ref().or_else(first)
+    }
+
+    pub fn is_picked(&self, kernel: &Kernel) -> bool {
+        self.picked()
+            .is_some_and(|picked| picked.kernel.name == kernel.name)
+    }
+
+    pub fn measurement(&self) -> Option<&Measurement> {
+        self.source.as_ref()?.measurement.as_ref()?.as_ref().ok()
+    }
+
+    /// The name of the file whose kernels are listed.
+    pub fn file_name(&self) -> Option<String> {
+        let binary = self.binary.as_ref().map(|binary| &binary.path);
+        let source = self.source.as_ref().map(|source| &source.path);
+        binary.or(source).map(|path| file_name(path))
+    }
+}
+
+impl State {
+    pub(super) fn show_binary(&mut self, contents: Result<Box<Binary>, String>) {
+        if let Some(binary) = &mut self.kernels.binary {
+            binary.contents = Some(contents);
+        }
+        self.list_kernels();
+    }
+
+    /// Makes the list again, after a change of GPU or of the file's contents.
+    pub(super) fn list_kernels(&mut self) {
+        let target = self.target();
+        let kernels = &mut self.kernels;
+        kernels.list = match (&kernels.binary, kernels.measurement()) {
+            (Some(file), _) => match &file.contents {
+                Some(Ok(binary)) => KernelList::of_binary(binary, target.as_ref()),
+                _ => KernelList::default(),
+            },
+            (None, Some(measurement)) => KernelList::of_trial(&measurement.trial),
+            (None, None) => KernelList::default(),
+        };
+        if let Some(name) = &kernels.name {
+            kernels.list.rows.retain(|row| row.kernel.matches(name));
+        }
+        self.follow_picked_kernel();
+        self.kernels.list.sort(self.kernels.sort_by);
+        self.search(Placement::SameRow);
+    }
+
+    /// The picked kernel is found again by its symbol. It is let go if the new list lacks it.
+    fn follow_picked_kernel(&mut self) {
+        let Kernels { list, picked, .. } = &mut self.kernels;
+        if let Some(old) = picked.as_ref().filter(|_| !list.rows.is_empty()) {
+            let is_same = |row: &&KernelRow| {
+                row.kernel.name == old.kernel.name
+                    && (list.is_for_gpu || row.kernel.target == old.kernel.target)
+            };
+            *picked = list.rows.iter().find(is_same).cloned();
+        }
+    }
+
+    pub fn sort_kernels(&mut self, by: Option<Figure>) {
+        // Sorting must not change which kernel's figures are shown.
+        self.kernels.picked = self.kernels.picked().cloned();
+        self.kernels.sort_by = by;
+        self.kernels.list.sort(by);
+        self.search(Placement::BestHit);
+    }
+
+    /// Puts the kernel's figures under the options. For a binary's kernel that the source file at
+    /// hand does not have, it first offers the files of the database.
+    pub fn pick_kernel(&mut self, row: KernelRow) {
+        let Kernel { name, target, .. } = row.kernel.clone();
+        self.kernels.picked = Some(row);
+        let processor = target.split(':').next().and_then(|id| catalog().gpu(id));
+        if let Some(gpu) = processor.filter(|_| !self.kernels.list.is_for_gpu) {
+            self.pick_gpu(gpu);
+        }
+        let is_measured = self
+            .kernels
+            .measurement()
+            .is_some_and(|measurement| measurement.before(&name).is_some());
+        if !is_measured && self.kernels.binary.is_some() {
+            self.close_source();
+        }
+        if self.kernels.source.is_none() && self.kernels.build.database.is_some() {
+            self.queue(Effect::ListSources);
+        } else {
+            self.show_options();
+        }
+    }
+
+    fn show_options(&mut self) {
+        self.clear_query();
+        self.request(Request::ShowOptions);
+    }
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
+}

@@ -1,0 +1,160 @@
+//! The source file that is compiled on each toggle, and its latest figures.
+
+use std::path::PathBuf;
+
+use super::{BuildOptions, SweepState};
+use crate::catalog::{Compiler, Gpu};
+use crate::export::Format;
+use crate::figures::{Kernel, Trial};
+use crate::selection::Selection;
+use crate::tui::state::{State, Tone};
+
+pub struct SourceFile {
+    pub path: PathBuf,
+    /// `None` until a program has been found that compiles it for this GPU.
+    pub setup: Option<Setup>,
+    /// The last compile that finished, or why it failed.
+    pub measurement: Option<Result<Measurement, String>>,
+    /// Something has changed since `measurement`, and a newer one is on its way.
+    pub is_stale: bool,
+    pub sweep: SweepState,
+}
+
+/// How the file is compiled.
+#[derive(Clone, Copy)]
+pub struct Setup {
+    pub compiler: &'static Compiler,
+    pub format: Format,
+}
+
+pub struct Measurement {
+    pub trial: Box<Trial>,
+    pub compiler: &'static Compiler,
+}
+
+/// Everything that a measurement depends on, except the contents of files.
+#[derive(Clone, PartialEq)]
+pub struct CompileJob {
+    pub path: PathBuf,
+    pub options: BuildOptions,
+    pub gpu: &'static Gpu,
+    pub compiler: &'static Compiler,
+    /// The user chose the compiler, so a database's own does not replace it.
+    pub is_compiler_chosen: bool,
+    pub selection: Selection,
+}
+
+impl SourceFile {
+    pub(super) fn new(path: PathBuf) -> Self {
+        Self {
+            path,
+            setup: None,
+            measurement: None,
+            is_stale: false,
+            sweep: SweepState::NotRun,
+        }
+    }
+}
+
+impl Measurement {
+    /// The kernel with this symbol, without the settings.
+    pub fn before(&self, symbol: &str) -> Option<&Kernel> {
+        let kernels = &self.trial.baseline.kernels;
+        kernels.iter().find(|kernel| kernel.name == symbol)
+    }
+
+    /// The kernel with this symbol, with the settings.
+    pub fn after(&self, symbol: &str) -> Option<&Kernel> {
+        let kernels = &self.trial.selected.kernels;
+        kernels.iter().find(|kernel| kernel.name == symbol)
+    }
+}
+
+impl State {
+    /// With the values that the command has, and none that it leaves out.
+    pub fn compile_job(&self) -> Option<CompileJob> {
+        let source = self.kernels.source.as_ref()?;
+        let gpu = self.gpu.filter(|_| !self.is_loading())?;
+        let mut selection = self.selection().clone();
+        for finding in self.export()?.findings {
+            if let Some(id) = finding.option.as_ref().filter(|_| finding.is_error()) {
+                selection.remove(id);
+            }
+        }
+        Some(CompileJob {
+            path: source.path.clone(),
+            options: self.kernels.build.clone(),
+            gpu,
+            compiler: self.compiler(gpu.vendor()),
+            is_compiler_chosen: self.chosen_compilers.contains(&gpu.vendor()),
+            selection,
+        })
+    }
+
+    /// Whether the compiler or the format on screen may still change by itself.
+    pub fn is_command_provisional(&self) -> bool {
+        let is_unresolved = |file: &SourceFile| file.setup.is_none() && file.measurement.is_none();
+        let source = self.kernels.source.as_ref().filter(|_| self.gpu.is_some());
+        self.is_loading() || source.is_some_and(is_unresolved)
+    }
+
+    /// Goes on with one of the database's files.
+    pub fn choose_source(&mut self, path: PathBuf) {
+        self.close_source();
+        self.kernels.open_source(path);
+        if self.kernels.binary.is_none() {
+            self.list_kernels();
+        }
+        self.show_options();
+    }
+
+    pub(super) fn close_source(&mut self) {
+        self.drop_measurement();
+        self.kernels.source = None;
+    }
+
+    /// For a change after which the old figures would mislead, such as another GPU.
+    pub(in crate::tui) fn drop_measurement(&mut self) {
+        self.drop_sweep();
+        if let Some(source) = &mut self.kernels.source {
+            *source = SourceFile::new(source.path.clone());
+        }
+    }
+
+    pub fn mark_figures_stale(&mut self) {
+        if let Some(source) = &mut self.kernels.source {
+            source.is_stale = true;
+        }
+    }
+
+    /// The figures stay on screen, marked as out of date, until the file has been compiled again.
+    pub fn note_changed_files(&mut self) {
+        if self.drop_sweep() {
+            self.say(
+                Tone::Warning,
+                "the source has changed, so the sweep was dropped",
+            );
+        }
+    }
+
+    /// With a database, the command is written for the build's own compiler.
+    pub(in crate::tui) fn use_setup(&mut self, setup: Setup) {
+        let is_chosen = self.chosen_compilers.contains(&setup.compiler.vendor());
+        if self.kernels.build.database.is_some() && !is_chosen {
+            self.use_compiler(setup.compiler);
+        }
+        if let Some(source) = &mut self.kernels.source {
+            source.setup = Some(setup);
+        }
+    }
+
+    pub(in crate::tui) fn show_measurement(&mut self, outcome: Result<Measurement, String>) {
+        if let Some(source) = &mut self.kernels.source {
+            source.measurement = Some(outcome);
+            source.is_stale = false;
+        }
+        if self.kernels.binary.is_none() {
+            self.list_kernels();
+        }
+    }
+}

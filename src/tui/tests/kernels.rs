@@ -1,0 +1,167 @@
+//! The Kernels view and the figures, with made-up results in place of a compiler's.
+
+use super::{Explorer, NARROW, WIDE};
+use crate::catalog::catalog;
+use crate::export::Format;
+use crate::figures::occupancy::{Capacity, Usage};
+use crate::figures::{Binary, Compiled, Figure, Kernel, Trial};
+use crate::tui::messages::{Effect, Message};
+use crate::tui::source_files::{Evidence, SourceCandidate};
+use crate::tui::state::{Measurement, Setup};
+
+fn kernel(name: &str, target: &str, vgprs: u64, spills: u64) -> Kernel {
+    let capacity = Capacity::of(catalog().gpu(target).unwrap()).unwrap();
+    let occupancy = capacity.occupancy(&Usage {
+        vgprs,
+        sgprs: 20,
+        lds_bytes: 0,
+        block: 1..=256,
+    });
+    let figures = [
+        (Figure::Vgprs, vgprs),
+        (Figure::Sgprs, 20),
+        (Figure::VgprSpills, spills),
+        (Figure::ScratchBytes, 4 * spills),
+        (Figure::Occupancy, occupancy.waves),
+    ];
+    Kernel {
+        name: name.into(),
+        demangled: name.into(),
+        target: target.into(),
+        figures: figures.into(),
+        occupancy: Some(occupancy),
+        ..Kernel::default()
+    }
+}
+
+fn kernels(target: &str) -> Vec<Kernel> {
+    vec![
+        kernel("copy", target, 8, 0),
+        kernel("attention", target, 128, 64),
+        kernel("gemm", target, 200, 0),
+    ]
+}
+
+impl Explorer {
+    pub fn load_library(&mut self) {
+        let binary = Binary {
+            targets: vec!["gfx90a".into(), "gfx942".into()],
+            kernels: [kernels("gfx90a"), kernels("gfx942")].concat(),
+            ..Binary::default()
+        };
+        self.app.state.kernels.open_binary("libdemo.so".into());
+        self.app.receive(Message::BinaryRead(Ok(Box::new(binary))));
+    }
+
+    /// The settings take `attention` to these figures.
+    fn finish_compile(&mut self, vgprs: u64, spills: u64) {
+        let compiled = |kernels| Compiled {
+            kernels,
+            ..Compiled::default()
+        };
+        let mut selected = kernels("gfx942");
+        selected[1] = kernel("attention", "gfx942", vgprs, spills);
+        let trial = Box::new(Trial {
+            baseline: compiled(kernels("gfx942")),
+            selected: compiled(selected),
+        });
+        let (compiler, format) = (catalog().release("llvm-22").unwrap(), Format::Clang);
+        self.app.receive(Message::SetUp(Setup { compiler, format }));
+        let measurement = Measurement { trial, compiler };
+        self.app.receive(Message::Measured(Ok(measurement)));
+    }
+
+    fn with_source(size: (u16, u16)) -> Self {
+        let mut explorer = Self::new("gfx942", size);
+        explorer.app.state.kernels.open_source("k.cl".into());
+        explorer.finish_compile(168, 0);
+        explorer
+    }
+
+    #[track_caller]
+    fn see_in_order(&mut self, first: &str, second: &str) {
+        let screen = self.screen();
+        let [first, second] = [first, second].map(|text| screen.find(text).unwrap());
+        assert!(first < second, "{screen}");
+    }
+}
+
+#[test]
+fn screens() {
+    let mut explorer = Explorer::new("gfx942", WIDE);
+    explorer.load_library();
+    explorer.press(&["shift-tab"]);
+    insta::assert_snapshot!("library", explorer.screen());
+    insta::assert_snapshot!("figures", Explorer::with_source(NARROW).screen());
+}
+
+#[test]
+fn kernels_are_searched_and_sorted() {
+    let mut explorer = Explorer::with_source(WIDE);
+    explorer.press(&["shift-tab"]);
+    explorer.see_in_order("attention", "gemm");
+    explorer.press(&["^O", "VGPRs", "enter"]);
+    explorer.see_in_order("gemm", "attention");
+    explorer.press(&["COP"]);
+    explorer.see("1/3");
+    explorer.press(&["enter"]);
+    explorer.see("copy · k.cl");
+}
+
+#[test]
+fn a_library_without_code_for_the_gpu_says_so_and_a_pick_switches_gpu() {
+    let mut explorer = Explorer::new("gfx1100", WIDE);
+    explorer.load_library();
+    explorer.press(&["shift-tab"]);
+    explorer.see("there is no code that gfx1100 can load");
+    explorer.press(&["enter"]);
+    explorer.see("attention · as built in libdemo.so");
+    assert_eq!(explorer.flags(), "--offload-arch=gfx90a");
+}
+
+#[test]
+fn a_built_kernel_leads_to_its_source_and_is_measured_there() {
+    let mut explorer = Explorer::new("gfx942", NARROW);
+    explorer.app.state.kernels.build.database = Some("build".into());
+    explorer.load_library();
+    let effects = explorer.press(&["shift-tab", "enter"]);
+    assert_eq!(effects, [Effect::ListSources]);
+    let candidate = SourceCandidate {
+        path: "src/attention.hip".into(),
+        object: None,
+        evidence: Some(Evidence::NamesKernel),
+    };
+    explorer
+        .app
+        .receive(Message::SourcesListed(vec![candidate]));
+    explorer.see("Which file has attention?");
+    explorer.press(&["enter"]);
+    let job = explorer.app.state.compile_job().unwrap();
+    assert!(job.path.ends_with("attention.hip"));
+    explorer.finish_compile(168, 0);
+    explorer.see("VGPR spills 64 → 0");
+
+    // The same file has this kernel, so there is nothing to ask.
+    assert_eq!(explorer.press(&["shift-tab", "gemm", "enter"]), []);
+    explorer.see("gemm · attention.hip");
+}
+
+#[test]
+fn figures_are_marked_while_stale_and_dropped_with_their_gpu() {
+    let mut explorer = Explorer::with_source(NARROW);
+    explorer.app.state.mark_figures_stale();
+    explorer.see("out of date");
+    explorer.press(&["^T", "gfx1100", "enter"]);
+    assert!(!explorer.screen().contains("64 → 0"));
+}
+
+#[test]
+fn the_format_is_the_measured_one_unless_the_user_picks_another() {
+    let mut explorer = Explorer::with_source(NARROW);
+    let state = &mut explorer.app.state;
+    let vendor = state.vendor().unwrap();
+    state.remembered_formats.insert(vendor, Format::Cmake);
+    explorer.see("-mcpu=gfx942");
+    explorer.press(&["^F", "hip", "enter"]);
+    explorer.see("The figures are for the clang format, but the command is for hip.");
+}

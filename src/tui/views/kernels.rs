@@ -1,0 +1,317 @@
+//! The kernels of the binary or source file given with `--kernel`.
+
+use std::cmp::Ordering;
+
+use itertools::Itertools;
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::text::{Line, Span};
+
+use super::{Panes, View, WIDE};
+use crate::describe::{PARTIAL, kernel_sheet};
+use crate::figures::Figure;
+use crate::text::{counted, ellipsize, ellipsize_middle};
+use crate::tui::keys::Key::Control;
+use crate::tui::keys::Priority::High;
+use crate::tui::keys::{Binding, ENTER, HasBindings};
+use crate::tui::messages::Effect;
+use crate::tui::overlays::pickers;
+use crate::tui::panes::detail::Details;
+use crate::tui::state::{KernelRow, Kernels, Notice, Placement, State, Tone};
+use crate::tui::widgets::{
+    Cursor, clipped, draw_lines, fitted, height_of, highlighted, notice_lines, padded, pointer,
+    theme,
+};
+
+const NO_FILE: &str = "Start with --kernel FILE to see its kernels here, worst first. It takes \
+    source, or a built object, library or program.\n\nAdd --db BUILD_FOLDER to go from a kernel of \
+    a library to its source file, and try options on it with the build's own command.";
+
+/// The weightiest first, since the last are dropped in a narrow list.
+const COLUMNS: [(Figure, &str); 13] = [
+    (Figure::VgprSpills, "spills"),
+    (Figure::Vgprs, "VGPRs"),
+    (Figure::Occupancy, "waves"),
+    (Figure::ScratchBytes, "scratch"),
+    (Figure::LdsBytes, "LDS"),
+    (Figure::Agprs, "AGPRs"),
+    (Figure::Sgprs, "SGPRs"),
+    (Figure::SpillBytes, "spilled"),
+    (Figure::Grfs, "GRFs"),
+    (Figure::Simd, "SIMD"),
+    (Figure::PrivateBytes, "private"),
+    (Figure::SlmBytes, "SLM"),
+    (Figure::ThreadsPerEu, "threads"),
+];
+const COLUMN_WIDTH: usize = 9;
+const TARGET_WIDTH: usize = 16;
+/// Columns are dropped until the names have this much room.
+const NAME_WIDTH: usize = 34;
+/// The pointer and the mark of the picked kernel.
+const MARKS_WIDTH: usize = 4;
+
+#[derive(Default)]
+pub struct KernelsView {
+    /// Indices into the list of kernels.
+    rows: Vec<usize>,
+    cursor: Cursor,
+}
+
+impl HasBindings for KernelsView {
+    const BINDINGS: &'static [Binding<Self>] = &[
+        Binding::new(ENTER, "Try options on this kernel", Self::pick).hint(High, "pick"),
+        Binding::new(Control('o'), "Sort by another figure", |_, state| {
+            pickers::choose_kernel_order(state)
+        })
+        .hint(High, "sort")
+        .only_if(|state| !state.kernels.list.rows.is_empty()),
+        Binding::new(
+            Control('e'),
+            "With --db: choose the source file to compile",
+            |_, state| state.queue(Effect::ListSources),
+        )
+        .hint(High, "source file")
+        .only_if(|state| state.kernels.build.database.is_some()),
+    ];
+}
+
+impl KernelsView {
+    fn current<'a>(&self, state: &'a State) -> Option<&'a KernelRow> {
+        let index = *self.rows.get(self.cursor.row())?;
+        state.kernels.list.rows.get(index)
+    }
+
+    fn pick(&mut self, state: &mut State) {
+        if let Some(row) = self.current(state).cloned() {
+            state.pick_kernel(row);
+        }
+    }
+}
+
+impl View for KernelsView {
+    fn title(&self) -> &'static str {
+        "Kernels"
+    }
+
+    fn placeholder(&self) -> &'static str {
+        "part of a kernel's name"
+    }
+
+    /// With a binary or a database, there is nothing to measure until something is picked here.
+    fn opens_first(&self, state: &State) -> bool {
+        let kernels = &state.kernels;
+        kernels.source.is_none() && (kernels.binary.is_some() || kernels.build.database.is_some())
+    }
+
+    fn refresh(&mut self, state: &State, placement: Placement) {
+        let list = &state.kernels.list;
+        self.rows = list.find(state.query.value());
+        let is_picked = |&index: &usize| state.kernels.is_picked(&list.rows[index].kernel);
+        let row = match placement {
+            Placement::SameRow => Some(self.cursor.row()),
+            Placement::BestHit if state.has_query() || state.kernels.sort_by.is_some() => None,
+            Placement::BestHit => self.rows.iter().position(is_picked),
+        };
+        self.cursor.place(row.unwrap_or(0), self.rows.len());
+    }
+
+    fn found(&self) -> Option<String> {
+        (!self.rows.is_empty()).then(|| counted(self.rows.len(), "kernel"))
+    }
+
+    fn why_empty(&self, state: &State) -> Option<String> {
+        let kernels = &state.kernels;
+        if !kernels.list.rows.is_empty() {
+            return None;
+        }
+        let Some(file) = kernels.file_name() else {
+            return Some(match kernels.build.database {
+                Some(_) => "^E chooses one of the build's source files.".into(),
+                None => NO_FILE.into(),
+            });
+        };
+        let outcome = match (&kernels.binary, &kernels.source) {
+            (Some(binary), _) => binary.contents.as_ref().map(|read| read.as_ref().err()),
+            (None, _) if state.gpu.is_none() => {
+                return Some(format!("Choose a GPU with ^T to compile {file}."));
+            }
+            (None, source) => source
+                .as_ref()?
+                .measurement
+                .as_ref()
+                .map(|m| m.as_ref().err()),
+        };
+        Some(match (outcome, &kernels.name) {
+            (None, _) if kernels.binary.is_some() => format!("Reading {file}…"),
+            (None, _) => format!("Compiling {file}…"),
+            (Some(Some(error)), _) => error.clone(),
+            (Some(None), Some(name)) => format!("No kernel's name contains `{name}` (--name)."),
+            (Some(None), None) => format!("{file} has no kernel for this GPU."),
+        })
+    }
+
+    fn counts(&self, state: &State) -> Vec<String> {
+        let Kernels { list, name, .. } = &state.kernels;
+        if list.rows.is_empty() {
+            return Vec::new();
+        }
+        let mut counts = Vec::from_iter(name.iter().map(|name| format!("--name {name}")));
+        counts.push(format!("{}/{}", self.rows.len(), list.rows.len()));
+        counts.push(format!("{} spilling", list.spilling));
+        counts
+    }
+
+    fn cursor(&mut self) -> &mut Cursor {
+        &mut self.cursor
+    }
+
+    fn details(&self, state: &State) -> Option<Details> {
+        let row = self.current(state)?;
+        let measured = row.baseline.as_ref().and(state.kernels.measurement());
+        let mix = measured.map(|measured| measured.trial.selected.mix_of(&row.kernel.name));
+        let mut sheet = kernel_sheet(&row.kernel, mix);
+        let full_name = std::mem::replace(&mut sheet.title, row.short_name.clone());
+        if full_name != row.short_name {
+            sheet.folded_row("full name", full_name);
+        }
+        Some(sheet.into())
+    }
+
+    fn draw_frame(&self, frame: &mut Frame, area: Rect, state: &State) -> Panes {
+        let mut panes = match area.width {
+            _ if self.rows.is_empty() => Panes {
+                list: area,
+                detail: Rect::ZERO,
+            },
+            WIDE.. => Panes::usual(frame, area),
+            _ => Panes::stacked(frame, area, Length(area.height / 3)),
+        };
+        let banner = banner(state, padded(panes.list).width);
+        let [top, list] = panes
+            .list
+            .layout(&Layout::vertical([height_of(&banner), Fill(1)]));
+        draw_lines(frame, padded(top), banner);
+        panes.list = list;
+        panes
+    }
+
+    fn draw_list(&mut self, frame: &mut Frame, area: Rect, state: &State) {
+        let table = Table::new(&state.kernels, area.width.into());
+        let [heading, list] = area.layout(&Layout::vertical([Length(1), Fill(1)]));
+        frame.render_widget(table.heading(&state.kernels), heading);
+        self.cursor.draw(frame, list, |row, is_at_cursor| {
+            let row = &state.kernels.list.rows[self.rows[row]];
+            table.line(row, is_at_cursor, state)
+        });
+    }
+}
+
+/// Whether the binary runs on the GPU, or that a source file's figures are out of date.
+fn banner(state: &State, width: u16) -> Vec<Line<'static>> {
+    const MOST_LINES: usize = 4;
+    let kernels = &state.kernels;
+    let is_stale = kernels.source.as_ref().is_some_and(|file| file.is_stale);
+    let stale = (is_stale && kernels.binary.is_none() && !kernels.list.rows.is_empty())
+        .then(|| Notice::new(Tone::Warning, "These figures are out of date; compiling…"));
+    let notices = kernels.list.verdict.iter().chain(&stale);
+    let lines = notices.flat_map(|notice| notice_lines(notice, width));
+    clipped(lines.collect(), MOST_LINES, "…")
+}
+
+/// The columns that fit.
+struct Table {
+    name_width: usize,
+    has_target: bool,
+    figures: Vec<(Figure, String)>,
+}
+
+impl Table {
+    fn new(kernels: &Kernels, width: usize) -> Self {
+        let has_target = !kernels.list.is_for_gpu;
+        let target_width = if has_target { TARGET_WIDTH } else { 0 };
+        let room = width.saturating_sub(MARKS_WIDTH + target_width + 1);
+        let is_used = |(figure, _): &(Figure, &str)| kernels.list.used_figures.contains(figure);
+        let mut figures = COLUMNS
+            .into_iter()
+            .filter(is_used)
+            .map(|(figure, heading)| (figure, heading.to_owned()))
+            .collect_vec();
+        // The figure that the list is sorted by comes first, so that it is never dropped.
+        if let Some(by) = kernels.sort_by {
+            let own = figures.iter().position(|(figure, _)| *figure == by);
+            let column = own.map_or((by, by.to_string()), |index| figures.remove(index));
+            figures.insert(0, column);
+        }
+        figures.truncate((room.saturating_sub(NAME_WIDTH) / COLUMN_WIDTH).max(2));
+        Self {
+            name_width: room.saturating_sub(figures.len() * COLUMN_WIDTH),
+            has_target,
+            figures,
+        }
+    }
+
+    fn heading(&self, kernels: &Kernels) -> Line<'static> {
+        let file = kernels.file_name().unwrap_or_default();
+        let mut text = " ".repeat(MARKS_WIDTH) + &fitted(&file, self.name_width);
+        if self.has_target {
+            text += &fitted(" GPU", TARGET_WIDTH);
+        }
+        for (figure, heading) in &self.figures {
+            let heading = ellipsize(heading, COLUMN_WIDTH - 2);
+            let mark = if kernels.sort_by == Some(*figure) {
+                '▾'
+            } else {
+                ' '
+            };
+            text += &format!("{heading:>0$}{mark}", COLUMN_WIDTH - 1);
+        }
+        Line::styled(text, theme::STRONG)
+    }
+
+    fn line(&self, row: &KernelRow, is_at_cursor: bool, state: &State) -> Line<'static> {
+        let is_picked = state.kernels.is_picked(&row.kernel);
+        let mark = Span::styled(if is_picked { "● " } else { "  " }, theme::SET);
+        let style = if is_at_cursor {
+            theme::TITLE
+        } else {
+            theme::PLAIN
+        };
+        let name = ellipsize_middle(&row.short_name, self.name_width);
+        let mut line = Line::from(vec![pointer(is_at_cursor), mark]);
+        line.extend(highlighted(
+            &name,
+            &state.hits.query,
+            self.name_width,
+            style,
+        ));
+        if self.has_target {
+            let target = fitted(&format!(" {}", row.kernel.target), TARGET_WIDTH);
+            line.push_span(Span::styled(target, theme::FAINT));
+        }
+        line.extend(self.figures.iter().map(|(figure, _)| cell(row, *figure)));
+        line
+    }
+}
+
+/// An arrow before the number says which way the settings moved it.
+fn cell(row: &KernelRow, figure: Figure) -> Span<'static> {
+    let value = row.kernel.figure(figure);
+    let before = row.baseline.as_ref().and_then(|old| old.figure(figure));
+    let tone = |is_better| theme::of(if is_better { Tone::Good } else { Tone::Bad }).bold();
+    let is_spill = matches!(figure, Figure::VgprSpills | Figure::SpillBytes);
+    let (arrow, style) = match value.zip(before).map(|(new, old)| new.cmp(&old)) {
+        Some(Ordering::Greater) => ("↑", tone(figure.is_better_higher())),
+        Some(Ordering::Less) => ("↓", tone(!figure.is_better_higher())),
+        _ if value == Some(0) => ("", theme::FAINT),
+        _ if is_spill && value.is_some() => ("", theme::of(Tone::Bad)),
+        _ => ("", theme::PLAIN),
+    };
+    let number = value.map_or("?".into(), |value| format!("{arrow}{value}"));
+    let partial = if row.kernel.is_partial(figure) {
+        PARTIAL
+    } else {
+        ' '
+    };
+    Span::styled(format!("{number:>0$}{partial}", COLUMN_WIDTH - 1), style)
+}
