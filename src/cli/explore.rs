@@ -40,7 +40,7 @@ struct KernelArguments {
     #[arg(long, value_name = "FILE", group = "kernels")]
     kernel: Option<PathBuf>,
     /// Compile as this compile_commands.json does; the folder that holds it works too
-    #[arg(long, value_name = "PATH", group = "kernels")]
+    #[arg(skip)]
     db: Option<PathBuf>,
     /// Only the kernels whose demangled name or symbol contains this
     #[arg(long, value_name = "TEXT", requires = "kernels")]

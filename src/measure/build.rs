@@ -86,11 +86,11 @@ impl Build {
 
     /// The format of the command that is measured.
     pub fn format(&self) -> Result<Format> {
-        let (input, compiler) = (Input::of(&self.kernel)?, self.compiler);
+        let (language, compiler) = (language_of(&self.kernel)?, self.compiler);
         let format = compiler
             .program()
-            .and_then(|program| input.format(program.tool));
-        format.with_context(|| format!("{compiler} does not compile {input}"))
+            .and_then(|program| format_for(language, program.tool));
+        format.with_context(|| format!("{compiler} does not compile {language}"))
     }
 
     /// Compiles with and without `selection`.

@@ -113,10 +113,7 @@ impl EventLoop {
             Event::Input(input) => self.app.handle(input),
             Event::Message(message) => self.app.receive(message),
             Event::FromJob(cancel, _) if cancel.is_cancelled() => {}
-            Event::FromJob(_, message) => {
-                self.kernel_jobs.observe(&message);
-                self.app.receive(message);
-            }
+            Event::FromJob(_, message) => self.app.receive(message),
             Event::Save(event) => self.app.state.follow_save(event),
             Event::SourceChanged => {
                 self.kernel_jobs.stop_measuring();

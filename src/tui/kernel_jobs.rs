@@ -4,7 +4,6 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::messages::Message;
 use super::state::{CompileJob, State, Tone};
 use super::watcher::Watcher;
 use super::workers::{Event, Workers};
@@ -69,21 +68,6 @@ impl KernelJobs {
     pub fn stop_measuring(&mut self) {
         if let Some(compile) = self.compile.take() {
             compile.cancel.cancel();
-        }
-    }
-
-    /// Learns from a finished compile which headers to watch.
-    pub fn observe(&mut self, message: &Message) {
-        if let Message::Measured(Ok(measurement)) = message {
-            self.headers = measurement
-                .trial
-                .selected
-                .arguments
-                .iter()
-                .take(0)
-                .map(PathBuf::from)
-                .collect(); // SHIM
-            self.watch_source();
         }
     }
 

@@ -58,7 +58,8 @@ impl App {
         let tabs = header::tabs(&titles, self.current);
         header::draw(frame, padded(top), tabs, &self.state, &mut self.buttons);
         header::draw_prompt(frame, padded(prompt), self.view(), &self.state);
-        header::draw_rule_below(frame, upper_rule, &self.state, &mut self.buttons);
+        let sections = self.view().sections();
+        header::draw_rule_below(frame, upper_rule, &sections, &self.state, &mut self.buttons);
         draw_rule(frame, lower_rule, "");
         self.draw_view(frame, body);
         draw_lines(frame, padded(command_area), command);

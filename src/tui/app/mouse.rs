@@ -34,6 +34,9 @@ impl App {
         match (self.buttons.at(position), &mut self.overlay) {
             (Some(Button::Key(key)), _) => self.press(key),
             (Some(Button::Tab(index)), _) => self.show(index),
+            (Some(Button::Section(index)), _) => {
+                self.views[self.current].cursor().go_to_section(index)
+            }
             (None, Some(overlay)) => match overlay.click(position) {
                 Clicked::Row => self.press(ENTER),
                 Clicked::Outside => self.press(ESCAPE),

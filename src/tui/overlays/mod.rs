@@ -46,16 +46,25 @@ pub enum Clicked {
 
 /// Opens a picker if the option has a fixed set of values, and otherwise the editor.
 pub fn edit_value(state: &mut State, option: &'static Opt) {
+    if let Kind::List(_) = state.facts(option).kind {
+        return pickers::choose_list_items(state, option);
+    }
+    match fixed_values(option, state) {
+        Some(values) => pickers::choose_value(state, option, values),
+        None => state.open(Editor::new(option, state.value(option))),
+    }
+}
+
+/// `None` for an option whose value is typed.
+pub fn fixed_values(option: &'static Opt, state: &State) -> Option<Vec<Value>> {
     let texts = |choices: &[String]| choices.iter().cloned().map(Value::Text).collect();
-    let values = match &state.facts(option).kind {
-        Kind::List(_) => return pickers::choose_list_items(state, option),
+    Some(match &state.facts(option).kind {
         Kind::Flag => vec![Value::Switch(true)],
         Kind::Switch => vec![Value::Switch(true), Value::Switch(false)],
         Kind::Choice(choices) => texts(choices),
         _ if !option.rules().values.is_empty() => texts(&option.rules().values),
-        _ => return state.open(Editor::new(option, state.value(option))),
-    };
-    pickers::choose_value(state, option, values);
+        _ => return None,
+    })
 }
 
 /// A box over the view, with a line to type in.

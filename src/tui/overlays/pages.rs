@@ -46,7 +46,7 @@ pub fn findings<'a>(
 pub fn paragraphs(title: &str, paragraphs: Vec<Notice>) -> Page {
     Page::new(title, move |width| {
         let lines = |notice: &Notice| {
-            let text = wrapped(&notice.text, width, theme::of(notice.tone));
+            let text = wrapped(&notice.text, width, theme::of_sentence(notice.tone));
             chain(text, [Line::default()])
         };
         paragraphs.iter().flat_map(lines).collect()

@@ -4,9 +4,8 @@ use ratatui::text::Line;
 
 use crate::export::{Export, Style};
 use crate::selection::Finding;
-use crate::text::ellipsize;
-use crate::tui::state::{State, Tone};
-use crate::tui::widgets::{clipped, theme, wrapped};
+use crate::tui::state::{Notice, State, Tone};
+use crate::tui::widgets::{clipped, notice_line, theme, wrapped};
 
 const MOST_FINDINGS: usize = 3;
 
@@ -45,10 +44,9 @@ fn finding_line(finding: &Finding, width: u16) -> Line<'static> {
     let tone = Tone::from(finding.severity);
     let is_left_out = finding.is_error() && finding.option.is_some();
     let prefix = if is_left_out { "left out: " } else { "" };
-    let text = format!("{}{prefix}{finding}", theme::mark(tone));
-    let style = match tone {
-        Tone::Plain => theme::FAINT,
-        tone => theme::of(tone),
-    };
-    Line::styled(ellipsize(&text, width.into()), style)
+    let line = notice_line(&Notice::new(tone, format!("{prefix}{finding}")), width);
+    match tone {
+        Tone::Plain => line.style(theme::FAINT),
+        _ => line,
+    }
 }

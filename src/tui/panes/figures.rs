@@ -9,9 +9,11 @@ use super::gauges::Gauges;
 use crate::figures::occupancy::{Capacity, LARGEST_BLOCK};
 use crate::figures::{Figure, Kernel, KernelChanges, STATIC_FIGURES};
 use crate::selection::Severity;
-use crate::text::{counted, ellipsize, ellipsize_middle};
+use crate::text::{counted, ellipsize_middle};
 use crate::tui::state::{Measurement, Notice, SourceFile, State, SweepState, Tone, file_name};
-use crate::tui::widgets::{clipped, draw_lines, draw_rule, height_of, notice_lines, padded, theme};
+use crate::tui::widgets::{
+    clipped, draw_lines, draw_rule, height_of, notice_line, notice_lines, padded, theme,
+};
 
 /// Returns what is left of `area`, which is all of it if there is no kernel.
 pub fn draw_at_bottom(frame: &mut Frame, area: Rect, state: &State) -> Rect {
@@ -92,16 +94,13 @@ fn body(state: &State, width: u16, most: usize) -> Vec<Line<'static>> {
         return vec![Line::styled(invitation, theme::FAINT)];
     }
     let (mut lines, minor_figures) = match before_and_after(state) {
-        Some((before, after)) => {
-            let gauges = Gauges::new(before, after, state.gpu, width.into());
-            (gauges.main_lines(), gauges.other_lines())
-        }
+        Some((before, after)) => Gauges::new(before, after, state.gpu, width.into()).lines(),
         None => Default::default(),
     };
     // In a short pane, a notice matters more than the minor figures.
     let room = most.saturating_sub(lines.len()).max(1);
     let notices = notices(state);
-    let notices = notices.iter().map(|notice| one_line(notice, width));
+    let notices = notices.iter().map(|notice| notice_line(notice, width));
     let notices = clipped(notices.collect(), room, "… ^V shows more");
     lines.extend(minor_figures.into_iter().take(room - notices.len()));
     lines.extend(notices);
@@ -120,12 +119,6 @@ fn before_and_after(state: &State) -> Option<(&Kernel, &Kernel)> {
             .zip(measurement.after(&picked.name)),
         None => state.kernels.binary.as_ref().map(|_| (picked, picked)),
     }
-}
-
-fn one_line(notice: &Notice, width: u16) -> Line<'static> {
-    let first = notice.text.lines().next().unwrap_or_default();
-    let text = format!("{}{first}", theme::mark(notice.tone));
-    Line::styled(ellipsize(&text, width.into()), theme::of(notice.tone))
 }
 
 /// What the user should know beside the figures, the most pressing first.
@@ -200,6 +193,7 @@ fn about_kernels(state: &State, measurement: &Measurement) -> Vec<Notice> {
         );
         notices.push(Notice::new(Tone::Bad, text));
     }
+    notices.extend(differs_from_build(state, measurement));
     let rows = measurement.trial.rows();
     let others = rows.iter().filter(|row| Some(row.name.as_str()) != symbol);
     if let count @ 1.. = others.filter(|row| is_worse(row)).count() {
@@ -208,6 +202,21 @@ fn about_kernels(state: &State, measurement: &Measurement) -> Vec<Notice> {
         notices.push(Notice::new(Tone::Warning, text));
     }
     notices
+}
+
+/// The binary may be older than the source, or built with other flags than the database has.
+fn differs_from_build(state: &State, measurement: &Measurement) -> Option<Notice> {
+    let file = file_name(&state.kernels.binary.as_ref()?.path);
+    let built = &state.kernels.picked()?.kernel;
+    let compiled = measurement.before(&built.name)?;
+    // A binary counts registers in another way than the compiler's report, but spills alike.
+    [Figure::VgprSpills, Figure::ScratchBytes, Figure::SpillBytes]
+        .into_iter()
+        .find_map(|figure| {
+            let (built, compiled) = built.figure(figure).zip(compiled.figure(figure))?;
+            let text = format!("{file} has {built} {figure}, not {compiled}: is it out of date?");
+            (built != compiled).then(|| Notice::new(Tone::Warning, text))
+        })
 }
 
 fn is_worse(kernel: &KernelChanges) -> bool {
@@ -227,8 +236,7 @@ fn block_size_advice(state: &State) -> Option<Notice> {
     let has_spare = kernel.figure(Figure::Vgprs)? < Capacity::of(state.gpu?)?.max_vgprs;
     (kernel.spills() && has_spare && kernel.max_block == Some(LARGEST_BLOCK)).then(|| {
         let text = format!(
-            "Blocks of {LARGEST_BLOCK} threads cap its VGPRs. If yours are smaller, search \"max \
-             threads\", or put __launch_bounds__ in the source."
+            "Blocks of {LARGEST_BLOCK} threads cap its VGPRs. See --gpu-max-threads-per-block."
         );
         Notice::new(Tone::Plain, text)
     })

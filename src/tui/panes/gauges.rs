@@ -7,9 +7,11 @@ use crate::catalog::{Cell, Gpu, Vendor, catalog};
 use crate::describe::PARTIAL;
 use crate::figures::occupancy::Capacity;
 use crate::figures::{Change, Figure, Kernel};
+use crate::text::ellipsize;
 use crate::tui::state::Tone;
 use crate::tui::widgets::theme;
 
+const GAP: &str = "  ";
 const LABEL_WIDTH: usize = 10;
 /// The numbers after a bar, such as `128 → 96 of 256`.
 const NUMBERS_WIDTH: usize = 17;
@@ -31,48 +33,64 @@ impl<'a> Gauges<'a> {
         }
     }
 
-    /// Registers with what spills from them, and occupancy with what limits it.
-    pub fn main_lines(&self) -> Vec<Line<'static>> {
-        let Some([registers, spills, memory, occupancy]) = self.main_figures() else {
-            return Vec::new();
+    /// The lines that must show, for registers and occupancy, and those with the other figures.
+    pub fn lines(&self) -> (Vec<Line<'static>>, Vec<Line<'static>>) {
+        use Figure::*;
+        let Some(vendor) = self.after.vendor() else {
+            return Default::default();
         };
+        let main @ [registers, spills, memory, occupancy] = match vendor {
+            Vendor::Amd => [Vgprs, VgprSpills, ScratchBytes, Occupancy],
+            Vendor::Intel => [Grfs, SpillBytes, PrivateBytes, ThreadsPerEu],
+        };
+        let is_unchanged =
+            |&figure: &Figure| self.before.figure(figure) == self.after.figure(figure);
+        let minor = Figure::of(vendor).filter(|figure| !main.contains(figure));
+
         let mut first = self.gauge(registers, self.most_registers());
-        first.extend(self.labelled(spills));
-        first.extend(self.labelled(memory));
-        let second = match &self.after.occupancy {
-            Some(limits) => {
-                let mut line = self.gauge(occupancy, Some(limits.max_waves));
-                line.push_span(Span::styled("limited by ", theme::FAINT));
-                line.push_span(limits.to_string());
-                line
-            }
-            None => self.labelled(occupancy),
-        };
-        vec![first, second]
+        let mut others = vec![spills, memory];
+        others.retain(|&figure| !self.append(&mut first, figure));
+        others.extend(minor.sorted_by_key(is_unchanged));
+        (
+            vec![first, self.occupancy(occupancy)],
+            self.paragraph(&others),
+        )
     }
 
-    /// The rest, with those that changed first.
-    pub fn other_lines(&self) -> Vec<Line<'static>> {
-        let figures = self.after.vendor().into_iter().flat_map(Figure::of);
-        let others = figures
-            .filter(|figure| !self.main_figures().iter().flatten().contains(figure))
-            .sorted_by_key(|&figure| self.before.figure(figure) == self.after.figure(figure));
+    fn occupancy(&self, figure: Figure) -> Line<'static> {
+        let Some(limits) = &self.after.occupancy else {
+            return self.labelled(figure);
+        };
+        let mut line = self.gauge(figure, Some(limits.max_waves));
+        line.push_span(Span::styled("limited by ", theme::FAINT));
+        line.push_span(ellipsize(
+            &limits.to_string(),
+            self.width.saturating_sub(line.width()),
+        ));
+        line
+    }
+
+    fn paragraph(&self, figures: &[Figure]) -> Vec<Line<'static>> {
         let mut lines: Vec<Line> = Vec::new();
-        for text in others.map(|figure| self.labelled(figure)) {
-            match lines.last_mut() {
-                Some(line) if line.width() + text.width() <= self.width + 2 => line.extend(text),
-                _ => lines.push(text),
+        for &figure in figures {
+            if !lines
+                .last_mut()
+                .is_some_and(|line| self.append(line, figure))
+            {
+                lines.push(self.labelled(figure));
             }
         }
         lines
     }
 
-    fn main_figures(&self) -> Option<[Figure; 4]> {
-        use Figure::*;
-        Some(match self.after.vendor()? {
-            Vendor::Amd => [Vgprs, VgprSpills, ScratchBytes, Occupancy],
-            Vendor::Intel => [Grfs, SpillBytes, PrivateBytes, ThreadsPerEu],
-        })
+    /// Returns false if the figure does not fit whole, since a number that is cut reads as another.
+    fn append(&self, line: &mut Line<'static>, figure: Figure) -> bool {
+        let text = self.labelled(figure);
+        let fits = line.width() + text.width() <= self.width + GAP.len();
+        if fits {
+            line.extend(text);
+        }
+        fits
     }
 
     /// The most that the GPU gives one thread.
@@ -92,7 +110,7 @@ impl<'a> Gauges<'a> {
         let Some((value, limit)) = self.after.figure(figure).zip(limit.filter(|&n| n > 0)) else {
             return self.labelled(figure);
         };
-        let length = (self.width / 7).clamp(8, 24) as u64;
+        let length = (self.width / 8).clamp(8, 24) as u64;
         let filled = (value.min(limit) * length).div_ceil(limit);
         let is_trouble = !figure.is_better_higher() && self.after.spills();
         let style = if is_trouble {
@@ -113,7 +131,7 @@ impl<'a> Gauges<'a> {
 
     fn labelled(&self, figure: Figure) -> Line<'static> {
         let label = Span::styled(format!("{figure} "), theme::FAINT);
-        Line::from(vec![label, self.numbers(figure), Span::raw("  ")])
+        Line::from(vec![label, self.numbers(figure), Span::raw(GAP)])
     }
 
     /// `96`, or `128 → 96` if the settings changed it.

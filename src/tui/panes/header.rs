@@ -12,7 +12,7 @@ use crate::tui::keys::{CHOOSE_COMPILER, CHOOSE_FORMAT, CHOOSE_GPU};
 use crate::tui::state::{State, Tone};
 use crate::tui::views::View;
 use crate::tui::widgets::{
-    Button, Buttons, Segment, cells, draw_input, draw_rule, last_words, theme, total_width,
+    Button, Buttons, Segment, cells, draw_input, draw_rule, last_words, padded, theme, total_width,
 };
 
 const SEPARATOR: &str = " · ";
@@ -92,13 +92,46 @@ pub fn draw_prompt(frame: &mut Frame, area: Rect, view: &dyn View, state: &State
     frame.render_widget(counts.right_aligned(), counts_area);
 }
 
-/// The rule under the search line, which invites a new user to choose a GPU.
-pub fn draw_rule_below(frame: &mut Frame, area: Rect, state: &State, buttons: &mut Buttons) {
-    if state.gpu.is_some() {
-        return draw_rule(frame, area, "");
+/// The rule under the search line. It invites a new user to choose a GPU, and after that it names
+/// the sections of the list.
+pub fn draw_rule_below(
+    frame: &mut Frame,
+    area: Rect,
+    sections: &[(&str, bool)],
+    state: &State,
+    buttons: &mut Buttons,
+) {
+    if state.gpu.is_none() {
+        let key = CHOOSE_GPU.label();
+        let invitation =
+            format!("Press {key} to choose your GPU, or browse the options of them all");
+        draw_rule(frame, area, &invitation);
+        return buttons.add(area, Button::Key(CHOOSE_GPU));
     }
-    let key = CHOOSE_GPU.label();
-    let invitation = format!("Press {key} to choose your GPU, or browse the options of them all");
-    draw_rule(frame, area, &invitation);
-    buttons.add(area, Button::Key(CHOOSE_GPU));
+    draw_rule(frame, area, "");
+    if !sections.is_empty() {
+        let area = padded(area);
+        let roomy = Some(section_tabs(sections, "  ")).filter(|all| total_width(all) <= area.width);
+        buttons.draw(
+            frame,
+            area,
+            roomy.unwrap_or_else(|| section_tabs(sections, " ")),
+        );
+    }
+}
+
+fn section_tabs(sections: &[(&str, bool)], gap: &'static str) -> Vec<Segment> {
+    let gap = || (Line::from(gap), None);
+    let mut segments = vec![gap()];
+    for (index, &(name, is_current)) in sections.iter().enumerate() {
+        // The rule beneath is faint, and a cell keeps what is not taken away.
+        let style = if is_current {
+            theme::TITLE.not_dim().underlined()
+        } else {
+            theme::FAINT
+        };
+        let tab = Line::styled(name.to_owned(), style);
+        segments.extend([(tab, Some(Button::Section(index))), gap()]);
+    }
+    segments
 }

@@ -40,8 +40,8 @@ impl State {
         let old = self.compilers.insert(compiler.vendor(), compiler);
         if extends_catalog(compiler) || old.is_some_and(extends_catalog) {
             self.index = Index::new(&self.compilers.values().copied().collect_vec());
-            self.search(Placement::SameRow);
         }
+        self.search(Placement::SameRow);
     }
 
     /// Uses the compiler that was found at the start, unless the user has picked one meanwhile.

@@ -190,6 +190,7 @@ impl State {
     pub fn pick_format(&mut self, vendor: Vendor, format: Format) {
         self.formats.insert(vendor, format);
         self.queue(Effect::Remember(Preference::Format(vendor, format)));
+        self.search(Placement::SameRow);
     }
 
     /// The command on screen; `None` until a GPU is chosen.

@@ -55,6 +55,11 @@ impl State {
         !self.query.value().trim().is_empty()
     }
 
+    /// With nothing to narrow the options down, their list starts with what to try for each goal.
+    pub fn shows_goals(&self) -> bool {
+        self.query.value().is_empty() && self.filter == Filter::Everything
+    }
+
     pub fn edit_query(&mut self, edits: &[InputRequest]) {
         if edit_input(&mut self.query, edits) {
             self.search(Placement::BestHit);

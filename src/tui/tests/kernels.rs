@@ -1,5 +1,7 @@
 //! The Kernels view and the figures, with made-up results in place of a compiler's.
 
+use itertools::Itertools;
+
 use super::{Explorer, NARROW, WIDE};
 use crate::catalog::catalog;
 use crate::export::Format;
@@ -44,9 +46,14 @@ fn kernels(target: &str) -> Vec<Kernel> {
 
 impl Explorer {
     pub fn load_library(&mut self) {
+        self.load([kernels("gfx90a"), kernels("gfx942")].concat());
+    }
+
+    fn load(&mut self, kernels: Vec<Kernel>) {
+        let targets = kernels.iter().map(|kernel| kernel.target.clone());
         let binary = Binary {
-            targets: vec!["gfx90a".into(), "gfx942".into()],
-            kernels: [kernels("gfx90a"), kernels("gfx942")].concat(),
+            targets: targets.unique().collect(),
+            kernels,
             ..Binary::default()
         };
         self.app.state.kernels.open_binary("libdemo.so".into());
@@ -144,6 +151,30 @@ fn a_built_kernel_leads_to_its_source_and_is_measured_there() {
     // The same file has this kernel, so there is nothing to ask.
     assert_eq!(explorer.press(&["shift-tab", "gemm", "enter"]), []);
     explorer.see("gemm · attention.hip");
+}
+
+#[test]
+fn a_library_that_is_older_than_its_source_is_pointed_out() {
+    let mut explorer = Explorer::new("gfx942", WIDE);
+    explorer.app.state.kernels.open_source("k.hip".into());
+    explorer.finish_compile(168, 0);
+    explorer.load(vec![kernel("attention", "gfx942", 128, 70)]);
+    explorer.press(&["shift-tab", "enter"]);
+    explorer.see("libdemo.so has 70 VGPR spills, not 64");
+}
+
+#[test]
+fn a_figure_that_the_settings_cure_keeps_its_column() {
+    let mut explorer = Explorer::with_source(WIDE);
+    explorer.press(&["shift-tab"]);
+    explorer.see("↓0");
+}
+
+#[test]
+fn a_figure_that_does_not_fit_its_line_moves_to_the_next() {
+    let mut explorer = Explorer::with_source(NARROW);
+    explorer.finish_compile(168, 1234);
+    explorer.see("scratch bytes 256 → 4936");
 }
 
 #[test]

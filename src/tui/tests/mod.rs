@@ -1,3 +1,4 @@
+mod goals;
 mod kernels;
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
@@ -136,9 +137,11 @@ fn all_shortcuts() -> Vec<(&'static str, Vec<Shortcut>)> {
     all
 }
 
+/// Those of the bindings, and backspace.
 fn bound_keys() -> Vec<Key> {
     let shortcuts = all_shortcuts().into_iter().flat_map(|(_, all)| all);
-    shortcuts.filter_map(|shortcut| shortcut.key).collect()
+    let keys = shortcuts.filter_map(|shortcut| shortcut.key);
+    keys.chain([Key::Plain(KeyCode::Backspace)]).collect()
 }
 
 #[test]
@@ -317,6 +320,8 @@ fn two_pasted_commands_keep_their_flags_apart() {
 #[test]
 fn a_click_moves_to_a_row_and_a_second_one_sets_it() {
     let mut explorer = Explorer::new("gfx942", WIDE);
+    explorer.press(&["inline"]);
+    explorer.click("-amdgpu-function-calls");
     explorer.click("-amdgpu-early-inline-all");
     explorer.see("amdgpu/amdgpu-early-inline-all");
     assert_eq!(explorer.flags(), "--offload-arch=gfx942");
@@ -341,7 +346,7 @@ fn tabs_and_the_header_can_be_clicked() {
 #[test]
 fn the_wheel_scrolls_the_pane_under_the_mouse() {
     let mut explorer = Explorer::new("gfx942", NARROW);
-    let (first_row, title) = ("-amdgpu-atomic-optimizer-strategy ", "amdgpu/amdgpu-atomic");
+    let (first_row, title) = ("] --gpu-max-threads-per-block", "clang/gpu-max");
     explorer.use_mouse(MouseEventKind::ScrollDown, title);
     assert!(!explorer.screen().contains(title));
     explorer.see(first_row);
@@ -405,8 +410,7 @@ fn random_keys_at_any_size_never_panic() {
                 1 => explorer.size = (random.u16(1..150), random.u16(1..45)),
                 2 => explorer.paste(random.choice(pastes).unwrap()),
                 3..6 => app.handle(typed(*random.choice(&characters).unwrap())),
-                6 => app.handle(event(Key::Plain(KeyCode::Backspace))),
-                7..10 => {
+                6..9 => {
                     let click = MouseEventKind::Down(MouseButton::Left);
                     let kind = random.choice([click, MouseEventKind::ScrollDown]).unwrap();
                     app.handle(mouse(kind, random.u16(..100), random.u16(..25)));

@@ -74,7 +74,12 @@ impl View for GpusView {
         self.rows.cursor.draw(frame, area, |row, is_at_cursor| {
             let gpu = self.rows.gpus[row];
             let name = gpu_rows::name(gpu, is_at_cursor, state, NAME_WIDTH);
-            let summary = highlighted(&gpu.summary(), &state.hits.query, room, theme::FAINT);
+            let style = if is_at_cursor {
+                theme::PLAIN
+            } else {
+                theme::FAINT
+            };
+            let summary = highlighted(&gpu.summary(), &state.hits.query, room, style);
             Line::from([name, summary].concat())
         });
     }

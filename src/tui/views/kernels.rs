@@ -20,8 +20,8 @@ use crate::tui::overlays::pickers;
 use crate::tui::panes::detail::Details;
 use crate::tui::state::{KernelRow, Kernels, Notice, Placement, State, Tone};
 use crate::tui::widgets::{
-    Cursor, clipped, draw_lines, fitted, height_of, highlighted, notice_lines, padded, pointer,
-    theme,
+    Cursor, cells, clipped, draw_lines, fitted, height_of, highlighted, notice_lines, padded,
+    pointer, theme,
 };
 
 const NO_FILE: &str = "Start with --kernel FILE to see its kernels here, worst first. It takes \
@@ -171,6 +171,10 @@ impl View for KernelsView {
         let measured = row.baseline.as_ref().and(state.kernels.measurement());
         let mix = measured.map(|measured| measured.trial.selected.mix_of(&row.kernel.name));
         let mut sheet = kernel_sheet(&row.kernel, mix);
+        // The table has the bare figures, so a short pane starts with the one that is explained.
+        sheet
+            .rows
+            .sort_by_key(|row| row.label != Figure::Occupancy.to_string());
         let full_name = std::mem::replace(&mut sheet.title, row.short_name.clone());
         if full_name != row.short_name {
             sheet.folded_row("full name", full_name);
@@ -185,7 +189,12 @@ impl View for KernelsView {
                 detail: Rect::ZERO,
             },
             WIDE.. => Panes::usual(frame, area),
-            _ => Panes::stacked(frame, area, Length(area.height / 3)),
+            _ => {
+                // A short list leaves its room to the details.
+                let list = cells(self.rows.len() + banner(state, padded(area).width).len() + 2);
+                let height = area.height.saturating_sub(list).max(area.height / 3);
+                Panes::stacked(frame, area, Length(height))
+            }
         };
         let banner = banner(state, padded(panes.list).width);
         let [top, list] = panes

@@ -5,6 +5,7 @@ mod features;
 mod gpu_rows;
 mod gpus;
 mod kernels;
+mod option_list;
 mod option_row;
 mod options;
 
@@ -58,6 +59,11 @@ pub trait View: Shortcuts {
 
     /// The text at the right of the search line.
     fn counts(&self, state: &State) -> Vec<String>;
+
+    /// A word for each section of the list, and whether the cursor is in it.
+    fn sections(&self) -> Vec<(&'static str, bool)> {
+        Vec::new()
+    }
 
     fn cursor(&mut self) -> &mut Cursor;
 

@@ -6,8 +6,8 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use crate::catalog::{Opt, Risk, Set};
-use crate::describe::{as_typed, default_label};
-use crate::selection::{Fit, fit, lacking};
+use crate::describe::{as_typed, default_label, setting_as_typed};
+use crate::selection::{Fit, Suggestion, Value, fit, lacking};
 use crate::text::ellipsize;
 use crate::tui::state::{Filter, State, Tone};
 use crate::tui::widgets::{fitted, highlighted, pointer, theme};
@@ -51,6 +51,10 @@ pub struct OptionRow<'a> {
     state: &'a State,
     is_at_cursor: bool,
     unavailable: Option<Unavailable>,
+    flag: String,
+    /// What is in its box. `None` if it is unset.
+    value: Option<String>,
+    default: Option<String>,
     summary: String,
 }
 
@@ -61,14 +65,32 @@ impl<'a> OptionRow<'a> {
             state,
             is_at_cursor,
             unavailable: unavailable(option, state),
+            flag: as_typed(option, state.compiler(option.vendor())).into(),
+            value: state.value(option).map(|value| value.label().into()),
+            default: default(option, state),
             summary: summary(option, state),
         }
+    }
+
+    /// The flag has the suggested value, unless the user has given it another.
+    pub fn suggesting(suggestion: &Suggestion, is_at_cursor: bool, state: &'a State) -> Self {
+        let Suggestion { option, value, why } = suggestion;
+        let mut row = Self::new(option, is_at_cursor, state);
+        row.summary = (*why).into();
+        if state.value(option).is_none_or(|own| own == value) {
+            row.flag = setting_as_typed(option, value, state.compiler(option.vendor()));
+            row.value = row.value.map(|_| " ✓ ".into());
+            // `(on)` would be misread beside a flag that turns the option off.
+            row.default.take_if(|_| matches!(value, Value::Switch(_)));
+        }
+        row
     }
 
     /// The flag, then as much of the summary as fits. The default shows only in a wide list.
     pub fn one_line(&self, width: usize) -> Line<'static> {
         let default = self
-            .default()
+            .default
+            .clone()
             .filter(|_| width >= WIDTH_FOR_ONE_LINE.into());
         self.line(&self.summary, default, width)
     }
@@ -78,7 +100,7 @@ impl<'a> OptionRow<'a> {
         // The name of an AMDGPU option already says its set.
         let set = self.option.id().set;
         let set = (set != Set::Amdgpu).then(|| set.to_string());
-        let aside = chain(self.default(), set).join(" ");
+        let aside = chain(self.default.clone(), set).join(" ");
         let summary = ellipsize(&self.summary, width.saturating_sub(INDENT + 1));
         [
             self.line("", Some(aside), width),
@@ -89,7 +111,7 @@ impl<'a> OptionRow<'a> {
     /// `aside` goes at the right, unless the option is unavailable and that must be said there.
     fn line(&self, summary: &str, aside: Option<String>, width: usize) -> Line<'static> {
         let (value, risk) = (self.value_box(), self.risk_mark());
-        let flag = as_typed(self.option, self.state.compiler(self.option.vendor()));
+        let flag = self.flag.as_str();
         let room = width.saturating_sub(2 + value.width() + risk.width());
 
         let brief = self.unavailable.as_ref().map(|why| why.brief.clone());
@@ -113,15 +135,9 @@ impl<'a> OptionRow<'a> {
         line
     }
 
-    fn default(&self) -> Option<String> {
-        let compiler = self.state.compiler(self.option.vendor());
-        let label = default_label(compiler.facts(self.option)?);
-        (!label.is_empty()).then(|| format!("({})", ellipsize(&label, LONGEST_VALUE)))
-    }
-
     fn value_box(&self) -> Span<'static> {
-        let (label, style) = match self.state.value(self.option) {
-            Some(value) => (ellipsize(value.label(), LONGEST_VALUE), theme::SET),
+        let (label, style) = match &self.value {
+            Some(value) => (ellipsize(value, LONGEST_VALUE), theme::SET),
             None => (String::new(), theme::FAINT),
         };
         Span::styled(format!("[{label:>VALUE_WIDTH$}] "), style)
@@ -151,6 +167,11 @@ impl<'a> OptionRow<'a> {
             theme::FAINT
         }
     }
+}
+
+fn default(option: &Opt, state: &State) -> Option<String> {
+    let label = default_label(state.compiler(option.vendor()).facts(option)?);
+    (!label.is_empty()).then(|| format!("({})", ellipsize(&label, LONGEST_VALUE)))
 }
 
 /// After a sweep, what the option did to the kernel. Otherwise our summary, or for an option that

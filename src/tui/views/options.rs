@@ -1,20 +1,23 @@
 //! The list of options, and their values for the current GPU.
 
 use crossterm::event::KeyCode;
+use itertools::Itertools;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::option_row::{OptionRow, WIDTH_FOR_ONE_LINE, unavailable};
+use super::option_list::{Row, goal_rows, listed_options};
+use super::option_row::{WIDTH_FOR_ONE_LINE, unavailable};
 use super::{Panes, View};
-use crate::catalog::Opt;
+use crate::catalog::{Gpu, Opt};
 use crate::describe::{SheetRow, option_sheet};
 use crate::search::Item;
-use crate::selection::Severity;
+use crate::selection::{Severity, Suggestion};
 use crate::text::counted;
 use crate::tui::keys::Key::{Control, Plain};
 use crate::tui::keys::Priority::{High, Low};
-use crate::tui::keys::{Binding, ENTER, HasBindings};
-use crate::tui::overlays::{edit_value, kernel_page, pickers};
+use crate::tui::keys::{Binding, ENTER, HasBindings, LEFT, RIGHT};
+use crate::tui::overlays::editor::Editor;
+use crate::tui::overlays::{edit_value, fixed_values, kernel_page, pickers};
 use crate::tui::panes::detail::Details;
 use crate::tui::panes::figures;
 use crate::tui::state::{Filter, Notice, Placement, State, Tone};
@@ -25,10 +28,13 @@ const HEIGHT_FOR_TWO_LINES: u16 = 16;
 
 #[derive(Default)]
 pub struct OptionsView {
-    rows: Vec<&'static Opt>,
-    /// How many rows there would be with no query and no filter.
+    rows: Vec<Row>,
+    /// How many options are found, and how many would be with no query and no filter.
+    found: usize,
     total: usize,
     cursor: Cursor,
+    /// The GPU picker was opened for the current option, which must then stay under the cursor.
+    awaits_gpu: bool,
 }
 
 impl HasBindings for OptionsView {
@@ -39,6 +45,15 @@ impl HasBindings for OptionsView {
             Self::activate,
         )
         .hint(High, "set"),
+        Binding::new(RIGHT, "With no search: the next goal", Self::next_section)
+            .hint(High, "next goal")
+            .only_if(State::shows_goals),
+        Binding::new(
+            LEFT,
+            "With no search: the previous goal, or from the first to all options",
+            Self::previous_section,
+        )
+        .only_if(State::shows_goals),
         Binding::new(
             Control('r'),
             "Show only the options that are set",
@@ -50,7 +65,7 @@ impl HasBindings for OptionsView {
             "With a kernel: show its warnings, instruction mix and assembly diff",
             |_, state| kernel_page::show(state),
         )
-        .hint(High, "code")
+        .hint(Low, "code")
         .only_if(|state| state.kernels.source.is_some()),
         Binding::new(
             Control('a'),
@@ -75,23 +90,66 @@ impl HasBindings for OptionsView {
 }
 
 impl OptionsView {
+    fn current_row(&self) -> Option<&Row> {
+        self.rows.get(self.cursor.row())
+    }
+
     fn current(&self) -> Option<&'static Opt> {
-        self.rows.get(self.cursor.row()).copied()
+        self.current_row()?.option()
+    }
+
+    fn current_with_gpu(&mut self, state: &mut State) -> Option<(&'static Opt, &'static Gpu)> {
+        let option = self.current()?;
+        let gpu = state.require_gpu(Some(option.vendor()));
+        self.awaits_gpu = gpu.is_none();
+        Some((option, gpu?))
+    }
+
+    /// Where `previous` is now. A suggestion may have gone with a change of GPU, compiler or format.
+    fn find_again(&self, previous: &Row) -> usize {
+        let rows = || self.rows.iter();
+        let fallback = || match previous {
+            Row::Suggestion(_) if self.awaits_gpu => {
+                rows().position(|row| row.option() == previous.option())
+            }
+            Row::Suggestion(_) => None,
+            _ => Some(self.cursor.row()),
+        };
+        rows()
+            .position(|row| row == previous)
+            .or_else(fallback)
+            .unwrap_or(0)
+    }
+
+    fn next_section(&mut self, _: &mut State) {
+        self.step_sections(1);
+    }
+
+    fn previous_section(&mut self, _: &mut State) {
+        self.step_sections(self.sections().len().saturating_sub(1));
+    }
+
+    /// The first section follows the last.
+    fn step_sections(&mut self, steps: usize) {
+        if let Some(section) = self.cursor.section() {
+            let count = self.sections().len();
+            self.cursor.go_to_section((section + steps) % count);
+        }
     }
 
     fn activate(&mut self, state: &mut State) {
-        let Some(option) = self.current() else { return };
-        if !state.facts(option).kind.is_boolean() {
-            self.edit(state);
-        } else if let Some(gpu) = state.require_gpu(Some(option.vendor())) {
-            state.toggle(option, gpu);
+        let Some((option, gpu)) = self.current_with_gpu(state) else {
+            return;
+        };
+        match self.current_row() {
+            Some(Row::Suggestion(suggestion)) => follow(suggestion, state),
+            _ if state.facts(option).kind.is_boolean() => state.toggle(option, gpu),
+            _ => edit_value(state, option),
         }
     }
 
     fn edit(&mut self, state: &mut State) {
-        if let Some(option) = self.current()
-            && state.require_gpu(Some(option.vendor())).is_some()
-        {
+        if let Some((option, _)) = self.current_with_gpu(state) {
             edit_value(state, option);
         }
     }
@@ -120,32 +178,28 @@ impl View for OptionsView {
     }
 
     fn refresh(&mut self, state: &State, placement: Placement) {
-        let previous = self.current();
-        let is_relevant = |option: &&Opt| state.is_relevant(option.vendor());
-        self.rows = state.hits.options.clone();
-        // The other vendor's options are shown only when this one has none.
-        if self.rows.iter().any(is_relevant) {
-            self.rows.retain(is_relevant);
-        }
-        if state.filter == Filter::Effective && !state.has_query() {
-            self.rows
-                .sort_by_cached_key(|option| state.sweep_rank(option));
-        }
-        let is_counted = |item: &Item| matches!(item, Item::Option(option) if is_relevant(option));
+        let previous = self.current_row().cloned();
+        let options = listed_options(state);
+        self.found = options.len();
+        let is_counted = |item: &Item| matches!(item, Item::Option(option) if state.is_relevant(option.vendor()));
         self.total = state.index.items().filter(is_counted).count();
-
-        let row = match placement {
-            Placement::BestHit => 0,
-            Placement::SameRow => {
-                let same = self.rows.iter().position(|&row| Some(row) == previous);
-                same.unwrap_or(self.cursor.row())
-            }
+        self.rows = match state.shows_goals() {
+            true => goal_rows(state),
+            false => Vec::new(),
         };
+        self.rows.extend(options.into_iter().map(Row::Option));
+
+        let row = match (placement, previous) {
+            (Placement::SameRow, Some(previous)) => self.find_again(&previous),
+            _ => 0,
+        };
+        let headings = self.rows.iter().positions(|row| row.option().is_none());
+        self.cursor.set_headings(headings.collect());
         self.cursor.place(row, self.rows.len());
     }
 
     fn found(&self) -> Option<String> {
-        (!self.rows.is_empty()).then(|| counted(self.rows.len(), "option"))
+        (self.found > 0).then(|| counted(self.found, "option"))
     }
 
     fn why_empty(&self, state: &State) -> Option<String> {
@@ -165,9 +219,21 @@ impl View for OptionsView {
         if state.filter != Filter::Everything {
             counts.push(state.filter.to_string());
         }
-        counts.push(format!("{}/{}", self.rows.len(), self.total));
+        counts.push(format!("{}/{}", self.found, self.total));
         counts.push(format!("{} set", state.selection().len()));
         counts
+    }
+
+    fn sections(&self) -> Vec<(&'static str, bool)> {
+        let words = self.rows.iter().filter_map(|row| match row {
+            Row::Heading { word, .. } => Some(*word),
+            _ => None,
+        });
+        let is_current = |index| self.cursor.section() == Some(index);
+        let sections = words.enumerate();
+        sections
+            .map(|(index, word)| (word, is_current(index)))
+            .collect()
     }
 
     fn cursor(&mut self) -> &mut Cursor {
@@ -192,15 +258,28 @@ impl View for OptionsView {
 
     fn draw_list(&mut self, frame: &mut Frame, area: Rect, state: &State) {
         let width = area.width.into();
-        let row =
-            |index: usize, is_at_cursor| OptionRow::new(self.rows[index], is_at_cursor, state);
+        let line =
+            |index: usize, is_at_cursor| self.rows[index].one_line(is_at_cursor, state, width);
+        let lines =
+            |index: usize, is_at_cursor| self.rows[index].two_lines(is_at_cursor, state, width);
         if area.width < WIDTH_FOR_ONE_LINE && area.height >= HEIGHT_FOR_TWO_LINES {
-            let lines = |index, is_at_cursor| row(index, is_at_cursor).two_lines(width);
             self.cursor.draw_tall(frame, area, lines);
         } else {
-            let line = |index, is_at_cursor| row(index, is_at_cursor).one_line(width);
             self.cursor.draw(frame, area, line);
         }
+    }
+}
+
+/// Sets the suggested value, or unsets it again. A number is only offered, since the right one
+/// depends on the kernel.
+fn follow(Suggestion { option, value, .. }: &Suggestion, state: &mut State) {
+    let is_number = value.label().parse::<u64>().is_ok();
+    match state.value(option) {
+        Some(own) if own == value => state.set(option, None),
+        own if is_number && fixed_values(option, state).is_none() => {
+            state.open(Editor::new(option, own.or(Some(value))));
+        }
+        _ => state.set(option, Some(value.clone())),
     }
 }
 

@@ -13,6 +13,8 @@ pub enum Button {
     Key(Key),
     /// Shows the view with this index.
     Tab(usize),
+    /// Goes to the section of the list with this index.
+    Section(usize),
 }
 
 /// A piece of a line, which may be a button.

@@ -13,6 +13,8 @@ use super::{draw_lines, theme};
 pub struct Cursor {
     row: usize,
     count: usize,
+    /// The rows that start a section. The cursor steps over them, and none is the last row.
+    headings: Vec<usize>,
     /// The first row on screen.
     top: usize,
     /// Where the list was last drawn, and how many lines a row took.
@@ -28,15 +30,36 @@ impl Cursor {
     /// For a list that now has `count` rows.
     pub fn place(&mut self, row: usize, count: usize) {
         self.count = count;
-        self.row = row.min(count.saturating_sub(1));
+        self.go_to(row);
+    }
+
+    pub fn set_headings(&mut self, headings: Vec<usize>) {
+        self.headings = headings;
     }
 
     /// The wheel moves the list along with the cursor.
     pub fn move_by(&mut self, motion: Motion) {
         let page = self.page();
-        self.row = motion.apply(self.row, page, self.count.saturating_sub(1));
+        let row = motion.apply(self.row, page, self.count.saturating_sub(1));
+        match motion {
+            Motion::Up if self.headings.contains(&row) => self.go_to(row.saturating_sub(1)),
+            _ => self.go_to(row),
+        }
         if let Motion::WheelUp | Motion::WheelDown = motion {
             self.top = motion.apply(self.top, page, self.count.saturating_sub(page));
+        }
+    }
+
+    /// Which section the cursor is in, counting from 0.
+    pub fn section(&self) -> Option<usize> {
+        self.headings.iter().rposition(|&row| row < self.row)
+    }
+
+    /// Scrolls the section's heading to the top.
+    pub fn go_to_section(&mut self, section: usize) {
+        if let Some(&heading) = self.headings.get(section) {
+            self.go_to(heading);
+            self.top = heading;
         }
     }
 
@@ -51,7 +74,8 @@ impl Cursor {
     }
 
     pub fn go_to(&mut self, row: usize) {
-        self.place(row, self.count);
+        let row = row + usize::from(self.headings.contains(&row));
+        self.row = row.min(self.count.saturating_sub(1));
     }
 
     /// Draws the rows that fit. `line` is given each one's index, and whether the cursor is on it.
@@ -83,8 +107,11 @@ impl Cursor {
         let page = self.page();
         let is_near = (self.top.saturating_sub(1)..=self.top + page).contains(&self.row);
         let top = if is_near {
+            // The first row of a section brings its heading into view.
+            let has_heading = page > 1 && self.headings.contains(&self.row.wrapping_sub(1));
+            let last_top = self.row - usize::from(has_heading);
             self.top
-                .clamp((self.row + 1).saturating_sub(page), self.row)
+                .clamp((self.row + 1).saturating_sub(page), last_top)
         } else {
             self.row.saturating_sub(page / 2)
         };

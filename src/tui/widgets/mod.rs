@@ -15,7 +15,7 @@ pub use buttons::{Button, Buttons, Segment, total_width};
 pub use cursor::{Cursor, pointer};
 pub use input::{as_typing, draw_input, edit_input};
 pub use scroll::{Motion, Scroll};
-pub use text::{clipped, fitted, highlighted, last_words, notice_lines, wrapped};
+pub use text::{clipped, fitted, highlighted, last_words, notice_line, notice_lines, wrapped};
 
 /// `area` less one column on each side.
 pub fn padded(area: Rect) -> Rect {

@@ -49,22 +49,32 @@ pub fn highlighted(name: &str, query: &Query, width: usize, style: Style) -> Vec
 }
 
 pub fn wrapped(text: &str, width: u16, style: Style) -> Vec<Line<'static>> {
-    styled_lines(text, wrapping(width.into()), style)
+    let lines = textwrap::wrap(text, wrapping(width.into())).into_iter();
+    lines
+        .map(|line| Line::styled(line.into_owned(), style))
+        .collect()
 }
 
 /// The notice after the mark of its tone, wrapped.
 pub fn notice_lines(notice: &Notice, width: u16) -> Vec<Line<'static>> {
-    let options = wrapping(width.into())
-        .initial_indent(theme::mark(notice.tone))
-        .subsequent_indent("  ");
-    styled_lines(&notice.text, options, theme::of(notice.tone))
+    let style = theme::of_sentence(notice.tone);
+    let mut lines = wrapped(&notice.text, width.saturating_sub(2), style);
+    for (index, line) in lines.iter_mut().enumerate() {
+        let start = if index == 0 {
+            theme::mark(notice.tone)
+        } else {
+            Span::raw("  ")
+        };
+        line.spans.insert(0, start);
+    }
+    lines
 }
 
-fn styled_lines(text: &str, options: textwrap::Options, style: Style) -> Vec<Line<'static>> {
-    textwrap::wrap(text, options)
-        .into_iter()
-        .map(|line| Line::styled(line.into_owned(), style))
-        .collect()
+/// As much of the notice as fits on one line.
+pub fn notice_line(notice: &Notice, width: u16) -> Line<'static> {
+    let first = notice.text.lines().next().unwrap_or_default();
+    let text = ellipsize(first, width.saturating_sub(2).into());
+    Line::from(vec![theme::mark(notice.tone), text.into()]).style(theme::of_sentence(notice.tone))
 }
 
 /// At most `height` lines. If there were more, the last is `more`, which says where to read them.

@@ -2,6 +2,7 @@
 //! nothing is told by colour alone.
 
 use ratatui::style::Style;
+use ratatui::text::Span;
 
 use crate::tui::state::Tone;
 
@@ -23,11 +24,21 @@ pub fn of(tone: Tone) -> Style {
     }
 }
 
-pub fn mark(tone: Tone) -> &'static str {
+/// A whole sentence in yellow is hard to read on a light background.
+pub fn of_sentence(tone: Tone) -> Style {
     match tone {
+        Tone::Warning => PLAIN,
+        tone => of(tone),
+    }
+}
+
+/// Two columns wide.
+pub fn mark(tone: Tone) -> Span<'static> {
+    let mark = match tone {
         Tone::Plain => "· ",
         Tone::Good => "✓ ",
         Tone::Warning => "! ",
         Tone::Bad => "✗ ",
-    }
+    };
+    Span::styled(mark, of(tone).bold())
 }

@@ -100,7 +100,11 @@ impl KernelList {
         sort_worst_first(&mut self.rows, by);
         let kernels = || self.rows.iter().map(|row| &row.kernel);
         self.spilling = kernels().filter(|kernel| kernel.spills()).count();
-        let figures = kernels().flat_map(|kernel| &kernel.figures);
+        // A column that the settings brought to zero is the one that the user wants to see.
+        let baselines = self.rows.iter().flat_map(|row| &row.baseline);
+        let figures = kernels()
+            .chain(baselines)
+            .flat_map(|kernel| &kernel.figures);
         let used = figures.filter_map(|(&figure, &value)| (value > 0).then_some(figure));
         self.used_figures = used.unique().collect();
     }

@@ -7,7 +7,7 @@ use crate::catalog::{Compiler, Gpu};
 use crate::export::Format;
 use crate::figures::{Kernel, Trial};
 use crate::selection::Selection;
-use crate::tui::state::{State, Tone};
+use crate::tui::state::{Placement, State, Tone};
 
 pub struct SourceFile {
     pub path: PathBuf,
@@ -146,6 +146,7 @@ impl State {
         if let Some(source) = &mut self.kernels.source {
             source.setup = Some(setup);
         }
+        self.search(Placement::SameRow);
     }
 
     pub(in crate::tui) fn show_measurement(&mut self, outcome: Result<Measurement, String>) {
