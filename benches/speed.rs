@@ -2,6 +2,8 @@
 //!
 //! It needs Linux, and `fzf` and `llc-22` on `PATH`. `docs/measurements.md` has the method.
 
+#[path = "../tests/support/binaries.rs"]
+mod binaries;
 #[path = "../tests/support/mod.rs"]
 mod support;
 
@@ -14,14 +16,18 @@ use support::terminal::Terminal;
 use support::{BINARY, User};
 
 const SCREEN: (u16, u16) = (140, 40);
-const QUERIES: [&str; 6] = [
+const QUERIES: [&str; 8] = [
     "spill",
     "unrol treshold",
     "shared memory",
     "amdgpu-enable-vopd",
     "7900 xtx",
     "a",
+    "builtin mfma f32",
+    "matrix 12",
 ];
+/// As many as a large real library has for one GPU.
+const KERNELS: u64 = 7200;
 /// The last thing that the explorer writes in a frame is where the cursor goes, after showing it.
 const FRAME_END: &[u8] = b"\x1b[?25h";
 
@@ -38,6 +44,7 @@ fn main() {
 
     start_to_exit(&user, &fzf, &llc);
     first_frame(&user, &fzf);
+    user.write("library.hsaco", library());
     for compiler in ["llvm-22", "llc-22"] {
         interaction(&user, compiler);
     }
@@ -113,33 +120,35 @@ fn first_frame(user: &User, fzf: &str) {
     println!("first frame: {ours:.1} ms; fzf: {of_fzf:.1} ms");
 }
 
+fn library() -> Vec<u8> {
+    let kernel = |n: u64| {
+        let name = format!(
+            "_ZL13matrix_kernelILi{}ELi{}EEvPKcS1_Pfiiii",
+            n / 64,
+            n % 64
+        );
+        binaries::amd_kernel(&name, 8 + n % 120, n.is_multiple_of(50).into())
+    };
+    binaries::code_object(binaries::GFX90A, &(0..KERNELS).map(kernel).collect_vec())
+}
+
+/// Types in each view, with a large binary loaded and its worst kernel picked.
 fn interaction(user: &User, compiler: &str) {
-    let mut terminal = user.in_terminal(
-        BINARY,
-        &[
-            "--gpu",
-            "gfx942",
-            "--compiler",
-            compiler,
-            "--compiler",
-            "igc-2.40",
-        ],
-        SCREEN,
-    );
+    let line =
+        format!("--gpu gfx90a --compiler {compiler} --compiler igc-2.40 --kernel library.hsaco");
+    let mut terminal = user.in_terminal(BINARY, &line.split(' ').collect_vec(), SCREEN);
     terminal.see(&format!("{compiler} · "));
-    let typing = QUERIES.iter().flat_map(|query| {
-        let letters = query.chars().map(String::from);
-        letters
-            .chain(["\x1b[B".into()])
-            .chain(query.chars().map(|_| "\x7f".into()))
-    });
-    let times = typing
-        .cycle()
-        .take(2000)
-        .map(|key| key_to_frame(&mut terminal, &key))
-        .collect_vec();
-    let [median, tail] = [50, 99].map(|percent| percentile(times.iter().copied(), percent));
-    println!("key to frame with {compiler}: median {median:.2} ms, 99th percentile {tail:.2} ms");
+    terminal
+        .see(&format!("{KERNELS}/{KERNELS}"))
+        .press("\r")
+        .see("as built in");
+    println!("key to frame with {compiler}:");
+    for view in ["Options", "GPUs", "Features", "Kernels"] {
+        let times = typing_times(&mut terminal);
+        let [median, tail] = [50, 99].map(|percent| percentile(times.iter().copied(), percent));
+        println!("  {view}: median {median:.2} ms, 99th percentile {tail:.2} ms");
+        key_to_frame(&mut terminal, "\t");
+    }
 
     let process = format!("/proc/{}", terminal.child.process_id().unwrap());
     let before = nanoseconds_on_cpu(&process);
@@ -154,6 +163,19 @@ fn interaction(user: &User, compiler: &str) {
         "  idle for 3 s: {} ns of CPU; peak memory {peak}",
         nanoseconds_on_cpu(&process) - before
     );
+}
+
+/// Types each query, moves down and deletes the query, several times over.
+fn typing_times(terminal: &mut Terminal) -> Vec<Duration> {
+    const ROUNDS: usize = 10;
+    let keys = QUERIES.iter().flat_map(|query| {
+        let letters = query.chars().map(String::from);
+        letters
+            .chain(["\x1b[B".into()])
+            .chain(query.chars().map(|_| "\x7f".into()))
+    });
+    let rounds = std::iter::repeat_n(keys, ROUNDS).flatten();
+    rounds.map(|key| key_to_frame(terminal, &key)).collect()
 }
 
 fn key_to_frame(terminal: &mut Terminal, key: &str) -> Duration {

@@ -35,6 +35,7 @@ mod testing {
     }
 }
 
+mod animation;
 mod capabilities;
 mod picture;
 mod releases;
@@ -62,7 +63,7 @@ enum Task {
     Check,
     /// Rewrite data/generated/capabilities-*.json by compiling for every GPU
     Capabilities,
-    /// Redraw assets/explorer.svg from the real explorer; needs clang-22
+    /// Record assets/explorer.svg from the real explorer; needs clang-22
     Picture,
 }
 

@@ -1,60 +1,91 @@
-//! Redraws `assets/explorer.svg` from the real explorer.
+//! Records the real explorer in use, as `assets/explorer.svg`.
 
-use std::fmt::Write;
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use itertools::Itertools;
 
+use crate::animation::{Frame, animated_svg};
 use crate::in_repository;
 use crate::testing::support::User;
-use crate::testing::support::terminal::ESCAPE;
+use crate::testing::support::terminal::Terminal;
 
-const COLUMNS: u16 = 124;
-const ROWS: u16 = 31;
-const CELL: (f32, f32) = (8.43, 17.0);
-const MARGIN: f32 = 14.0;
-const BACKGROUND: &str = "#1b1e26";
-const FOREGROUND: &str = "#d8dee9";
-const PALETTE: [&str; 8] = [
-    BACKGROUND, "#f07178", "#a3d78a", "#ebcb8b", "#81a1c1", "#d8a0df", "#7fd1e0", FOREGROUND,
-];
+const SIZE: (u16, u16) = (124, 32);
+const ENTER: &str = "\r";
+const SHIFT_TAB: &str = "\x1b[Z";
+const CONTROL_T: &str = "\x14";
+const CONTROL_U: &str = "\x15";
+const CONTROL_Y: &str = "\x19";
+const SECONDS_FOR_A_LETTER: f32 = 0.15;
 
 pub fn draw() -> Result<()> {
     let program = build_program()?;
-    let kernel = in_repository("assets/kernels/stencil.cl");
-    let kernel = kernel.to_string_lossy();
     let user = User::with_compilers();
-    let arguments = [
-        "--gpu",
-        "MI300X",
-        "--compiler",
-        "llvm-22",
-        "--kernel",
-        &kernel,
-    ];
-    let mut terminal = user.in_terminal(&program, &arguments, (COLUMNS, ROWS));
-    terminal
-        .see("identical")
-        .press("sched-strategy\r")
-        .see("max-ilp")
-        .press("max-ilp\r")
-        .see("1 set");
-    terminal
-        .press(ESCAPE)
-        .see("search, or paste")
-        .press("promote alloca to vector\r")
-        .see("2 set")
-        .press(ESCAPE)
-        .see("search, or")
-        .press("alloca")
-        .see("scratch bytes 0 →");
-    terminal.until("the compile", |terminal| {
-        !terminal.screen().contents().contains("compiling")
-    });
+    let source = fs::read(in_repository("assets/kernels/recurrent.hip"))?;
+    user.write("recurrent.hip", source);
+    let arguments = ["--compiler", "clang-22", "--kernel", "recurrent.hip"];
+    let mut recorder = Recorder {
+        terminal: user.in_terminal(&program, &arguments, SIZE),
+        caption: "$ gpuflags --kernel recurrent.hip",
+        frames: Vec::new(),
+    };
+    perform(&mut recorder);
     let file = in_repository("assets/explorer.svg");
-    Ok(fs::write(file, svg(terminal.screen()))?)
+    Ok(fs::write(file, animated_svg(&recorder.frames))?)
+}
+
+fn perform(recorder: &mut Recorder) {
+    recorder.step("", "clang-22 · ", 2.0);
+
+    recorder.caption = "ctrl-t: pick a GPU";
+    recorder.step(CONTROL_T, "Choose a GPU", 0.8);
+    recorder.type_text("mi300x");
+    recorder.step("", "MI300X", 0.8);
+    recorder.step(ENTER, "the code is identical", 1.5);
+
+    recorder.caption = "shift-tab: find the kernel that spills";
+    recorder.step(SHIFT_TAB, "1 spilling", 3.0);
+
+    recorder.caption = "enter: try an option on it";
+    recorder.step(ENTER, "Fewer spills", 2.0);
+    recorder.step(ENTER, "> 256", 0.8);
+    recorder.terminal.press(CONTROL_U);
+    recorder.type_text("128");
+    recorder.step("", "> 128", 0.6);
+    recorder.caption = "The spills are gone, for one wave of occupancy";
+    recorder.step(ENTER, "the code differs", 4.0);
+    // The caption must stay true of whatever compiler made the recording.
+    recorder.terminal.see("→ 0  scratch").see("4 → 3 of 8");
+
+    recorder.caption = "ctrl-y: copy the flags";
+    recorder.step(CONTROL_Y, "sent to the terminal", 3.5);
+}
+
+struct Recorder {
+    terminal: Terminal,
+    caption: &'static str,
+    frames: Vec<Frame>,
+}
+
+impl Recorder {
+    /// Presses `keys`, waits for `text` to show, and keeps that screen for `seconds`.
+    fn step(&mut self, keys: &str, text: &str, seconds: f32) {
+        self.terminal.press(keys).see(text);
+        self.terminal
+            .until("a whole frame", Terminal::is_between_frames);
+        self.frames.push(Frame {
+            screen: self.terminal.screen().clone(),
+            caption: self.caption,
+            seconds,
+        });
+    }
+
+    fn type_text(&mut self, text: &str) {
+        for end in 1..=text.len() {
+            let prompt = format!("> {} ", &text[..end]);
+            self.step(&text[end - 1..end], &prompt, SECONDS_FOR_A_LETTER);
+        }
+    }
 }
 
 /// Cargo builds no program for an example. It puts them one folder above its examples.
@@ -63,88 +94,4 @@ fn build_program() -> Result<String> {
     ensure!(status.success(), "cargo build ended with {status}");
     let program = env::current_exe()?.with_file_name("../gpuflags");
     Ok(program.to_str().context("the path is not UTF-8")?.into())
-}
-
-fn svg(screen: &vt100::Screen) -> String {
-    let (width, height) = (
-        f32::from(COLUMNS) * CELL.0 + 2.0 * MARGIN,
-        f32::from(ROWS) * CELL.1 + 2.0 * MARGIN,
-    );
-    let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width:.0} {height:.0}' font-size='14' \
-         font-family='DejaVu Sans Mono, Menlo, Consolas, monospace'>\n\
-         <rect width='100%' height='100%' rx='8' fill='{BACKGROUND}'/>\n"
-    );
-    for row in 0..ROWS {
-        let cells = (0..COLUMNS).map(|column| (column, screen.cell(row, column).unwrap()));
-        for (_, run) in &cells.chunk_by(|(_, cell)| {
-            (
-                style(cell),
-                cell.inverse(),
-                cell.contents().trim().is_empty(),
-            )
-        }) {
-            draw_run(&mut svg, row, &run.collect_vec());
-        }
-    }
-    svg + "</svg>\n"
-}
-
-fn draw_run(svg: &mut String, row: u16, run: &[(u16, &vt100::Cell)]) {
-    let (column, first) = run[0];
-    let (x, y) = (
-        MARGIN + f32::from(column) * CELL.0,
-        MARGIN + f32::from(row) * CELL.1,
-    );
-    let (width, text) = (
-        run.len() as f32 * CELL.0,
-        run.iter().map(|(_, cell)| cell.contents()).join(""),
-    );
-    if first.inverse() {
-        writeln!(
-            svg,
-            "<rect x='{x:.1}' y='{y}' width='{:.1}' height='{}' fill='{}'/>",
-            width + 0.5,
-            CELL.1,
-            colour(first)
-        )
-        .unwrap();
-    }
-    if !text.trim().is_empty() {
-        let text = text.replace('&', "&amp;").replace('<', "&lt;");
-        writeln!(
-            svg,
-            "<text x='{x:.1}' y='{}' textLength='{width:.1}' {}>{text}</text>",
-            y + 13.0,
-            style(first)
-        )
-        .unwrap();
-    }
-}
-
-fn colour(cell: &vt100::Cell) -> &'static str {
-    match cell.fgcolor() {
-        vt100::Color::Idx(index) => PALETTE[usize::from(index % 8)],
-        _ => FOREGROUND,
-    }
-}
-
-fn style(cell: &vt100::Cell) -> String {
-    let traits = [
-        (cell.bold(), " font-weight='bold'"),
-        (cell.dim(), " opacity='.55'"),
-        (cell.underline(), " text-decoration='underline'"),
-    ];
-    let traits = traits
-        .into_iter()
-        .filter_map(|(holds, attribute)| holds.then_some(attribute));
-    format!(
-        "fill='{}'{}",
-        if cell.inverse() {
-            BACKGROUND
-        } else {
-            colour(cell)
-        },
-        traits.format("")
-    )
 }

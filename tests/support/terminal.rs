@@ -117,6 +117,13 @@ impl Terminal {
         self
     }
 
+    /// The explorer ends each frame by showing the cursor and moving it to its place.
+    pub fn is_between_frames(&self) -> bool {
+        let mut sequences = self.transcript.rsplit(|&byte| byte == 0x1b);
+        sequences.next().is_some_and(|last| last.ends_with(b"H"))
+            && sequences.next() == Some(b"[?25h")
+    }
+
     /// Reads to the end of the output, and gives the exit code.
     pub fn finish(&mut self) -> u32 {
         let deadline = Instant::now() + PATIENCE;
