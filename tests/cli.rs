@@ -333,3 +333,9 @@ fn list_and_search_show_summaries_and_fit_the_terminal() {
         }
     }
 }
+
+#[test]
+fn compare_names_the_products_that_were_typed() {
+    let compared = User::new().run("compare MI300X MI300A");
+    assert!(compared.ok().contains("Instinct MI300X  Instinct MI300A"));
+}

@@ -49,7 +49,7 @@ pub fn run(context: &Context, Arguments { names }: Arguments) -> Result<Outcome>
         .iter()
         .map(|name| parse_target(name, &context.compilers).map(|t| t.gpu));
     match gpus.try_collect::<_, Vec<_>, _>() {
-        Ok(gpus) => of_gpus(context, &gpus)?,
+        Ok(gpus) => of_gpus(context, &gpus, &names)?,
         Err(no_gpu) => {
             let Ok(old) = compilers::find(&names[0]) else {
                 bail!(no_gpu)
@@ -63,7 +63,7 @@ pub fn run(context: &Context, Arguments { names }: Arguments) -> Result<Outcome>
     Ok(Outcome::Success)
 }
 
-fn of_gpus(context: &Context, gpus: &[&Gpu]) -> Result<()> {
+fn of_gpus(context: &Context, gpus: &[&Gpu], names: &[String]) -> Result<()> {
     let comparison = compare_gpus(gpus);
     if context.shared.json {
         let differences = comparison
@@ -76,7 +76,9 @@ fn of_gpus(context: &Context, gpus: &[&Gpu]) -> Result<()> {
             shared: &comparison.shared,
         });
     }
-    print_table(&comparison.table(gpus))
+    let named = gpus.iter().zip(names);
+    let products = named.map(|(&gpu, name)| (gpu, gpu.product_named(name).or(gpu.nickname())));
+    print_table(&comparison.table(&products.collect_vec()))
 }
 
 fn of_compilers(context: &Context, old: &'static Compiler, new: &'static Compiler) -> Result<()> {

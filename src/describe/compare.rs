@@ -13,21 +13,22 @@ pub struct GpuComparison {
 }
 
 impl GpuComparison {
-    /// A row of names, then what each GPU is, then the differences.
-    pub fn table(&self, gpus: &[&Gpu]) -> Vec<Vec<String>> {
+    /// A row of names, then what each GPU is, then the differences. Each GPU comes with the product
+    /// that the user knows it as.
+    pub fn table(&self, gpus: &[(&Gpu, Option<&str>)]) -> Vec<Vec<String>> {
         let row = |label: &str, cells: Vec<String>| [vec![label.to_owned()], cells].concat();
-        let about = |label, fact: fn(&Gpu) -> Option<&str>| {
-            row(
-                label,
-                gpus.iter()
-                    .map(|gpu| fact(gpu).unwrap_or_default().to_owned())
-                    .collect(),
-            )
-        };
+        let or_blank = |text: Option<&str>| text.unwrap_or_default().to_owned();
+        let (names, products, architectures) = gpus
+            .iter()
+            .map(|(gpu, product)| {
+                let architecture = gpu.architecture.as_deref();
+                (gpu.name.clone(), or_blank(*product), or_blank(architecture))
+            })
+            .multiunzip();
         let heading = [
-            about("", |gpu| Some(&gpu.name)),
-            about("known as", Gpu::nickname),
-            about("architecture", |gpu| gpu.architecture.as_deref()),
+            row("", names),
+            row("known as", products),
+            row("architecture", architectures),
         ];
         let text = |cell: &Option<Cell>| cell.map_or("-".into(), |cell| cell.to_string());
         let differences = self

@@ -14,7 +14,7 @@ use super::state::{CompileJob, Measurement, Setup};
 use super::watcher::Watcher;
 use crate::binary_file;
 use crate::catalog::{Compiler, Vendor};
-use crate::compilers::run::Cancel;
+use crate::compilers::run::{Cancel, TimedOut};
 use crate::compilers::{self, announcement};
 use crate::figures::Kernel;
 use crate::measure::Build;
@@ -170,7 +170,7 @@ impl Workers {
                 let trial = Box::new(build.trial(&job.selection, cancel)?);
                 anyhow::Ok(Measurement { trial, compiler })
             };
-            Message::Measured(measure().map_err(|error| format!("{error:#}")))
+            Message::Measured(measure().map_err(compile_failure))
         })
     }
 
@@ -183,7 +183,7 @@ impl Workers {
             let candidates = Candidates::default();
             let swept = build_of(&job)
                 .and_then(|build| sweep(&build, &job.selection, &candidates, cancel, progress));
-            Message::Swept(swept.map(Box::new).map_err(|error| format!("{error:#}")))
+            Message::Swept(swept.map(Box::new).map_err(compile_failure))
         })
     }
 
@@ -198,6 +198,13 @@ impl Workers {
 fn is_mouse_motion(input: &Input) -> bool {
     use MouseEventKind::{Drag, Moved, Up};
     matches!(input, Input::Mouse(mouse) if matches!(mouse.kind, Moved | Drag(_) | Up(_)))
+}
+
+fn compile_failure(error: anyhow::Error) -> String {
+    match error.is::<TimedOut>() {
+        true => format!("{error:#}; start with --timeout SECONDS to allow longer"),
+        false => format!("{error:#}"),
+    }
 }
 
 fn build_of(job: &CompileJob) -> Result<Build> {

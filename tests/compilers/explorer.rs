@@ -17,6 +17,18 @@ pub fn register(suite: &mut Suite) {
         &[],
         the_figures_follow_toggles_and_the_file,
     );
+    suite.each(
+        "explorer::timeout",
+        &["clang-22"],
+        &[],
+        a_timeout_names_its_option,
+    );
+    suite.each(
+        "explorer::folder",
+        &["clang-22"],
+        &[],
+        the_file_is_watched_after_its_folder_is_made_again,
+    );
 }
 
 fn the_copied_line_compiles(compiler: &str) {
@@ -75,5 +87,37 @@ fn the_figures_follow_toggles_and_the_file(clang: &str) {
         .press("\x01")
         .see("changes the kernel");
     user.write("k.cl", "not a kernel");
-    terminal.see("✗").see("error");
+    terminal.see("the sweep was dropped").see("✗").see("error");
+}
+
+fn a_timeout_names_its_option(clang: &str) {
+    let user = User::with_compilers();
+    // The compiler waits for ever to read a header that is a pipe.
+    user.shell("mkfifo endless.h").ok();
+    user.write("k.cl", "#include \"endless.h\"");
+    user.explore(&format!(
+        "--gpu gfx90a --compiler {clang} --kernel k.cl --timeout 1"
+    ))
+    .see("within 1 s")
+    .see("--timeout");
+}
+
+fn the_file_is_watched_after_its_folder_is_made_again(clang: &str) {
+    let user = User::with_compilers();
+    let create = |name: &str| {
+        user.shell("mkdir src").ok();
+        user.write(
+            "src/k.cl",
+            format!("kernel void {name}(global int *p) {{ *p = 1; }}"),
+        );
+    };
+    create("first");
+    let mut terminal = user.explore(&format!(
+        "--gpu gfx90a --compiler {clang} --kernel src/k.cl"
+    ));
+    terminal.see("first · k.cl");
+    user.shell("rm -r src").ok();
+    terminal.see("✗");
+    create("second");
+    terminal.see("second · k.cl");
 }

@@ -29,7 +29,7 @@ impl App {
         if let Some(overlay) = &mut self.overlay {
             // What lies under an overlay cannot be clicked.
             self.buttons = Buttons::default();
-            frame.buffer_mut().set_style(main, theme::FAINT);
+            frame.buffer_mut().set_style(main, theme::FAINT.not_bold());
             overlay.draw(frame, main, &self.state);
         }
         match status {

@@ -53,9 +53,10 @@ pub fn paragraphs(title: &str, paragraphs: Vec<Notice>) -> Page {
     })
 }
 
-pub fn comparison(gpus: &[&Gpu]) -> Page {
+pub fn comparison(gpus: &[&Gpu], state: &State) -> Page {
     let comparison = compare_gpus(gpus);
-    let table = align(&comparison.table(gpus));
+    let products = gpus.iter().map(|&gpu| (gpu, state.product(gpu)));
+    let table = align(&comparison.table(&Vec::from_iter(products)));
     let shared = format!("Alike in: {}", comparison.shared.join(", "));
     Page::new("What differs", move |width| {
         let table = table.iter().cloned().map(Line::from);

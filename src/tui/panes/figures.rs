@@ -29,7 +29,9 @@ pub fn draw_at_bottom(frame: &mut Frame, area: Rect, state: &State) -> Rect {
         .is_some_and(|file| file.is_stale)
     {
         for line in &mut lines {
-            line.style = theme::FAINT;
+            for span in &mut line.spans {
+                span.style = theme::FAINT;
+            }
         }
     }
     let [rest, rule, body] =

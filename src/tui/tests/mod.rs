@@ -363,6 +363,9 @@ fn the_header_names_the_product_that_was_chosen() {
     explorer.see("gfx1102 · Radeon RX 7600 · llvm-22");
     explorer.press(&["tab", "MI300A", "enter"]);
     explorer.see("gfx942 · Instinct MI300A · llvm-22");
+    explorer.press(&["tab", "^A", "gfx90a", "^V"]);
+    explorer.see("known as");
+    explorer.see("Instinct MI300A");
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl GpuRows {
         if gpus.len() < 2 {
             return state.say(Tone::Plain, "mark two or more GPUs with ^A first");
         }
-        state.open(pages::comparison(&gpus));
+        state.open(pages::comparison(&gpus, state));
     }
 }
 
