@@ -15,6 +15,9 @@ const DEEPEST_MANGLING: u32 = 256;
 const DEEPEST_SHORTENING: usize = 16;
 /// What all namesakes share is still shown if it is no longer than this.
 const SHORT_ENOUGH: usize = 16;
+const WRAPPED_IN: &str = " in ";
+/// A name is cut only after this many bytes.
+const NEVER_CUT: usize = 48;
 
 /// `symbol` itself if it is no mangled C++ name.
 pub fn demangle(symbol: &str) -> String {
@@ -52,7 +55,10 @@ pub fn short_names<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> Vec<Str
         .map(|k| Signature::of(&k.demangled))
         .collect_vec();
 
-    let plain = signatures.iter().map(|s| unqualified(s.name)).collect_vec();
+    let plain = signatures.iter().map(|s| unqualified(s.name));
+    let plain = plain
+        .map(|name| wrapped_first(&name).unwrap_or(name))
+        .collect_vec();
     let mut names = without_shared_arguments(&plain.iter().map(String::as_str).collect_vec(), 0);
     lengthen_clashes(&mut names, |index, name| {
         format!("{name}{}", unqualified(signatures[index].parameters))
@@ -60,6 +66,7 @@ pub fn short_names<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> Vec<Str
     lengthen_clashes(&mut names, |index, _| signatures[index].name.to_owned());
     lengthen_clashes(&mut names, |index, _| distinct[index].demangled.clone());
     lengthen_clashes(&mut names, |index, _| distinct[index].name.clone());
+    cut_where_distinct(&mut names);
 
     let by_symbol: HashMap<_, _> = distinct.iter().map(|k| &k.name).zip(names).collect();
     kernels
@@ -77,6 +84,47 @@ fn lengthen_clashes(names: &mut [String], longer: impl Fn(usize, &str) -> String
     for index in clashing {
         names[index] = longer(index, &names[index]);
     }
+}
+
+/// Drops the last template arguments of a long name, if the earlier ones already tell it apart.
+fn cut_where_distinct(names: &mut [String]) {
+    let mut shared = vec![0; names.len()];
+    let in_order = (0..names.len()).sorted_by_key(|&index| &names[index]);
+    for (one, next) in in_order.tuple_windows() {
+        let pairs = names[one].bytes().zip(names[next].bytes());
+        shared[next] = pairs.take_while(|(a, b)| a == b).count();
+        shared[one] = shared[one].max(shared[next]);
+    }
+    for (name, shared) in names.iter_mut().zip(shared) {
+        let ends = name
+            .match_indices(", ")
+            .chain(name.match_indices(WRAPPED_IN));
+        let ends = ends
+            .map(|(end, _)| end)
+            .filter(|&end| end > shared.max(NEVER_CUT));
+        if let Some(end) = ends.min().filter(|end| name.len() - end > SHORT_ENOUGH) {
+            name.replace_range(end.., " …");
+        }
+    }
+}
+
+/// `f<1> in launch<2>` for `launch<&void f<1>(int), 2>`. Some libraries run every function
+/// through one such kernel, whose own name says nothing.
+fn wrapped_first(name: &str) -> Option<String> {
+    let Template {
+        head,
+        arguments,
+        tail,
+    } = Template::of(name)?;
+    let (first, others) = arguments.split_first()?;
+    let function = Signature::of(first.strip_prefix('&')?);
+    (!function.parameters.is_empty()).then(|| {
+        format!(
+            "{}{WRAPPED_IN}{head}<{}>{tail}",
+            function.name,
+            others.join(", ")
+        )
+    })
 }
 
 struct Signature<'a> {
@@ -243,6 +291,27 @@ mod tests {
     }
 
     #[test]
+    fn a_wrapped_function_comes_first_and_a_long_name_ends_once_it_is_distinct() {
+        let name = |kind| {
+            format!(
+                "void launch<&void lib::generate_with_a_rather_long_name_of_its_own<{kind}, 4>(int), \
+                 {kind}*, {kind} const*, unsigned long>(int)"
+            )
+        };
+        let names = shortened(&[
+            &name("float"),
+            &name("double"),
+            "void launch<&fill(int), 2>()",
+        ]);
+        let expected = [
+            "generate_with_a_rather_long_name_of_its_own<float …",
+            "generate_with_a_rather_long_name_of_its_own<double …",
+            "fill in launch<2>",
+        ];
+        assert_eq!(names, expected);
+    }
+
+    #[test]
     fn clashing_names_grow_until_they_differ() {
         let names = shortened(&["k(int*)", "k(float*)", "a::j(int)", "b::j(int)", "k(int*)"]);
         assert_eq!(names, ["k(int*)", "k(float*)", "a::j", "b::j", "k(int*)"]);
@@ -252,7 +321,20 @@ mod tests {
     fn any_text_gets_a_name_of_its_own() {
         let mut random = fastrand::Rng::with_seed(1);
         let pieces = [
-            "<", ">", "(", ")", ",", "::", "a", "1", "é", " ", "void ", "{",
+            "<",
+            ">",
+            "(",
+            ")",
+            ",",
+            "::",
+            "a",
+            "1",
+            "é",
+            " ",
+            "void ",
+            "{",
+            "&",
+            ", long_enough_to_be_cut",
         ];
         for _ in 0..300 {
             let mut name = || {

@@ -99,11 +99,9 @@ impl App {
     fn perform(&mut self, action: Action) {
         match (action.clone(), &mut self.overlay) {
             (Action::Run(shortcut), _) => self.run(shortcut),
-            (Action::Type(edit), Some(overlay)) => overlay.edit_text(&[edit], &self.state),
+            (Action::Type(edit), Some(overlay)) => overlay.edit_text(&[edit]),
             (Action::Type(edit), None) => self.state.edit_query(&[edit]),
-            (Action::Paste(text), Some(overlay)) => {
-                overlay.edit_text(&as_typing(&text), &self.state)
-            }
+            (Action::Paste(text), Some(overlay)) => overlay.edit_text(&as_typing(&text)),
             (Action::Paste(text), None) => self.state.paste(&text),
         }
         self.serve_requests(Some(action));
@@ -182,6 +180,9 @@ impl App {
     /// Runs the search that is due. Waiting until its result is needed means that a burst of typing
     /// costs one search.
     fn refresh(&mut self) {
+        if let Some(overlay) = &mut self.overlay {
+            overlay.refresh(&self.state);
+        }
         let Some(placement) = self.state.run_due_search() else {
             return;
         };

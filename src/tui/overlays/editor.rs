@@ -54,7 +54,7 @@ impl Editor {
 }
 
 impl Overlay for Editor {
-    fn edit_text(&mut self, edits: &[InputRequest], _: &State) {
+    fn edit_text(&mut self, edits: &[InputRequest]) {
         edit_input(&mut self.input, edits);
     }
 

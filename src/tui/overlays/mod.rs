@@ -25,7 +25,10 @@ const DIALOG_WIDTH: u16 = 84;
 
 pub trait Overlay: Shortcuts {
     /// Takes what the user types or pastes.
-    fn edit_text(&mut self, _: &[InputRequest], _: &State) {}
+    fn edit_text(&mut self, _: &[InputRequest]) {}
+
+    /// Catches up with the text, before anything else is done. So a burst of typing costs one search.
+    fn refresh(&mut self, _: &State) {}
 
     fn move_by(&mut self, _: Motion) {}
 

@@ -28,6 +28,8 @@ pub struct Picker {
     /// How many rows there are before anything is typed.
     total: usize,
     cursor: Cursor,
+    /// The text has changed since the rows were found.
+    is_outdated: bool,
     stays_open: bool,
     /// Where it was last drawn.
     area: Rect,
@@ -109,6 +111,7 @@ impl Picker {
             total: rows.len(),
             rows,
             cursor,
+            is_outdated: false,
             stays_open: false,
             area: Rect::ZERO,
         }
@@ -140,8 +143,12 @@ impl Picker {
 }
 
 impl Overlay for Picker {
-    fn edit_text(&mut self, edits: &[InputRequest], state: &State) {
-        if edit_input(&mut self.input, edits) {
+    fn edit_text(&mut self, edits: &[InputRequest]) {
+        self.is_outdated |= edit_input(&mut self.input, edits);
+    }
+
+    fn refresh(&mut self, state: &State) {
+        if std::mem::take(&mut self.is_outdated) {
             self.reload(0, state);
         }
     }

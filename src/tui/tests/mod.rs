@@ -1,6 +1,9 @@
 mod goals;
 mod kernels;
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use itertools::Itertools;
@@ -386,6 +389,20 @@ fn typing_searches_only_when_the_hits_are_needed() {
     assert_eq!(explorer.app.state.hits.options.len(), unfiltered);
     explorer.screen();
     assert!(explorer.app.state.hits.options.len() < unfiltered);
+}
+
+#[test]
+fn typing_in_a_picker_searches_only_when_the_rows_are_needed() {
+    let (mut explorer, searches) = (Explorer::new("gfx942", NARROW), Rc::new(Cell::new(0)));
+    let counter = searches.clone();
+    let picker = Picker::with_source("", &explorer.app.state, move |_, _| {
+        counter.update(|count| count + 1);
+        Vec::new()
+    });
+    explorer.app.state.open(picker);
+    explorer.press(&["↓", "a long paste"]);
+    explorer.see("> a long paste");
+    assert_eq!(searches.get(), 2);
 }
 
 #[test]

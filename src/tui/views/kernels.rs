@@ -1,6 +1,7 @@
 //! The kernels of the binary or source file given with `--kernel`.
 
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 
 use itertools::Itertools;
 use ratatui::Frame;
@@ -46,8 +47,9 @@ const COLUMNS: [(Figure, &str); 13] = [
 ];
 const COLUMN_WIDTH: usize = 9;
 const TARGET_WIDTH: usize = 16;
-/// Columns are dropped until the names have this much room.
-const NAME_WIDTH: usize = 34;
+/// Columns are dropped until the names fit, within these limits.
+const NAME_WIDTHS: RangeInclusive<usize> = 20..=64;
+const FEWEST_COLUMNS: usize = 3;
 /// The pointer and the mark of the picked kernel.
 const MARKS_WIDTH: usize = 4;
 
@@ -252,7 +254,12 @@ impl Table {
             let column = own.map_or((by, by.to_string()), |index| figures.remove(index));
             figures.insert(0, column);
         }
-        figures.truncate((room.saturating_sub(NAME_WIDTH) / COLUMN_WIDTH).max(2));
+        let wanted = kernels
+            .list
+            .longest_name
+            .clamp(*NAME_WIDTHS.start(), *NAME_WIDTHS.end());
+        let fewest = FEWEST_COLUMNS - usize::from(has_target);
+        figures.truncate((room.saturating_sub(wanted) / COLUMN_WIDTH).max(fewest));
         Self {
             name_width: room.saturating_sub(figures.len() * COLUMN_WIDTH),
             has_target,

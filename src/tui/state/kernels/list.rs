@@ -19,6 +19,8 @@ pub struct KernelList {
     /// The figures that are above zero for some kernel.
     pub used_figures: Vec<Figure>,
     pub spilling: usize,
+    /// In characters.
+    pub longest_name: usize,
 }
 
 #[derive(Clone)]
@@ -58,7 +60,10 @@ impl KernelList {
         let mut verdict = findings.map(|f| Notice::new(f.severity, f)).collect_vec();
         if verdict.is_empty() {
             let (id, code) = (device.id(), loading.targets.join(" or "));
-            let text = format!("It runs on {id}, which loads the code for {code}.");
+            let text = match id == code {
+                true => format!("It has code for {id}."),
+                false => format!("It runs on {id}, which loads the code for {code}."),
+            };
             verdict.push(Notice::new(Tone::Good, text));
         }
         Self {
@@ -98,6 +103,8 @@ impl KernelList {
     /// Also counts what the view says about the rows as a whole.
     pub(super) fn sort(&mut self, by: Option<Figure>) {
         sort_worst_first(&mut self.rows, by);
+        let lengths = self.rows.iter().map(|row| row.short_name.chars().count());
+        self.longest_name = lengths.max().unwrap_or(0);
         let kernels = || self.rows.iter().map(|row| &row.kernel);
         self.spilling = kernels().filter(|kernel| kernel.spills()).count();
         // A column that the settings brought to zero is the one that the user wants to see.
