@@ -31,6 +31,8 @@ struct FeatureFile {
 #[derive(Deserialize)]
 struct FeatureEntry {
     name: String,
+    /// The GPUs that have it, where that was read and not probed. The others lack it.
+    only: Option<Vec<String>>,
     #[serde(flatten)]
     about: About,
 }
@@ -52,24 +54,29 @@ enum Cell {
 pub fn join(releases: &[JoinedRelease]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
     let (mut gpus, mut rows, mut capabilities) = (Vec::new(), BTreeMap::new(), Vec::new());
     let mut icpx: Generated<IcpxTarget> = read("data/generated/icpx-targets.json")?;
+    let mut macros: Generated<Vec<String>> = read("data/operations/macros.json")?;
     for (vendor, file) in [(Vendor::Amd, "amd"), (Vendor::Intel, "intel")] {
+        let entries = read::<FeatureFile>(format!("data/features/{file}.toml"))?.feature;
         let mut judged: Generated<Row> = read(format!("data/generated/capabilities-{file}.json"))?;
         for entry in read::<GpuFile>(format!("data/gpus/{file}.toml"))?.gpu {
             let (mut gpu, mut row) = (entry.gpu, entry.read);
             gpu.family = Family::of(vendor, &gpu.name);
             gpu.row = Some(gpus.len());
             gpu.icpx = icpx.gpus.remove(&gpu.name);
+            gpu.macros = macros.gpus.remove(&gpu.name).unwrap_or_default();
+            gpu.macros
+                .extend(gpu.icpx.iter().map(|target| target.defines.clone()));
             add_release_facts(&mut gpu, releases);
             row.extend(judged.gpus.remove(&gpu.name).unwrap_or_default());
+            row.extend(entries.iter().filter_map(|entry| entry.listed_cell(&gpu)));
             rows.insert(gpu.name.clone(), row);
             gpus.push(gpu);
         }
-        let entries = read::<FeatureFile>(format!("data/features/{file}.toml"))?.feature;
         capabilities.extend(entries.into_iter().map(|entry| (vendor, entry)));
     }
     let mut features: Vec<Feature> = capabilities
         .into_iter()
-        .map(|(vendor, FeatureEntry { name, about })| {
+        .map(|(vendor, FeatureEntry { name, about, .. })| {
             let cells = gpus.iter().map(|gpu| cell(gpu, &name, &rows));
             let own = cells
                 .zip(&gpus)
@@ -84,6 +91,15 @@ pub fn join(releases: &[JoinedRelease]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
         .collect();
     features.extend(subtarget_features(&gpus, &features)?);
     Ok((gpus, features))
+}
+
+impl FeatureEntry {
+    /// What `only` says. A name for several Intel devices is left to those devices.
+    fn listed_cell(&self, gpu: &Gpu) -> Option<(String, Cell)> {
+        let is_family = gpu.family == Family::Intel && gpu.is_generic();
+        let only = self.only.as_ref().filter(|_| !is_family)?;
+        Some((self.name.clone(), Cell::Has(only.contains(&gpu.name))))
+    }
 }
 
 fn add_release_facts(gpu: &mut Gpu, releases: &[JoinedRelease]) {

@@ -2,23 +2,29 @@
 //! parses no text and a malformed file fails the build.
 
 mod gpus;
+mod matrix;
+mod operations;
 mod options;
 mod releases;
 
 #[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../src/catalog"]
 mod catalog {
+    mod attribute;
     mod doc;
     mod facts;
     mod feature;
     mod goal;
     mod gpu;
+    mod matrix;
+    mod operation;
     mod option;
     mod release;
     pub mod search_text;
     mod set;
     mod tables;
     mod version;
+    pub use {attribute::*, matrix::*, operation::*};
     pub use {doc::*, facts::*, feature::*, gpu::*, option::*, release::*};
     pub use {goal::*, set::*, tables::*, version::*};
 }
@@ -30,7 +36,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use catalog::{Feature, Goal, Gpu, Opt, Tables};
+use catalog::{Attribute, Feature, Goal, Gpu, Opt, Tables};
 
 #[derive(Deserialize)]
 struct Vocabulary {
@@ -42,14 +48,22 @@ struct GoalFile {
     goal: Vec<Goal>,
 }
 
+#[derive(Deserialize)]
+struct AttributeFile {
+    attribute: Vec<Attribute>,
+}
+
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=data");
     let (releases, encoded) = releases::join()?;
-    let (gpus, features) = gpus::join(&releases)?;
+    let (mut gpus, mut features) = gpus::join(&releases)?;
+    let shipped: Vec<_> = releases.iter().map(|joined| &joined.shipped).collect();
+    let operations = operations::join(&mut gpus, &mut features, &shipped)?;
     let tables = Tables {
         options: options::join(&releases)?,
         gpus,
         features,
+        attributes: read::<AttributeFile>("data/attributes.toml")?.attribute,
         releases: releases.into_iter().map(|joined| joined.shipped).collect(),
         goals: read::<GoalFile>("data/goals.toml")?.goal,
         synonyms: read::<Vocabulary>("data/vocabulary.toml")?.synonyms,
@@ -57,6 +71,7 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo sets OUT_DIR")?);
     fs::write(out.join("tables.bin"), bitcode::encode(&tables))?;
     fs::write(out.join("releases.bin"), encoded)?;
+    fs::write(out.join("operations.bin"), bitcode::encode(&operations))?;
     fs::write(out.join("search.txt"), search_texts(&tables))?;
     Ok(())
 }
@@ -65,7 +80,12 @@ fn search_texts(tables: &Tables) -> String {
     let options = tables.options.iter().map(Opt::search_text);
     let gpus = tables.gpus.iter().map(Gpu::search_text);
     let features = tables.features.iter().map(Feature::search_text);
-    let texts: Vec<String> = options.chain(gpus).chain(features).collect();
+    let attributes = tables.attributes.iter().map(Attribute::search_text);
+    let texts: Vec<String> = options
+        .chain(gpus)
+        .chain(features)
+        .chain(attributes)
+        .collect();
     texts.join(&catalog::search_text::ITEM_SEPARATOR.to_string())
 }
 

@@ -183,6 +183,52 @@ fn the_local_gpu_is_found_in_sysfs() {
 }
 
 #[test]
+fn a_discrete_gpu_is_preferred_and_an_override_is_mentioned() {
+    let user = User::new();
+    let node = "devices/virtual/kfd/kfd/topology/nodes/1/properties";
+    user.write(node, "simd_count 24\ngfx_target_version 100305\n");
+    let mut export = user.command(support::BINARY);
+    export
+        .env("HSA_OVERRIDE_GFX_VERSION", "10.3.0")
+        .arg("export");
+    support::finish(&mut export, b"").says(&["for gfx1035", "build with --gpu gfx1030"]);
+
+    user.write("class/drm/card1/device/vendor", "0x8086\n");
+    user.write("class/drm/card1/device/device", "0xe20b\n");
+    assert_eq!(user.run("export --flags-only").ok(), "-device bmg-g21");
+}
+
+#[test]
+fn show_says_what_a_gpu_has_in_place_of_a_builtin() {
+    let user = User::new();
+    let sheet = user.run("show __builtin_amdgcn_sdot4 --gpu gfx1100");
+    assert!(
+        sheet
+            .ok()
+            .contains("gfx1100 lacks it. It has __builtin_amdgcn_sudot4")
+    );
+    let builtin = user.run("show sdot4 --json").json();
+    assert_eq!(builtin["signature"], "int (int, int, int, bool)");
+    assert_eq!(builtin["needs"], "dot1-insts");
+    let hits = user.run("search --json --limit 1 waves_per_eu").json();
+    assert_eq!(hits[0]["kind"], "attribute");
+    let hits = user.run("search --json --limit 1 llvm.amdgcn.sdot4").json();
+    assert_eq!(hits[0]["kind"], "intrinsic");
+}
+
+#[test]
+fn a_pci_id_names_a_gpu_and_an_nvidia_name_is_not_covered() {
+    let user = User::new();
+    assert_eq!(
+        user.run("export --flags-only --gpu 8086:e20b").ok(),
+        "-device bmg-g21"
+    );
+    for line in ["show H100", "search H100", "export --gpu 'RTX 4090'"] {
+        user.run(line).refused(&["not covered"]);
+    }
+}
+
+#[test]
 fn search_takes_a_pasted_flag_and_runs_no_compiler() {
     let user = User::new();
     user.install("llc", "touch \"$HOME/ran\"");

@@ -37,6 +37,8 @@ mod testing {
 
 mod animation;
 mod capabilities;
+mod icpx;
+mod operations;
 mod picture;
 mod releases;
 
@@ -63,6 +65,19 @@ enum Task {
     Check,
     /// Rewrite data/generated/capabilities-*.json by compiling for every GPU
     Capabilities,
+    /// Rewrite data/operations: builtins, intrinsics, instructions and macros; needs every clang
+    Operations {
+        /// The releases whose builtins to ask for again [default: every one that is shipped]
+        versions: Vec<u32>,
+    },
+    /// Fail if one of these clangs disagrees with data/operations about any builtin on any GPU
+    CheckBuiltins {
+        /// Major versions
+        #[arg(required = true)]
+        versions: Vec<u32>,
+    },
+    /// Rewrite data/generated/icpx-targets.json from icpx
+    Icpx,
     /// Record assets/explorer.svg from the real explorer; needs clang-22
     Picture,
 }
@@ -74,6 +89,9 @@ fn main() -> Result<()> {
         Task::Source(arguments) => releases::write_from_source(arguments),
         Task::Check => releases::check(),
         Task::Capabilities => capabilities::write(),
+        Task::Operations { versions } => operations::write(&versions),
+        Task::CheckBuiltins { versions } => operations::check(&versions),
+        Task::Icpx => icpx::write(),
         Task::Picture => picture::draw(),
     }
 }

@@ -3,7 +3,7 @@
 use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 
-use super::{ReleaseSet, Vendor};
+use super::{MatrixRow, ReleaseSet, Vendor};
 
 #[derive(Debug, Default, Deserialize, Encode, Decode)]
 #[serde(default)]
@@ -21,6 +21,10 @@ pub struct Gpu {
     pub covers: Vec<String>,
     pub successor: Option<String>,
     pub pci_ids: Vec<u16>,
+    /// Model numbers of the processors that it is part of, such as `2xxK` for the 285K.
+    pub core_ultra: Vec<String>,
+    /// Whether it is part of a processor.
+    pub integrated: bool,
     /// The number by which an AMD code object's header names it.
     pub elf_machine: Option<u8>,
     /// The numbers by which old Intel binaries, which lack the IP version, name it.
@@ -32,6 +36,12 @@ pub struct Gpu {
     /// `None` where icpx has no name for it, and takes it only as `spir64_gen` with `-device`.
     #[serde(skip)]
     pub icpx: Option<IcpxTarget>,
+    /// What the compiler defines while it compiles for this GPU, the most specific first.
+    #[serde(skip)]
+    pub macros: Vec<String>,
+    /// `None` where it is unknown.
+    #[serde(skip)]
+    pub matrix: Option<Vec<MatrixRow>>,
     /// The feature bits of LLVM's target table.
     #[serde(skip)]
     pub bits: Vec<String>,

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Catalog, Compiler, Gpu, IcpxTarget};
+use super::{Catalog, Compiler, Gpu, IcpxTarget, NVIDIA_NOT_COVERED, is_nvidia_gpu};
 use crate::fault::Fault;
 use crate::text::{alternatives, nearest, squash};
 
@@ -25,6 +25,7 @@ enum Closeness {
 /// Why a name gives no GPU.
 pub enum GpuMismatch {
     Unknown,
+    Nvidia,
     /// It is probably a typo for this one.
     Near(&'static Gpu),
     Several(Vec<&'static Gpu>),
@@ -56,8 +57,14 @@ impl Catalog {
         typed: &str,
         compilers: &[&'static Compiler],
     ) -> Result<&'static Gpu, GpuMismatch> {
-        if let Some(gpu) = self.icpx_gpu(&typed.trim().to_lowercase()) {
+        if let Some(gpu) = self
+            .icpx_gpu(&typed.trim().to_lowercase())
+            .or_else(|| self.identify_gpu(typed))
+        {
             return Ok(gpu);
+        }
+        if is_nvidia_gpu(typed) {
+            return Err(GpuMismatch::Nvidia);
         }
         let own_gpus = compilers.iter().flat_map(|&compiler| &compiler.own_gpus);
         let all = self.gpus.iter().chain(own_gpus);
@@ -80,6 +87,7 @@ impl GpuMismatch {
         let unknown = Fault::new(format!("no GPU is named `{typed}`"));
         match self {
             GpuMismatch::Unknown => unknown.fix("`gpuflags gpus` lists them all"),
+            GpuMismatch::Nvidia => Fault::new(NVIDIA_NOT_COVERED),
             GpuMismatch::Near(gpu) => unknown.fix(format!("did you mean {}?", with_nickname(gpu))),
             GpuMismatch::Several(gpus) => {
                 let candidates = alternatives(gpus.iter().map(|gpu| with_nickname(gpu)));

@@ -1,12 +1,19 @@
 //! Options, releases, GPUs and features, and the embedded data behind them.
 
+mod attribute;
 mod compiler;
 mod doc;
 mod facts;
 mod feature;
 mod goal;
 mod gpu;
+mod gpu_ids;
 mod gpu_names;
+#[cfg(test)]
+mod hardware_tests;
+mod matrix;
+mod operation;
+mod operation_lookup;
 mod option;
 mod option_names;
 mod release;
@@ -26,6 +33,7 @@ use itertools::Itertools;
 use crate::fault::Fault;
 use crate::text::{alternatives, nearest, squash};
 
+pub use self::{attribute::*, gpu_ids::*, matrix::*, operation::*};
 pub use self::{compiler::*, facts::*, feature::*, gpu::*, option::*, option_names::*};
 pub use self::{doc::*, goal::*, release::*, set::*, tables::*, version::*};
 pub use self::{gpu_names::GpuMismatch, tool::*};
@@ -38,6 +46,7 @@ pub struct Catalog {
     pub options: Vec<Opt>,
     pub gpus: Vec<Gpu>,
     pub features: Vec<Feature>,
+    pub attributes: Vec<Attribute>,
     pub releases: Vec<Shipped>,
     pub goals: Vec<Goal>,
     pub synonyms: Vec<Vec<String>>,
@@ -50,6 +59,7 @@ pub fn catalog() -> &'static Catalog {
             options,
             gpus,
             features,
+            attributes,
             releases,
             goals,
             synonyms,
@@ -59,6 +69,7 @@ pub fn catalog() -> &'static Catalog {
             options,
             gpus,
             features,
+            attributes,
             releases,
             goals,
             synonyms,
@@ -77,7 +88,7 @@ fn decode<T: bitcode::DecodeOwned>(bytes: &[u8]) -> T {
 }
 
 impl Catalog {
-    /// Those of the options, then of the GPUs, then of the features.
+    /// Those of the options, the GPUs, the features and the attributes, in that order.
     pub fn search_texts(&self) -> impl Iterator<Item = &'static str> {
         SEARCH_TEXTS.split(search_text::ITEM_SEPARATOR)
     }
@@ -142,6 +153,21 @@ impl Catalog {
             format!("did you mean {guesses}?")
         };
         Err(Fault::new(format!("no feature is named `{typed}`")).fix(fix))
+    }
+
+    /// The attribute that `typed` names, with any punctuation and with or without `amdgpu_`.
+    pub fn find_attribute(&self, typed: &str) -> Option<&Attribute> {
+        let wanted = [squash(typed), squash(&format!("amdgpu{typed}"))];
+        self.attributes.iter().find(|attribute| {
+            let mut names = attribute.aliases.iter().chain([&attribute.name]);
+            names.any(|name| wanted.contains(&squash(name)))
+        })
+    }
+
+    /// The attributes that do in source what `option` does.
+    pub fn attributes_for<'a>(&'a self, option: &'a Opt) -> impl Iterator<Item = &'a Attribute> {
+        let attributes = self.attributes.iter();
+        attributes.filter(|attribute| attribute.options.contains(option.id()))
     }
 
     /// What is known of the named feature on `gpu`.

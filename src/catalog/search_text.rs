@@ -3,7 +3,7 @@
 //! An item's text is four lines: its names with no separators, as `|name|alias|`; then its names,
 //! its keywords and its description, each as ` lower case words | more words |`.
 
-use super::{Feature, Gpu, Opt, Vendor};
+use super::{Attribute, Feature, Gpu, Opt, Vendor};
 
 pub const ITEM_SEPARATOR: char = '\t';
 
@@ -36,6 +36,7 @@ impl Gpu {
             strs(&[&self.aliases, &self.products, &self.code_names]),
         ]
         .concat();
+        names.extend(self.icpx.iter().map(|target| target.name.as_str()));
         names.extend(self.version.as_deref().filter(|_| !self.is_generic()));
         names.extend(self.architecture.iter().flat_map(|both| both.split(" / ")));
         fold(
@@ -67,6 +68,18 @@ impl Feature {
             ),
             None => fold(&[&self.name], &[], ""),
         }
+    }
+}
+
+#[allow(
+    dead_code,
+    reason = "every attribute is shipped, so only the build script folds one"
+)]
+impl Attribute {
+    pub fn search_text(&self) -> String {
+        let names = [vec![&*self.name], strs(&[&self.aliases])].concat();
+        let keywords = [strs(&[&self.keywords]), vec!["attribute"]].concat();
+        fold(&names, &keywords, &self.description)
     }
 }
 

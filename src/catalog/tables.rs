@@ -2,7 +2,7 @@
 
 use bitcode::{Decode, Encode};
 
-use super::{Feature, Goal, Gpu, Opt, ReleaseId, Vendor, Version};
+use super::{Attribute, Feature, Goal, Gpu, Opt, ReleaseId, Vendor, Version};
 
 #[derive(Encode, Decode)]
 pub struct Tables {
@@ -11,6 +11,7 @@ pub struct Tables {
     pub gpus: Vec<Gpu>,
     /// Capabilities first, then LLVM's subtarget features.
     pub features: Vec<Feature>,
+    pub attributes: Vec<Attribute>,
     /// By series, oldest first.
     pub releases: Vec<Shipped>,
     /// In the order in which they are shown.

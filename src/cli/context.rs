@@ -8,9 +8,11 @@ use itertools::Itertools;
 
 use super::WrongUsage;
 use super::arguments::Shared;
+use super::default_gpus::GpuSource;
 use super::output::tell;
 use crate::catalog::{Compiler, Gpu, OptionNames, Vendor};
 use crate::compilers;
+use crate::local_gpu;
 use crate::profile::{self, Profile};
 use crate::selection::{Setting, Target, parse_target};
 use crate::settings::Settings;
@@ -128,6 +130,10 @@ impl Context {
             "note: for {} ({source})",
             gpus.iter().map(|gpu| &gpu.name).join(", ")
         ));
+        let local = gpus.iter().filter(|_| source == GpuSource::ThisMachine);
+        for note in local.filter_map(|gpu| local_gpu::override_note(gpu)) {
+            tell(format_args!("note: {note}"));
+        }
         Ok(gpus
             .into_iter()
             .map(|gpu| Target {

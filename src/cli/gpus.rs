@@ -7,22 +7,24 @@ use itertools::Itertools;
 use super::json::GpuJson;
 use super::output::{print_json, print_table, tell};
 use super::{Context, Outcome, shell};
-use crate::catalog::{Cell, Feature, Gpu, catalog};
+use crate::catalog::{Cell, Feature, Gpu, Operation, catalog};
+use crate::fault::Fault;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Only GPUs with this capability or LLVM feature; repeat it to require several
+    /// Only GPUs with this capability, LLVM feature, builtin, intrinsic, instruction or matrix
+    /// shape; repeat it to require several
     #[arg(long = "feature", value_name = "NAME", value_delimiter = ',')]
     #[arg(add = ArgValueCandidates::new(shell::feature_names))]
     features: Vec<String>,
 }
 
 pub fn run(context: &Context, Arguments { features }: Arguments) -> Result<Outcome> {
-    let wanted: Vec<Vec<&Feature>> = features
+    let wanted: Vec<Wanted> = features
         .iter()
-        .map(|name| catalog().find_features(name, None))
+        .map(|name| Wanted::find(name))
         .try_collect()?;
-    let cells = |gpu: &'static Gpu| wanted.iter().map(move |by_vendor| cell(by_vendor, gpu));
+    let cells = |gpu: &'static Gpu| wanted.iter().map(move |one| one.on(gpu, context));
     let (gpus, unknown): (Vec<&Gpu>, Vec<&Gpu>) = candidates(context)?
         .into_iter()
         .filter(|gpu| !cells(gpu).any(Cell::is_no))
@@ -57,8 +59,34 @@ fn candidates(context: &Context) -> Result<Vec<&'static Gpu>> {
     Ok(gpus)
 }
 
-/// `by_vendor` holds each vendor's feature of one name. A GPU lacks another vendor's feature.
-fn cell<'a>(by_vendor: &[&'a Feature], gpu: &Gpu) -> Cell<'a> {
-    let own = by_vendor.iter().find(|f| f.vendor == gpu.vendor());
-    own.map_or(Cell::Has(false), |feature| feature.on(gpu))
+enum Wanted {
+    /// Each vendor's feature of one name.
+    Features(Vec<&'static Feature>),
+    Operation(&'static Operation),
+}
+
+impl Wanted {
+    fn find(name: &str) -> Result<Self, Fault> {
+        match catalog().find_features(name, None) {
+            Ok(features) => Ok(Self::Features(features)),
+            Err(unknown) => catalog()
+                .find_operation(name)
+                .map(Self::Operation)
+                .ok_or(unknown),
+        }
+    }
+
+    /// A GPU lacks whatever is the other vendor's.
+    fn on(&self, gpu: &Gpu, context: &Context) -> Cell<'static> {
+        match self {
+            Self::Features(features) => {
+                let own = features.iter().find(|f| f.vendor == gpu.vendor());
+                own.map_or(Cell::Has(false), |feature| feature.on(gpu))
+            }
+            Self::Operation(operation) => match context.named_compiler(gpu.vendor()) {
+                Some(compiler) => operation.on_with(gpu, compiler),
+                None => operation.on(gpu),
+            },
+        }
+    }
 }

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use crate::catalog::{
-    BackEnd, Cell, Compiler, Feature, Form, Gpu, IcpxTarget, Meaning, Opt, OptionId, Risk, Set,
-    Spelling, Topic, Variable, Vendor, catalog,
+    BackEnd, Cell, Compiler, Feature, Form, Gpu, IcpxTarget, MatrixRow, Meaning, Operation,
+    OperationKind, Opt, OptionId, Risk, Set, Spelling, Topic, Variable, Vendor, catalog,
 };
 use crate::describe::gpus_with;
 use crate::selection::Value;
@@ -60,6 +60,7 @@ pub struct OptionJson<'a> {
     overridden_by: &'a [OptionId],
     replaced_by: Option<&'a str>,
     compiler_help: Option<&'a str>,
+    attributes: Vec<&'a str>,
 }
 
 impl<'a> OptionJson<'a> {
@@ -104,6 +105,10 @@ impl<'a> OptionJson<'a> {
             overridden_by: &rules.overridden_by,
             replaced_by: rules.replaced_by.as_deref(),
             compiler_help: facts.help.as_deref(),
+            attributes: catalog()
+                .attributes_for(option)
+                .map(|one| &*one.name)
+                .collect(),
         }
     }
 }
@@ -164,6 +169,10 @@ pub struct GpuJson<'a> {
     releases: Vec<&'a str>,
     sources: &'a [String],
     icpx: Option<&'a IcpxTarget>,
+    macros: &'a [String],
+    matrix: Option<&'a [MatrixRow]>,
+    pci_ids: Vec<String>,
+    integrated: bool,
 }
 
 impl<'a> GpuJson<'a> {
@@ -193,6 +202,10 @@ impl<'a> GpuJson<'a> {
             releases: catalog().release_names(gpu.releases),
             sources: &gpu.sources,
             icpx: gpu.icpx.as_ref(),
+            macros: &gpu.macros,
+            matrix: gpu.matrix.as_deref(),
+            pci_ids: gpu.pci_ids.iter().map(|id| format!("{id:04x}")).collect(),
+            integrated: gpu.integrated,
         }
     }
 }
@@ -222,6 +235,40 @@ impl<'a> FeatureJson<'a> {
             description: abouts().map(|about| &about.description).join(" "),
             evidence: abouts().map(|about| &about.evidence).join(" "),
             gpus: gpus.map(|gpu| gpu.name.as_str()).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct OperationJson<'a> {
+    kind: OperationKind,
+    name: &'a str,
+    aliases: Vec<&'a str>,
+    vendor: Vendor,
+    signature: Option<&'a str>,
+    needs: Option<&'a str>,
+    intrinsic: Option<&'a str>,
+    builtins: Vec<&'a str>,
+    gpus: Vec<&'a str>,
+    releases: Vec<&'a str>,
+    evidence: &'a str,
+}
+
+impl<'a> OperationJson<'a> {
+    pub fn new(operation: &'a Operation) -> Self {
+        let builtin = operation.builtin.as_deref();
+        Self {
+            kind: operation.kind,
+            name: &operation.name,
+            aliases: operation.aliases(),
+            vendor: operation.vendor,
+            signature: builtin.map(|builtin| builtin.signature.as_str()),
+            needs: builtin.and_then(|builtin| builtin.needs.as_deref()),
+            intrinsic: builtin.and_then(|builtin| builtin.intrinsic.as_deref()),
+            builtins: operation.builtins().map(|one| one.name.as_str()).collect(),
+            gpus: operation.gpus().map(|gpu| gpu.name.as_str()).collect(),
+            releases: catalog().release_names(operation.releases()),
+            evidence: operation.evidence(),
         }
     }
 }

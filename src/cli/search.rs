@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::output::{print_json, print_table, tell, terminal_width};
 use super::{Context, Outcome};
-use crate::catalog::{OptionId, Set, Vendor};
+use crate::catalog::{NVIDIA_NOT_COVERED, OperationKind, OptionId, Set, Vendor};
 use crate::search::{Index, Item, Query};
 
 const SCREENFUL: usize = 20;
@@ -24,9 +24,8 @@ pub struct Arguments {
 pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<Outcome> {
     let (vendor, query) = (context.vendor()?, words.join(" "));
     let index = Index::new(&context.compilers);
-    let hits = index.search(&Query::new(&query), |item| {
-        vendor.is_none_or(|v| v == item.vendor())
-    });
+    let parsed = Query::new(&query);
+    let hits = index.search(&parsed, |item| vendor.is_none_or(|v| v == item.vendor()));
     let on_screen = terminal_width()
         .filter(|_| !context.shared.json)
         .map(|_| SCREENFUL);
@@ -37,7 +36,9 @@ pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<O
     } else {
         print_table(&shown.iter().copied().map(hit_row).collect_vec())?;
     }
-    if hits.is_empty() {
+    if parsed.is_nvidia_gpu {
+        tell(NVIDIA_NOT_COVERED);
+    } else if hits.is_empty() {
         tell(format_args!("nothing matches `{query}`"));
     } else if limit.is_none() && shown.len() < hits.len() {
         tell(format_args!(
@@ -63,6 +64,11 @@ fn hit_row(item: Item) -> Vec<String> {
                 format!("{} feature: {}", feature.vendor, feature.title()),
             ]
         }
+        Item::Attribute(attribute) => vec![
+            attribute.name.clone(),
+            format!("{} attribute: {}", attribute.language, attribute.summary),
+        ],
+        Item::Operation(operation) => vec![operation.name.clone(), operation.summary()],
     }
 }
 
@@ -91,6 +97,22 @@ enum HitJson {
         vendor: Vendor,
         title: &'static str,
     },
+    Attribute {
+        name: &'static str,
+        aliases: &'static [String],
+        vendor: Vendor,
+        summary: &'static str,
+        options: &'static [OptionId],
+    },
+    /// It has several kinds, and so carries its own.
+    #[serde(untagged)]
+    Operation {
+        kind: OperationKind,
+        name: &'static str,
+        aliases: Vec<&'static str>,
+        vendor: Vendor,
+        gpus: Vec<&'static str>,
+    },
 }
 
 impl HitJson {
@@ -117,6 +139,20 @@ impl HitJson {
                 aliases: &[],
                 vendor,
                 title: feature.title(),
+            },
+            Item::Attribute(attribute) => Self::Attribute {
+                name,
+                aliases: &attribute.aliases,
+                vendor,
+                summary: &attribute.summary,
+                options: &attribute.options,
+            },
+            Item::Operation(operation) => Self::Operation {
+                kind: operation.kind,
+                name,
+                aliases: operation.aliases(),
+                vendor,
+                gpus: operation.gpus().map(|gpu| gpu.name.as_str()).collect(),
             },
         }
     }

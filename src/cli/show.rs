@@ -4,11 +4,12 @@ use anyhow::{Result, bail};
 use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
 
-use super::json::{FeatureJson, GpuJson, OptionJson};
+use super::json::{FeatureJson, GpuJson, OperationJson, OptionJson};
 use super::output::{print, print_json, sheet_text};
 use super::{Context, Outcome, shell};
-use crate::catalog::{Feature, Opt, OptionNames, catalog};
-use crate::describe::{feature_sheet, gpu_sheet, option_sheet};
+use crate::catalog::{Feature, Operation, Opt, OptionNames, catalog, is_nvidia_gpu};
+use crate::describe::{attribute_sheet, feature_sheet, gpu_sheet, option_sheet};
+use crate::describe::{operation_sheet, operation_verdict};
 use crate::fault::Fault;
 use crate::search::{Index, Item, Query};
 use crate::selection::{Fit, fit, parse_target};
@@ -16,13 +17,14 @@ use crate::text::alternatives;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An option in any spelling, a GPU by any name, or a feature
+    /// An option in any spelling, a GPU by any name, a feature, a kernel attribute, a builtin, an
+    /// intrinsic, an instruction or a matrix shape
     #[arg(required = true, value_name = "NAME", add = ArgValueCandidates::new(shell::all_names))]
     words: Vec<String>,
 }
 
 /// One name may mean several things. A capability such as `mfma` wins over an option, an option
-/// over a GPU, and a GPU over the LLVM feature that has its name.
+/// over a GPU, and a GPU over the LLVM feature that has its name. The other kinds come last.
 pub fn run(context: &Context, Arguments { words }: Arguments) -> Result<Outcome> {
     let (name, vendor) = (words.join(" "), context.vendor()?);
     let names = OptionNames {
@@ -40,11 +42,39 @@ pub fn run(context: &Context, Arguments { words }: Arguments) -> Result<Outcome>
         match parse_target(&name, &context.compilers) {
             Ok(target) if context.shared.json => print_json(&GpuJson::new(target.gpu))?,
             Ok(target) => print(sheet_text(&gpu_sheet(target.gpu)))?,
-            Err(bad_target_id) if name.contains(':') => bail!(bad_target_id),
-            Err(_) => bail!(unknown(context, &name)),
+            Err(as_gpu) => show_other(context, &name, as_gpu)?,
         }
     }
     Ok(Outcome::Success)
+}
+
+/// `as_gpu` says why `name` is no GPU.
+fn show_other(context: &Context, name: &str, as_gpu: Fault) -> Result<()> {
+    if let Some(attribute) = catalog().find_attribute(name) {
+        match context.shared.json {
+            true => print_json(attribute),
+            false => print(sheet_text(&attribute_sheet(attribute))),
+        }
+    } else if let Some(operation) = catalog().find_operation(name) {
+        show_operation(context, operation)
+    } else if name.contains(':') || is_nvidia_gpu(name) {
+        bail!(as_gpu)
+    } else {
+        bail!(unknown(context, name))
+    }
+}
+
+fn show_operation(context: &Context, operation: &Operation) -> Result<()> {
+    if context.shared.json {
+        return print_json(&OperationJson::new(operation));
+    }
+    let mut sheet = operation_sheet(operation);
+    let compiler = context.named_compiler(operation.vendor);
+    for target in context.named_targets()? {
+        let verdict = operation_verdict(operation, target.gpu, compiler);
+        sheet.paragraphs.push(verdict);
+    }
+    print(sheet_text(&sheet))
 }
 
 /// By any spelling, with or without a value, or by the name of its variable in IGC's finalizer.

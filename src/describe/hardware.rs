@@ -3,7 +3,8 @@
 use itertools::{Itertools, chain};
 
 use super::Sheet;
-use crate::catalog::{Cell, Feature, FeatureGroup, Gpu, Vendor, catalog};
+use crate::catalog::{Cell, Feature, FeatureGroup, Gpu, MatrixRow, Vendor, catalog};
+use crate::text::align;
 
 pub fn gpu_sheet(gpu: &Gpu) -> Sheet {
     let mut sheet = Sheet::new(&gpu.name);
@@ -13,20 +14,33 @@ pub fn gpu_sheet(gpu: &Gpu) -> Sheet {
     sheet.row("Products", gpu.products.join(", "));
     sheet.row("Covers", gpu.covers.join(", "));
     sheet.row("Successor", gpu.successor.as_deref().unwrap_or_default());
+    let processors = gpu
+        .core_ultra
+        .iter()
+        .map(|model| format!("Core Ultra {model}"));
+    sheet.row("Part of", processors.format(", "));
     add_capabilities(&mut sheet, gpu);
+    sheet.row("Macros", gpu.macros.join(", "));
     sheet.row("Releases", catalog().release_ranges(gpu.releases));
     let mut generics = catalog().covering(gpu).map(|generic| &generic.name);
     sheet.row("Covered by", generics.join(", "));
 
     let version = gpu.version.as_deref().unwrap_or_default();
+    sheet.folded_row("Shapes", matrix_table(gpu));
     sheet.folded_row("Aliases", gpu.aliases.join(", "));
     match gpu.vendor() {
         Vendor::Amd => {
             sheet.folded_row("ISA version", version);
             sheet.folded_row("In LLVM", llvm_features(gpu));
         }
-        Vendor::Intel => sheet.folded_row("IP version", version),
+        Vendor::Intel => {
+            sheet.row("ocloc", format!("-device {}", gpu.name));
+            sheet.row("icpx", icpx_flags(gpu));
+            sheet.folded_row("IP version", version);
+        }
     }
+    let mut pci_ids = gpu.pci_ids.iter().map(|id| format!("{id:04x}"));
+    sheet.folded_row("PCI ids", pci_ids.join(", "));
     sheet.folded_row("Table bits", gpu.bits.join(", "));
     sheet.folded_row("Sources", gpu.sources.join("\n"));
     sheet
@@ -60,6 +74,22 @@ fn add_capabilities(sheet: &mut Sheet, gpu: &Gpu) {
     };
     sheet.row("Unknown", titles(Cell::Unknown));
     sheet.folded_row("Lacks", titles(Cell::Has(false)));
+}
+
+/// A line for each pair of types, with its shapes as MxNxK.
+fn matrix_table(gpu: &Gpu) -> String {
+    let Some(rows) = &gpu.matrix else {
+        return "unknown".into();
+    };
+    let cells = |row: &MatrixRow| vec![row.types.to_string(), row.shapes.iter().join(" ")];
+    align(&rows.iter().map(cells).collect_vec()).join("\n")
+}
+
+fn icpx_flags(gpu: &Gpu) -> String {
+    match &gpu.icpx {
+        Some(target) => format!("-fsycl-targets={}", target.name),
+        None => format!("-fsycl-targets=spir64_gen -Xs \"-device {}\"", gpu.name),
+    }
 }
 
 fn llvm_features(gpu: &Gpu) -> String {

@@ -3,6 +3,7 @@
 mod compare;
 mod hardware;
 mod kernel;
+mod operation;
 mod option;
 mod upgrade;
 
@@ -12,6 +13,7 @@ use crate::text::wrapping;
 pub use compare::{Difference, change_table, compare_compilers, compare_gpus};
 pub use hardware::{feature_sheet, gpu_sheet, gpus_with};
 pub use kernel::{PARTIAL, kernel_sheet};
+pub use operation::{attribute_sheet, operation_sheet, operation_verdict};
 pub use option::{as_typed, default_label, option_sheet, setting_as_typed, value_hint};
 pub use upgrade::{FlagOutcome, SavedFlag, compare_saved};
 

@@ -73,6 +73,8 @@ fn add_related(sheet: &mut Sheet, option: &Opt, compiler: &'static Compiler, gpu
     sheet.row("Try for", served.into_iter().map(goal).join("\n"));
     sheet.row("Needs", rules.needs.iter().join(", "));
     sheet.row("Yields to", rules.overridden_by.iter().join(", "));
+    let mut attributes = catalog().attributes_for(option).map(|one| &one.name);
+    sheet.row("In source", attributes.join(", "));
     sheet.row("Successor", rules.replaced_by.iter().join(""));
     let twins = catalog().options.iter().filter(|other| {
         other.rules().prefer.as_ref() == Some(option.id()) && compiler.facts(other).is_some()

@@ -1,6 +1,7 @@
-//! From a query to ranked options, GPUs and features. One ranking serves the screen and `search`.
+//! From a query to ranked items of the catalog. One ranking serves the screen and `search`.
 
 mod fuzzy;
+mod operations;
 mod query;
 mod row;
 #[cfg(test)]
@@ -18,13 +19,15 @@ use query::Term;
 use row::Row;
 use variant::Variant;
 
-use crate::catalog::{Catalog, Compiler, Feature, Gpu, Opt, Vendor, catalog};
+use crate::catalog::{Attribute, Catalog, Compiler, Feature, Gpu, Operation, Opt, Vendor, catalog};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
     Option(&'static Opt),
     Gpu(&'static Gpu),
     Feature(&'static Feature),
+    Attribute(&'static Attribute),
+    Operation(&'static Operation),
 }
 
 impl Item {
@@ -33,6 +36,8 @@ impl Item {
             Item::Option(option) => option.name(),
             Item::Gpu(gpu) => &gpu.name,
             Item::Feature(feature) => &feature.name,
+            Item::Attribute(attribute) => &attribute.name,
+            Item::Operation(operation) => &operation.name,
         }
     }
 
@@ -41,6 +46,8 @@ impl Item {
             Item::Option(option) => option.vendor(),
             Item::Gpu(gpu) => gpu.vendor(),
             Item::Feature(feature) => feature.vendor,
+            Item::Attribute(attribute) => attribute.vendor,
+            Item::Operation(operation) => operation.vendor,
         }
     }
 
@@ -54,7 +61,7 @@ impl Item {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Naming {
     None,
-    /// One word of the query is its name, or it replaced the item that the query names.
+    /// One word of the query is its name, or the item that the query names points to it.
     Indirect,
     /// The whole query is its name or an alias.
     Direct,
@@ -83,12 +90,14 @@ impl Index {
             options,
             gpus,
             features,
+            attributes,
             ..
         } = catalog();
         let shipped = chain!(
             options.iter().map(Item::Option),
             gpus.iter().map(Item::Gpu),
-            features.iter().map(Item::Feature)
+            features.iter().map(Item::Feature),
+            attributes.iter().map(Item::Attribute)
         );
         let mut rows = shipped
             .zip(catalog().search_texts())
@@ -114,6 +123,9 @@ impl Index {
 
     /// Best first. An empty query lists the commonly tuned options first.
     pub fn search(&self, query: &Query, among: impl Fn(Item) -> bool) -> Vec<Item> {
+        if query.is_nvidia_gpu {
+            return Vec::new();
+        }
         let rows = self.rows.iter().filter(|row| among(row.item)).collect_vec();
         if query.terms.is_empty() {
             let is_common = |item| matches!(item, Item::Option(option) if option.is_common());
@@ -122,8 +134,8 @@ impl Index {
                 .sorted_by_key(|&item| (!item.is_described(), !is_common(item)))
                 .collect();
         }
-        let ranked = self.rank(query, &rows).into_iter();
-        ranked
+        let operations = rank_operations(query, &rows).filter(|(_, item)| among(*item));
+        chain(self.rank(query, &rows), operations)
             .sorted_by_key(|(rank, _)| Reverse(*rank))
             .map(|(_, item)| item)
             .collect()
@@ -189,6 +201,24 @@ impl Index {
     }
 }
 
+/// Those that the query names come first. The rest come after the rows, unless no row has every
+/// word of the query.
+fn rank_operations(query: &Query, rows: &[&Row]) -> impl Iterator<Item = (Rank, Item)> {
+    let hits = operations::find(query);
+    let has_every_word = |row: &&Row| query.terms.iter().all(|term| row.score(&term.variants) > 0);
+    let before_rows = !hits.is_empty() && !rows.iter().any(has_every_word);
+    hits.into_iter().map(move |(naming, operation)| {
+        let rank = Rank {
+            naming,
+            is_exact: operation.name == query.cleaned,
+            is_described: before_rows,
+            score: if before_rows { i32::MAX } else { 0 } - operation.kind as i32,
+            shortness: Reverse(operation.name.len()),
+        };
+        (rank, Item::Operation(operation))
+    })
+}
+
 /// How many of a query's terms a row must match: as many as the best row does, and at least half.
 ///
 /// A short query with a word that matches nothing finds nothing, since that word is probably a typo.
@@ -208,33 +238,33 @@ fn terms_needed(by_term: &[Vec<i32>], most_matched: usize) -> usize {
 /// How `query` names each of `rows`.
 fn namings(query: &Query, rows: &[&Row]) -> Vec<Naming> {
     let mut namings = vec![Naming::None; rows.len()];
-    let mut successors = Vec::new();
+    let mut pointed_to = Vec::new();
     for (row, naming) in rows.iter().zip(&mut namings) {
-        if row.is_named(&query.whole) {
+        let is_identified = matches!(row.item, Item::Gpu(gpu) if query.gpu == Some(gpu));
+        if is_identified || row.is_named(&query.whole) {
             *naming = Naming::Direct;
-            successors.extend(successor(row.item));
+            pointed_to.extend(points_to(row.item));
         }
     }
     for (row, naming) in rows.iter().zip(&mut namings) {
         let is_mentioned = query.names.iter().any(|name| row.is_named(name));
-        if is_mentioned || successors.contains(&row.item.name()) {
+        if is_mentioned || pointed_to.contains(&row.item.name()) {
             *naming = Naming::Indirect.max(*naming);
         }
     }
     namings
 }
 
-/// The name of whatever replaced it.
-fn successor(item: Item) -> Option<&'static str> {
+/// The names of whatever replaced it, or of the options that do what an attribute does.
+fn points_to(item: Item) -> Vec<&'static str> {
     match item {
-        Item::Option(option) => option
-            .rules()
-            .replaced_by
-            .as_ref()?
-            .split(['/', '='])
-            .nth(1),
-        Item::Gpu(gpu) => gpu.successor.as_deref(),
-        Item::Feature(_) => None,
+        Item::Option(option) => {
+            let replacement = option.rules().replaced_by.as_ref();
+            Vec::from_iter(replacement.and_then(|id| id.split(['/', '=']).nth(1)))
+        }
+        Item::Gpu(gpu) => Vec::from_iter(gpu.successor.as_deref()),
+        Item::Attribute(attribute) => attribute.options.iter().map(|id| &*id.name).collect(),
+        Item::Feature(_) | Item::Operation(_) => Vec::new(),
     }
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::variant::{AS_TYPED, CLOSE, Variant};
-use crate::catalog::catalog;
+use crate::catalog::{Gpu, catalog, is_nvidia_gpu};
 
 const MAX_TERMS: usize = 12;
 const LONGEST_PHRASE: usize = 3;
@@ -37,6 +37,10 @@ pub struct Query {
     pub(super) terms: Vec<Term>,
     /// The words that look like names, as in a pasted error message.
     pub(super) names: Vec<Variant>,
+    /// The GPU that it identifies by a PCI id or a processor.
+    pub(super) gpu: Option<&'static Gpu>,
+    /// Then it finds nothing, and not whatever happens to be spelled alike.
+    pub is_nvidia_gpu: bool,
 }
 
 #[derive(Debug)]
@@ -60,6 +64,8 @@ impl Query {
             whole: Variant::new(&words.join(" "), AS_TYPED),
             terms: terms(&words),
             names: names.map(|name| Variant::new(name, AS_TYPED)).collect(),
+            gpu: catalog().identify_gpu(text),
+            is_nvidia_gpu: is_nvidia_gpu(text),
             cleaned,
         }
     }

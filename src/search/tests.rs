@@ -47,7 +47,7 @@ fn an_empty_query_starts_with_the_commonly_tuned_options() {
 
 #[test]
 fn nonsense_finds_nothing() {
-    for query in ["qqqzzz", "spill qqqzzz", "日本語"] {
+    for query in ["qqqzzz", "spill qqqzzz", "日本語", "H100", "RTX 4090"] {
         assert_eq!(names(query), [""; 0], "{query}");
     }
 }
@@ -57,5 +57,35 @@ fn highlights_cross_separators() {
     assert_eq!(
         highlights(&Query::new("tolds"), "alloca-to-lds"),
         [7, 8, 10, 11, 12]
+    );
+}
+
+#[test]
+fn operations_lead_only_when_the_words_are_no_ordinary_ones() {
+    let first = |query| names(query)[0];
+    assert_eq!(first("32x32x8"), "32x32x8");
+    assert_eq!(first("s_waitcnt"), "s_waitcnt");
+    assert_eq!(first("ds_bpermute"), "__builtin_amdgcn_ds_bpermute");
+    assert!(first("wmma 16x16x16 iu4").contains("wmma_i32_16x16x16_iu4"));
+    assert_eq!(
+        first("error: '__builtin_amdgcn_sdot4' needs target feature"),
+        "__builtin_amdgcn_sdot4"
+    );
+    for ordinary in ["fence", "sqrt", "barrier", "mfma", "atomic add", "prefetch"] {
+        let is_operation = |name: &&str| catalog().operation(name).is_some();
+        let hits = names(ordinary);
+        let first_operation = hits.iter().position(is_operation).unwrap();
+        assert!(
+            first_operation > 0 && hits[first_operation..].iter().all(is_operation),
+            "{ordinary}"
+        );
+    }
+}
+
+#[test]
+fn an_attribute_brings_its_options() {
+    assert_eq!(
+        names("__launch_bounds__")[..2],
+        ["__launch_bounds__", "gpu-max-threads-per-block"]
     );
 }

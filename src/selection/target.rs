@@ -116,7 +116,9 @@ pub fn target_setting(option: &Opt) -> Option<&str> {
 /// Any name for a GPU, with the settings of a target ID as its selection.
 pub fn parse_target(text: &str, compilers: &[&'static Compiler]) -> Result<Target, Fault> {
     let text = text.trim();
-    let mut parts = text.split(':');
+    // A PCI id has a colon too.
+    let is_id = catalog().identify_gpu(text).is_some();
+    let mut parts = text.split(|c| c == ':' && !is_id);
     let name = parts.next().unwrap_or(text);
     let gpu = catalog()
         .find_gpu(name, compilers)

@@ -4,6 +4,7 @@
 //! list of programs, as in CI, the run fails if one of those is missing.
 
 mod amd_build;
+mod attributes;
 mod binaries;
 mod capabilities_amd;
 mod capabilities_intel;
@@ -11,6 +12,7 @@ mod check;
 mod desktop;
 mod every_option;
 mod explorer;
+mod hardware;
 mod occupancy;
 mod options;
 mod rocm;
@@ -77,6 +79,8 @@ fn main() {
     suite.each("capabilities", &OCLOCS, &[], |ocloc| {
         capabilities_intel::table_agrees_with(Path::new(ocloc))
     });
+    attributes::register(&mut suite);
+    hardware::register(&mut suite);
     desktop::register(&mut suite);
     explorer::register(&mut suite);
     check::register(&mut suite);

@@ -5,7 +5,7 @@ use std::fmt;
 use tui_input::InputRequest;
 
 use super::State;
-use crate::catalog::{Feature, Gpu, Opt, Set, Topic};
+use crate::catalog::{Feature, Gpu, Operation, Opt, Set, Topic};
 use crate::search::{Item, Query};
 use crate::tui::widgets::edit_input;
 
@@ -16,6 +16,8 @@ pub struct Hits {
     pub options: Vec<&'static Opt>,
     pub gpus: Vec<&'static Gpu>,
     pub features: Vec<&'static Feature>,
+    /// Empty unless one of them is a better hit than every GPU and feature.
+    pub operations: Vec<&'static Operation>,
 }
 
 /// Where a view puts its cursor after a search.
@@ -99,6 +101,14 @@ impl State {
                 Item::Option(option) => hits.options.push(option),
                 Item::Gpu(gpu) => hits.gpus.push(gpu),
                 Item::Feature(feature) => hits.features.push(feature),
+                Item::Operation(operation) => {
+                    let is_first = hits.gpus.is_empty() && hits.features.is_empty();
+                    if is_first || !hits.operations.is_empty() {
+                        hits.operations.push(operation);
+                    }
+                }
+                // An attribute is shown on the sheets of its options, which are hits too.
+                Item::Attribute(_) => {}
             }
         }
         self.hits = hits;

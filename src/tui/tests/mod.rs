@@ -193,7 +193,7 @@ fn screens() {
 fn an_empty_view_points_to_the_next_one_with_matches() {
     let mut explorer = Explorer::new("gfx942", NARROW);
     explorer.press(&["tab", "wmma"]);
-    explorer.see("Nothing here, but tab shows 4 features.");
+    explorer.see("Nothing here, but tab shows 8 features.");
 }
 
 #[test]
@@ -369,6 +369,14 @@ fn the_header_names_the_product_that_was_chosen() {
     explorer.press(&["tab", "^A", "gfx90a", "^V"]);
     explorer.see("known as");
     explorer.see("Instinct MI300A");
+}
+
+#[test]
+fn a_builtin_becomes_a_column_of_the_matrix() {
+    let mut explorer = Explorer::new("", WIDE);
+    explorer.press(&["tab", "tab", "__builtin_amdgcn_sudot4"]);
+    explorer.see("builtin");
+    explorer.see("gfx1250 has it in llvm-21 to llvm-23");
 }
 
 #[test]

@@ -10,9 +10,9 @@ use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
 use super::gpu_rows::{self, GpuRows};
+use super::subject::Subject;
 use super::{Panes, View};
-use crate::catalog::{Cell, Feature, Gpu, Table, Vendor, catalog};
-use crate::describe::feature_sheet;
+use crate::catalog::{Cell, Feature, Gpu, Vendor, catalog};
 use crate::text::{counted, ellipsize, squash};
 use crate::tui::keys::Priority::High;
 use crate::tui::keys::{Binding, HasBindings, LEFT, RIGHT};
@@ -22,6 +22,8 @@ use crate::tui::widgets::{Cursor, cells, draw_lines, fitted, last_words, theme};
 
 /// The group's name, and two words for each column.
 const HEADING_LINES: u16 = 3;
+/// A short query matches hundreds of them, which nobody scrolls through.
+const MAX_OPERATIONS: usize = 40;
 const GROUP_DIVIDER: &str = "│ ";
 
 #[derive(Default)]
@@ -35,8 +37,7 @@ pub struct FeaturesView {
 }
 
 struct Column {
-    /// One of the features with this name, which both vendors may have.
-    feature: &'static Feature,
+    subject: Subject,
     /// Its two lines.
     heading: [&'static str; 2],
     starts_group: bool,
@@ -95,7 +96,7 @@ impl FeaturesView {
         for run in shown.chunk_by(|_, next| !next.starts_group) {
             let divider = run[0].divider();
             let width = run.iter().map(Column::width).sum::<usize>() - divider.width();
-            let name = fitted(&run[0].feature.group().to_string(), width);
+            let name = fitted(&run[0].subject.group(), width);
             groups.extend([divider, Span::styled(name, theme::STRONG)]);
         }
         let words = |line: usize| {
@@ -145,14 +146,14 @@ impl View for FeaturesView {
     }
 
     fn placeholder(&self) -> &'static str {
-        "a feature, or some GPUs"
+        "a feature, a builtin, or some GPUs"
     }
 
     fn refresh(&mut self, state: &State, placement: Placement) {
-        let Matrix { gpus, features } = Matrix::for_query(state);
+        let Matrix { gpus, subjects } = Matrix::for_query(state);
         self.columns.clear();
-        for feature in features.into_iter().unique_by(|feature| &feature.name) {
-            let column = Column::new(feature, self.columns.last(), &gpus);
+        for subject in subjects.into_iter().unique_by(|subject| subject.name()) {
+            let column = Column::new(subject, self.columns.last(), &gpus);
             self.columns.push(column);
         }
         widen_for_group_names(&mut self.columns);
@@ -191,9 +192,8 @@ impl View for FeaturesView {
 
     /// Those of the current column, for the vendor of the current row.
     fn details(&self, _: &State) -> Option<Details> {
-        let feature = self.columns.get(self.current)?.feature;
-        let own = catalog().feature(self.rows.current()?.vendor(), &feature.name);
-        Some(feature_sheet(own.unwrap_or(feature)).into())
+        let subject = self.columns.get(self.current)?.subject;
+        Some(subject.sheet(self.rows.current()?).into())
     }
 
     fn draw_frame(&self, frame: &mut Frame, area: Rect, _: &State) -> Panes {
@@ -218,7 +218,7 @@ impl View for FeaturesView {
             let gpu = self.rows.gpus[row];
             let mut line = label(gpu, is_at_cursor, state, label_width.into());
             line.extend(self.line_of(|column, is_current| {
-                let mark = mark(gpu, column.feature);
+                let mark = mark(gpu, column.subject);
                 match is_current && is_at_cursor {
                     true => mark.style(theme::CURRENT),
                     false => mark,
@@ -231,18 +231,14 @@ impl View for FeaturesView {
 }
 
 impl Column {
-    fn new(feature: &'static Feature, previous: Option<&Column>, gpus: &[&Gpu]) -> Self {
-        let own = feature.about.as_ref().and_then(|a| a.heading.as_deref());
-        let heading = own.unwrap_or(&feature.name);
-        let heading: [&str; 2] = heading.split_once(' ').unwrap_or(("", heading)).into();
-        let widest_cell = match feature.table {
-            Table::Support(_) => None,
-            Table::Figures(_) => gpus.iter().map(|gpu| mark(gpu, feature).width()).max(),
-        };
+    fn new(subject: Subject, previous: Option<&Column>, gpus: &[&Gpu]) -> Self {
+        let heading = subject.heading();
+        let with_figures = gpus.iter().filter(|_| subject.has_figures());
+        let widest_cell = with_figures.map(|gpu| mark(gpu, subject).width()).max();
         Self {
-            feature,
+            subject,
             heading,
-            starts_group: previous.is_none_or(|other| other.feature.group() != feature.group()),
+            starts_group: previous.is_none_or(|other| other.subject.group() != subject.group()),
             text_width: heading
                 .iter()
                 .map(|word| word.width())
@@ -265,7 +261,7 @@ fn widen_for_group_names(columns: &mut [Column]) {
     for group in columns.chunk_by_mut(|_, next| !next.starts_group) {
         let width: usize = group.iter().map(|column| column.text_width + 1).sum();
         if let Some(last) = group.last_mut() {
-            let needed = last.feature.group().to_string().width() + 1;
+            let needed = last.subject.group().width() + 1;
             last.text_width += needed.saturating_sub(width);
         }
     }
@@ -273,7 +269,7 @@ fn widen_for_group_names(columns: &mut [Column]) {
 
 struct Matrix {
     gpus: Vec<&'static Gpu>,
-    features: Vec<&'static Feature>,
+    subjects: Vec<Subject>,
 }
 
 impl Matrix {
@@ -284,6 +280,9 @@ impl Matrix {
             let mut gpus = state.all_gpus();
             gpus.retain(|gpu| gpu.vendor() == vendor);
             Self::of_gpus(gpus)
+        } else if !state.hits.operations.is_empty() {
+            let best = state.hits.operations.iter().take(MAX_OPERATIONS);
+            Self::of_subjects(state, best.map(|&one| Subject::Operation(one)).collect())
         } else if !state.hits.gpus.is_empty() {
             Self::of_gpus(state.hits.gpus.clone())
         } else {
@@ -293,14 +292,14 @@ impl Matrix {
 
     fn of_gpus(gpus: Vec<&'static Gpu>) -> Self {
         let vendors = gpus.iter().map(|gpu| gpu.vendor()).unique();
-        let features = vendors
+        let subjects = vendors
             .flat_map(|vendor| catalog().capabilities(vendor))
             .sorted_by_key(|feature| feature.group())
+            .map(Subject::Feature)
             .collect();
-        Self { gpus, features }
+        Self { gpus, subjects }
     }
 
-    /// The GPUs that have the first feature come first.
     fn of_features(state: &State) -> Self {
         let (mut features, query) = (state.hits.features.clone(), squash(state.query.value()));
         // If the query is part of some features' names, the looser matches are dropped.
@@ -311,13 +310,17 @@ impl Matrix {
         // Each group stands where its best match does.
         let groups = features.iter().map(|f| f.group()).collect_vec();
         features.sort_by_key(|feature| groups.iter().position(|&g| g == feature.group()));
+        Self::of_subjects(state, features.into_iter().map(Subject::Feature).collect())
+    }
 
+    /// The GPUs that have the first subject come first.
+    fn of_subjects(state: &State, subjects: Vec<Subject>) -> Self {
         let mut gpus = state.all_gpus();
-        gpus.retain(|gpu| features.iter().any(|f| f.vendor == gpu.vendor()));
-        if let Some(first) = features.first() {
-            gpus.sort_by_cached_key(|gpu| !catalog().cell(gpu, &first.name).is_yes());
+        gpus.retain(|gpu| subjects.iter().any(|one| one.vendor() == gpu.vendor()));
+        if let Some(first) = subjects.first() {
+            gpus.sort_by_cached_key(|gpu| !first.on(gpu).is_some_and(Cell::is_yes));
         }
-        Self { gpus, features }
+        Self { gpus, subjects }
     }
 }
 
@@ -335,10 +338,9 @@ fn label(gpu: &Gpu, is_at_cursor: bool, state: &State, width: usize) -> Line<'st
     line
 }
 
-/// Empty if the feature is the other vendor's.
-fn mark(gpu: &Gpu, feature: &Feature) -> Span<'static> {
-    let own = catalog().feature(gpu.vendor(), &feature.name);
-    match own.map(|own| own.on(gpu)) {
+/// Empty if the subject is the other vendor's.
+fn mark(gpu: &Gpu, subject: Subject) -> Span<'static> {
+    match subject.on(gpu) {
         None => Span::raw(""),
         Some(Cell::Unknown) => Span::styled("?", theme::of(Tone::Warning)),
         Some(Cell::Has(true)) => Span::styled("✓", theme::SET),

@@ -8,6 +8,7 @@ mod kernels;
 mod option_list;
 mod option_row;
 mod options;
+mod subject;
 
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
