@@ -1,8 +1,14 @@
 //! Orders the releases, fills in what each leaves to its base, and encodes them.
 
 use anyhow::{Context, Error, Result, ensure};
+use serde::Deserialize;
 
-use crate::catalog::{Release, ReleaseId, ReleaseSet, Shipped};
+use crate::catalog::{Facts, Release, ReleaseId, ReleaseSet, Shipped, Vendor};
+
+#[derive(Deserialize)]
+struct IcpxFlags {
+    options: Vec<Facts>,
+}
 
 pub struct JoinedRelease {
     pub shipped: Shipped,
@@ -45,7 +51,12 @@ pub fn join() -> Result<(Vec<JoinedRelease>, Vec<u8>)> {
 
 fn read_in_order() -> Result<Vec<(ReleaseId, Release)>> {
     let mut files = Vec::new();
-    for release in crate::read_all::<Release>("data/releases")? {
+    let icpx: IcpxFlags = crate::read("data/generated/icpx-flags.json")?;
+    for mut release in crate::read_all::<Release>("data/releases")? {
+        // icpx is released apart from IGC, and can drive any of them.
+        if release.vendor == Vendor::Intel {
+            release.add(icpx.options.clone());
+        }
         let id: ReleaseId = release.name.parse().map_err(Error::msg)?;
         files.push((id, release));
     }

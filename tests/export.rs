@@ -91,23 +91,111 @@ fn each_intel_format() {
             ),
             (
                 "env",
-                "IGC_ExtraOCLInternalOptions=-cl-intel-no-spill IGC_ExtraOCLOptions=-ze-opt-large-register-file IGC_ForceOCLSIMDWidth=16 IGC_VISAOptions=-nocompaction",
+                "IGC_ExtraOCLInternalOptions=-cl-intel-no-spill IGC_ExtraOCLOptions=-ze-opt-large-register-file IGC_ForceOCLSIMDWidth=16 IGC_VISAOptions=-nocompaction NEO_CACHE_PERSISTENT=0",
             ),
         ],
     );
+}
+
+#[test]
+fn each_format_of_icpx() {
     assert_lines(
-        INTEL,
+        &format!("{INTEL} --format"),
         &[
             (
-                "--format sycl nocompaction",
-                r#"icpx -fsycl -fsycl-targets=spir64_gen -Xsycl-target-backend=spir64_gen "-device pvc -options \"-igc_opts 'VISAOptions=-nocompaction'\"""#,
+                "sycl SWSBTokenNum=8",
+                r#"icpx -fsycl -fsycl-targets=intel_gpu_pvc -Xsycl-target-backend=intel_gpu_pvc "-options \"-Xfinalizer -SWSBTokenNum -Xfinalizer 8 -igc_opts 'VISAOptions=-SWSBTokenNum 8'\"""#,
             ),
             (
-                "--format cmake",
-                "add_compile_options(-fsycl -fsycl-targets=spir64_gen)\nadd_link_options(-fsycl -fsycl-targets=spir64_gen \"SHELL:-Xsycl-target-backend=spir64_gen '-device pvc'\")",
+                "sycl-jit cl-mad-enable ForceOCLSIMDWidth=16",
+                r#"icpx -fsycl -fsycl-targets=spir64 -Xsycl-target-backend=spir64 "-cl-mad-enable -igc_opts \"'ForceOCLSIMDWidth=16'\"""#,
+            ),
+            (
+                "sycl-fallback cl-mad-enable",
+                "icpx -fsycl -fsycl-targets=intel_gpu_pvc,spir64 -Xsycl-target-backend=intel_gpu_pvc '-options -cl-mad-enable' -Xsycl-target-backend=spir64 -cl-mad-enable",
+            ),
+            (
+                "openmp cl-mad-enable",
+                "icpx -fiopenmp -fopenmp-targets=spir64_gen -Xopenmp-target-backend=spir64_gen '-device pvc -options -cl-mad-enable'",
+            ),
+            (
+                "sycl large-register-file fp-model=precise",
+                "icpx -fsycl -fsycl-targets=intel_gpu_pvc -fp-model=precise --start-no-unused-arguments -ftarget-register-alloc-mode=pvc:large --end-no-unused-arguments",
+            ),
+            (
+                "sycl large-register-file fp-model=precise --link",
+                "icpx -fsycl -fsycl-targets=intel_gpu_pvc -ftarget-register-alloc-mode=pvc:large",
             ),
         ],
     );
+}
+
+#[test]
+fn a_gpu_that_icpx_cannot_name_is_built_as_spir64_gen() {
+    // icpx has a name for arl-h, but asks ocloc for a device that ocloc does not know.
+    for gpu in ["nvl-s", "xe2", "arl-h"] {
+        assert_eq!(
+            export(&format!(
+                "--compiler igc-2.40 --gpu pvc --gpu {gpu} --format sycl"
+            ))
+            .ok(),
+            format!(
+                "icpx -fsycl -fsycl-targets=spir64_gen -Xsycl-target-backend=spir64_gen '-device pvc,{gpu}'"
+            )
+        );
+    }
+}
+
+#[test]
+fn a_sycl_export_says_which_kernels_an_option_misses() {
+    let sycl = |setting: &str| export(&format!("{INTEL} --format sycl {setting}"));
+    for setting in ["ForceOCLSIMDWidth=16", "256-GRF-per-thread"] {
+        sycl(setting).says(&["misses ESIMD kernels"]).ok();
+    }
+    assert_eq!(sycl("nocompaction").stderr, "");
+    let vector = sycl("fno-jump-tables");
+    assert!(!vector.says(&["only ESIMD"]).ok().contains("vc-codegen"));
+    for selector in ["vc-codegen", "cmc"] {
+        sycl(selector).refused(&["loses its ordinary kernels"]);
+    }
+}
+
+#[test]
+fn icpx_refuses_or_warns_of_what_would_be_lost() {
+    for (arguments, reason) in [
+        ("ocloc fp-model=precise", "use the sycl format"),
+        ("sycl-jit fsycl-fp64-conv-emu", "ahead-of-time"),
+        ("openmp fsycl-rdc=false", "OpenMP"),
+        (
+            "sycl large-register-file ftarget-register-alloc-mode=pvc:small",
+            "another mode",
+        ),
+    ] {
+        export(&format!("{INTEL} --format {arguments}")).refused(&[reason]);
+    }
+    export("--compiler igc-2.24 --gpu pvc --format sycl ftarget-compile-fast nocompaction")
+        .refused(&["reads only the first"]);
+    export("--compiler igc-1.0.12504 --gpu pvc --format sycl")
+        .says(&["ocloc 22.43 is too old"])
+        .ok();
+    for format in ["opencl", "sycl-jit", "sycl-fallback"] {
+        export(&format!("{INTEL} --format {format} nocompaction"))
+            .says(&["warning", "first program"])
+            .ok();
+    }
+}
+
+#[test]
+fn named_targets_of_icpx_differ_in_keys_but_not_in_its_own_flags() {
+    let gpus = ["pvc", "bmg-g21"];
+    let export = two_gpus("igc-2.40", gpus, "cl-mad-enable", "ForceOCLSIMDWidth=32");
+    assert_eq!(
+        export("--format sycl --flags-only").ok(),
+        r#"-fsycl -fsycl-targets=intel_gpu_pvc,intel_gpu_bmg_g21 -Xsycl-target-backend=intel_gpu_pvc "-options \"-cl-mad-enable -igc_opts 'ForceOCLSIMDWidth=32'\"" -Xsycl-target-backend=intel_gpu_bmg_g21 '-options -cl-mad-enable'"#
+    );
+    export("--format sycl-jit").refused(&["every device"]);
+    let export = two_gpus("igc-2.40", gpus, "cl-mad-enable", "fp-model=precise");
+    export("--format sycl").refused(&["a whole command"]);
 }
 
 #[test]
@@ -142,15 +230,15 @@ fn an_option_has_the_type_that_its_release_gives_it() {
         &[
             (
                 "igc-1.0.12504 enableBundleCR PartitionUnit=3",
-                "IGC_PartitionUnit=3 IGC_VISAOptions=-enableBundleCR",
+                "IGC_PartitionUnit=3 IGC_VISAOptions=-enableBundleCR NEO_CACHE_PERSISTENT=0",
             ),
             (
                 "igc-2.40 enableBundleCR=2 PartitionUnit",
-                "IGC_PartitionUnit=1 IGC_VISAOptions='-enableBundleCR 2'",
+                "IGC_PartitionUnit=1 IGC_VISAOptions='-enableBundleCR 2' NEO_CACHE_PERSISTENT=0",
             ),
             (
                 "igc-1.0.12504 igc-internal/gtpin-rera",
-                "IGC_ExtraOCLInternalOptions=-cl-intel-gtpin-rera",
+                "IGC_ExtraOCLInternalOptions=-cl-intel-gtpin-rera NEO_CACHE_PERSISTENT=0",
             ),
         ],
     );
@@ -450,7 +538,10 @@ fn json_keeps_arguments_link_arguments_and_environment_apart() {
     let env = export(&format!("{INTEL} --json --format env nocompaction")).json();
     assert_eq!(
         (&env["arguments"], &env["environment"]),
-        (&json!([]), &json!({"IGC_VISAOptions": "-nocompaction"}))
+        (
+            &json!([]),
+            &json!({"IGC_VISAOptions": "-nocompaction", "NEO_CACHE_PERSISTENT": "0"})
+        )
     );
 }
 

@@ -61,7 +61,7 @@ enum Task {
     Rocm,
     /// Rewrite one file of data/releases from source trees, definition files and programs
     Source(releases::SourceArguments),
-    /// Fail if an installed clang or ROCm library disagrees with data/releases
+    /// Fail if an installed clang, ROCm library or icpx disagrees with data/
     Check,
     /// Rewrite data/generated/capabilities-*.json by compiling for every GPU
     Capabilities,
@@ -76,7 +76,7 @@ enum Task {
         #[arg(required = true)]
         versions: Vec<u32>,
     },
-    /// Rewrite data/generated/icpx-targets.json from icpx
+    /// Rewrite data/generated/icpx-*.json from icpx
     Icpx,
     /// Record assets/explorer.svg from the real explorer; needs clang-22
     Picture,
@@ -91,7 +91,7 @@ fn main() -> Result<()> {
         Task::Capabilities => capabilities::write(),
         Task::Operations { versions } => operations::write(&versions),
         Task::CheckBuiltins { versions } => operations::check(&versions),
-        Task::Icpx => icpx::write(),
+        Task::Icpx => icpx::write().and_then(|()| releases::write_icpx()),
         Task::Picture => picture::draw(),
     }
 }

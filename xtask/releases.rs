@@ -16,6 +16,7 @@ use crate::{find_program, in_repository};
 const ROCM_LLC: &str = "llc-rocm-";
 /// AMD publishes no ROCm clang that could be asked, so these come from the fork's source.
 const ROCM_DRIVER_FLAGS: [&str; 1] = ["parallel-jobs"];
+const ICPX_FLAGS: &str = "data/generated/icpx-flags.json";
 
 #[derive(clap::Args)]
 pub struct SourceArguments {
@@ -96,6 +97,19 @@ pub fn write_rocm() -> Result<()> {
     Ok(())
 }
 
+pub fn write_icpx() -> Result<()> {
+    Ok(fs::write(in_repository(ICPX_FLAGS), icpx_flags()?)?)
+}
+
+fn icpx_flags() -> Result<String> {
+    let mut icpx = read(&find_program("icpx")?)?;
+    icpx.options.retain(|facts| facts.id.set == Set::Icpx);
+    let (read_from, options) = (&icpx.read_from[0], rows(icpx.options)?);
+    Ok(format!(
+        "{{\"read_from\":\"{read_from}\",\n\"options\":[\n{options}\n]}}\n"
+    ))
+}
+
 pub fn check() -> Result<()> {
     let is_installed = |version: &u32| find_program(&format!("clang-{version}")).is_ok();
     let llvm = llvm_versions()
@@ -116,7 +130,12 @@ pub fn check() -> Result<()> {
         );
         checked.push(read.name);
     }
-    ensure!(!checked.is_empty(), "no clang or ROCm library is installed");
+    if find_program("icpx").is_ok() {
+        let is_fresh = fs::read_to_string(in_repository(ICPX_FLAGS))? == icpx_flags()?;
+        ensure!(is_fresh, "{ICPX_FLAGS} is stale: run cargo xtask icpx");
+        checked.push("icpx".into());
+    }
+    ensure!(!checked.is_empty(), "no compiler is installed");
     println!("up to date: {}", checked.join(", "));
     Ok(())
 }
@@ -197,12 +216,13 @@ fn file_of(name: &str) -> PathBuf {
     in_repository(&format!("data/releases/{name}.json"))
 }
 
-/// Writes one entry to a line, so that a diff can be read.
+/// One entry to a line, so that a diff can be read.
+fn rows(items: Vec<impl Serialize>) -> Result<String> {
+    let rows: Vec<String> = items.iter().map(serde_json::to_string).try_collect()?;
+    Ok(rows.join(",\n"))
+}
+
 fn write(mut release: Release) -> Result<()> {
-    fn rows(items: Vec<impl Serialize>) -> Result<String> {
-        let rows: Vec<String> = items.iter().map(serde_json::to_string).try_collect()?;
-        Ok(rows.join(",\n"))
-    }
     let processors = rows(std::mem::take(&mut release.processors))?;
     let options = rows(std::mem::take(&mut release.options))?;
     let whole = serde_json::to_string(&release)?;

@@ -33,6 +33,8 @@ pub struct Program {
     /// As a shell would run it: a name on `PATH`, or a path.
     pub command: String,
     pub tool: Tool,
+    /// For icpx, the path of the ocloc that it runs, if it finds one.
+    pub ocloc: Option<String>,
 }
 
 impl Compiler {

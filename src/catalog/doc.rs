@@ -142,7 +142,7 @@ pub enum Grfs {
     Fixed(u32),
 }
 
-/// A clang driver flag: what to probe for, and what stands for it in other tools.
+/// A flag of clang's or icpx's driver: what to probe for, and what stands for it in other tools.
 #[derive(Debug, Default, PartialEq, Deserialize, Encode, Decode)]
 #[serde(default, deny_unknown_fields)]
 pub struct DriverFlag {
@@ -169,8 +169,10 @@ pub struct DriverFlag {
     pub rustc: BTreeMap<String, String>,
     /// Where device code is generated once it is turned on.
     pub code_generation: Option<CodeGeneration>,
-    /// A link that generates code needs it too.
-    pub at_link: bool,
+    /// The steps that need it, in a build whose link generates the code.
+    pub steps: Steps,
+    /// What icpx gives to IGC for it, by value.
+    pub igc: BTreeMap<String, String>,
     /// A driver that knows it may still call it unused in a plain HIP compile.
     pub may_go_unused: bool,
 }
@@ -192,15 +194,24 @@ pub enum CodeGeneration {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]
 #[serde(rename_all = "kebab-case")]
+pub enum Steps {
+    #[default]
+    Compile,
+    Link,
+    Both,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]
+#[serde(rename_all = "kebab-case")]
 pub enum Scope {
-    /// `-Xarch_` can give each GPU of a command its own value.
+    /// One GPU of a command can have it alone, through `-Xarch_` or because its value names the GPU.
     #[default]
     Gpu,
     Command,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Encode, Decode, Display)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum CompileKind {
     /// clang with an AMDGPU `--target`, as for OpenCL C.
     #[strum(to_string = "direct (--target=amdgcn)")]
@@ -209,6 +220,10 @@ pub enum CompileKind {
     Hip,
     #[strum(to_string = "OpenMP")]
     Openmp,
+    #[strum(to_string = "SYCL ahead-of-time")]
+    Sycl,
+    #[strum(to_string = "SYCL just-in-time")]
+    SyclJit,
 }
 
 /// A failure that was seen although the compiler knows the option.

@@ -38,13 +38,14 @@ pub enum Set {
     IgcKeys,
     Clang,
     Llvm,
+    Icpx,
 }
 
 impl Set {
     pub fn vendor(self) -> Vendor {
         match self {
             Set::Amdgpu | Set::Llvm | Set::Clang => Vendor::Amd,
-            Set::IgcApi | Set::IgcInternal | Set::Visa | Set::IgcKeys => Vendor::Intel,
+            Set::IgcApi | Set::IgcInternal | Set::Visa | Set::IgcKeys | Set::Icpx => Vendor::Intel,
         }
     }
 

@@ -14,6 +14,8 @@ pub struct Invocations {
     /// Each distinct one in the order of the input, and how often it came.
     pub(super) distinct: Vec<(Invocation, usize)>,
     pub(super) guards: Guards,
+    /// Whether the source is of a kind that leaves out the build's link steps.
+    pub(super) lacks_links: bool,
 }
 
 impl Invocations {
@@ -40,7 +42,11 @@ impl Invocations {
             .map(|((invocation, _), (_, count))| (invocation, count))
             .collect_vec();
         settle_doubtful_flags(&mut distinct, expected);
-        Ok(Self { distinct, guards })
+        Ok(Self {
+            distinct,
+            guards,
+            lacks_links: source.is_database(),
+        })
     }
 
     /// Leaves out the findings about the flags and GPUs of these names.
@@ -119,7 +125,7 @@ fn settle_doubtful_flags(invocations: &mut [(Invocation, usize)], expected: Opti
 pub(super) fn is_common_name(flag: Flag) -> bool {
     flag.is_bare()
         && match flag.set {
-            Set::Amdgpu | Set::IgcKeys => false,
+            Set::Amdgpu | Set::IgcKeys | Set::Icpx => false,
             Set::Clang | Set::Llvm => !llvm::recognise::is_for_gpus(flag.name()),
             Set::IgcApi | Set::IgcInternal | Set::Visa => {
                 !igc::recognise::is_unmistakable(flag.text(), flag.set)
@@ -134,9 +140,12 @@ fn is_certain(flag: Flag) -> bool {
     !is_common_name(flag) && !(flag.is_bare() && is_standard_opencl)
 }
 
-/// An `IGC_` variable says nothing of the words beside it.
+/// An `IGC_` variable or a flag of icpx says nothing of the words beside it.
 fn shows_option_string(flag: Flag) -> bool {
-    flag.vendor() == Vendor::Intel && !is_common_name(flag) && !flag.is_in(Payload::Variables)
+    flag.vendor() == Vendor::Intel
+        && flag.set != Set::Icpx
+        && !is_common_name(flag)
+        && !flag.is_in(Payload::Variables)
 }
 
 /// As a runtime is given them: no target, no file and no argument of ocloc's.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use strum::VariantArray;
 
 use super::{Invocations, Report};
-use crate::catalog::{Compiler, Kind, Opt, OptionId, OptionNames, Set, Vendor, catalog};
+use crate::catalog::{Compiler, Kind, Opt, OptionId, OptionNames, Set, Tool, Vendor, catalog};
 use crate::export::{Export, Format, Style, export, shell};
 use crate::selection::{Selection, Setting, Severity, Target, Value, judge};
 use crate::sources::{NoFiles, Source};
@@ -60,10 +60,13 @@ fn random_selection(random: &mut fastrand::Rng, compiler: &Compiler) -> Selectio
 }
 
 /// By name, since a line cannot tell apart namesakes that the compiler takes in the same words.
-fn settings(selection: &Selection) -> Vec<String> {
+fn settings(selection: &Selection, is_for_icpx: bool) -> Vec<String> {
     let added_by_export = ["vc-codegen=true", "cmc=true", "foffload-lto=false"];
+    // On pvc the first is written as the second, which then stands on a line for other GPUs too.
+    let register_modes = ["exp-register-file-size", "ftarget-register-alloc-mode"];
     let settings = selection
         .iter()
+        .filter(|(id, _)| !is_for_icpx || !register_modes.contains(&id.name.as_str()))
         .map(|(id, value)| format!("{}={value}", id.name));
     let settings = settings.filter(|setting| !added_by_export.contains(&setting.as_str()));
     settings
@@ -143,10 +146,11 @@ fn checking_any_export_gives_back_its_selection_with_no_error() {
             "",
             "{compiler}: {text}"
         );
+        let is_for_icpx = export.commands.unwrap().compile.tool == Some(Tool::Icpx);
         for Target { gpu, selection } in &targets {
             assert_eq!(
-                settings(&report.selection(gpu)),
-                settings(selection),
+                settings(&report.selection(gpu), is_for_icpx),
+                settings(selection, is_for_icpx),
                 "{compiler}: {text}"
             );
         }
@@ -181,7 +185,8 @@ fn export_and_check_warn_of_the_same_lines() {
         // The other formats do not show check the GPU, or which of IGC's back ends compiles.
         let shows_everything = compiler.vendor() == Vendor::Amd || export.format == Format::Ocloc;
         // Projects give `-mno-` flags to all their GPUs, so check only notes one that does nothing.
-        let is_tolerated = text.contains("-mno-");
+        // Version 2 fails with clang 17's flag, but not with the option that llc is given for it.
+        let is_tolerated = text.contains("-mno-") || text.contains("amdhsa-code-object-version=2");
         if (shows_everything && !is_tolerated) || !of_check.is_empty() {
             assert_eq!(
                 of_export.is_empty(),
@@ -210,6 +215,7 @@ fn by_hand(id: &OptionId, words: &[String], gpu: &str) -> Vec<String> {
         Set::IgcApi => for_device(joined),
         Set::IgcInternal => for_device(format!("-igc_opts 'ExtraOCLInternalOptions={joined}'")),
         Set::Visa => for_device(format!("-igc_opts 'VISAOptions={joined}'")),
+        Set::Icpx => words.to_vec(),
         Set::IgcKeys => for_device(format!("-igc_opts '{joined}'")),
     }
 }

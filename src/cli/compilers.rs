@@ -20,7 +20,7 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Add an llc, clang, hipcc or ocloc, an LLVM or IGC source tree, or a definition file
+    /// Add an llc, clang, hipcc, ocloc or icpx, an LLVM or IGC source tree, or a definition file
     Add {
         #[arg(value_hint = clap::ValueHint::AnyPath)]
         path: String,
@@ -38,6 +38,8 @@ struct AddedJson<'a> {
     vendor: Vendor,
     path: &'a str,
     nearest_release: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ocloc: Option<&'a str>,
     options: usize,
     new_options: usize,
     problems: &'a [String],
@@ -124,6 +126,7 @@ fn add(context: &Context, place: &str, name: Option<String>) -> Result<()> {
             vendor: compiler.vendor(),
             path: place,
             nearest_release: compiler.shipped_name(),
+            ocloc: compiler.program().and_then(|icpx| icpx.ocloc.as_deref()),
             options: read,
             new_options: compiler.own_options.len(),
             problems: &problems,

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use bitcode::{Decode, Encode};
 
 use super::{Loaded, probe};
+use crate::catalog::Tool;
 use crate::files;
 
 #[derive(Encode, Decode)]
@@ -17,13 +18,16 @@ struct Entry {
     stamps: Vec<(String, u64)>,
     /// For a wrapper, whose files say nothing about the compiler behind it: its `--version`.
     banner: Option<String>,
+    /// icpx runs whichever ocloc is first on `PATH`.
+    ocloc_on_path: Option<String>,
 }
 
 pub fn get(path: &Path) -> Option<Loaded> {
     let entry: Entry = bitcode::decode(&fs::read(location(path)?).ok()?).ok()?;
     let mut stamps = entry.stamps.iter();
     let is_fresh = stamps.all(|(file, then)| stamp(Path::new(file)) == *then)
-        && (entry.banner.is_none() || entry.banner == probe::banner(path).ok());
+        && (entry.banner.is_none() || entry.banner == probe::banner(path).ok())
+        && entry.ocloc_on_path == ocloc_on_path(&entry.loaded);
     is_fresh.then_some(entry.loaded)
 }
 
@@ -38,6 +42,7 @@ pub fn put(path: &Path, loaded: Loaded, sources: &[PathBuf]) -> Loaded {
     let entry = Entry {
         stamps: stamps.collect(),
         banner: is_wrapper.then(|| probe::banner(path).unwrap_or_default()),
+        ocloc_on_path: ocloc_on_path(&loaded),
         loaded,
     };
     if let Some(location) = location(path) {
@@ -54,7 +59,12 @@ fn is_the_compiler_itself(program: &Path) -> bool {
     let tool = name.split('-').next().unwrap_or_default();
     let mut start = [0; 2];
     let read = fs::File::open(&real).and_then(|mut file| file.read_exact(&mut start));
-    ["clang", "llc", "ocloc"].contains(&tool) && read.is_ok() && start != *b"#!"
+    ["clang", "llc", "ocloc", "icpx"].contains(&tool) && read.is_ok() && start != *b"#!"
+}
+
+fn ocloc_on_path(loaded: &Loaded) -> Option<String> {
+    loaded.tool.filter(|tool| *tool == Tool::Icpx)?;
+    Some(which::which("ocloc").ok()?.display().to_string())
 }
 
 fn location(path: &Path) -> Option<PathBuf> {

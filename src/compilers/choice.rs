@@ -145,12 +145,19 @@ fn stand_in(compiler: &Compiler) -> Option<String> {
             "{compiler} itself was not read, so its facts are those of {patch}"
         ));
     }
-    compiler.program().filter(|p| p.tool == Tool::Ocloc)?;
-    let (ocloc, nearest) = (
-        compiler.release.read_from.join(", "),
-        compiler.shipped_name(),
+    let (program, nearest) = (compiler.program()?, compiler.shipped_name());
+    let (first, last) = (
+        compiler.release.read_from.first()?,
+        compiler.release.read_from.last()?,
     );
-    Some(format!(
-        "{ocloc} cannot list its options, so they are those of the nearest release, {nearest}"
-    ))
+    let unlisted =
+        format!("cannot list its options, so they are those of the nearest release, {nearest}");
+    Some(match (program.tool, &program.ocloc) {
+        (Tool::Ocloc, _) => format!("{last} {unlisted}"),
+        (Tool::Icpx, Some(path)) => format!("{first} runs {path}; that {last} {unlisted}"),
+        (Tool::Icpx, None) => format!(
+            "{first} finds no ocloc on PATH, so it can build only just in time; IGC's options are those of {nearest}"
+        ),
+        _ => return None,
+    })
 }

@@ -10,12 +10,13 @@ use super::rocm;
 use crate::catalog::{Tool, Version};
 
 /// In order of preference.
-const NAMES: [(&str, Tool); 5] = [
+const NAMES: [(&str, Tool); 6] = [
     ("hipcc", Tool::Hipcc),
     ("amdclang", Tool::Clang),
     ("clang", Tool::Clang),
     ("llc", Tool::Llc),
     ("ocloc", Tool::Ocloc),
+    ("icpx", Tool::Icpx),
 ];
 
 pub struct Installed {

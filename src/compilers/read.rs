@@ -16,6 +16,8 @@ pub struct Loaded {
     pub release: Release,
     /// `None` for source.
     pub tool: Option<Tool>,
+    /// The path of the one that icpx runs.
+    pub ocloc: Option<String>,
     /// The entries that could not be read, each with its line.
     pub problems: Vec<String>,
 }
@@ -30,6 +32,7 @@ pub fn read(path: &Path) -> Result<(Loaded, Vec<PathBuf>)> {
         let loaded = Loaded {
             release: probe.release,
             tool: Some(probe.tool),
+            ocloc: probe.ocloc.map(|path| path.display().to_string()),
             problems: Vec::new(),
         };
         return Ok((loaded, probe.dependencies));
@@ -44,6 +47,7 @@ pub fn read(path: &Path) -> Result<(Loaded, Vec<PathBuf>)> {
     let loaded = Loaded {
         release,
         tool: None,
+        ocloc: None,
         problems: found.problems,
     };
     Ok((loaded, found.files))
@@ -58,7 +62,11 @@ impl Loaded {
             .filter(|_| place.contains('/'));
         let command = absolute.map_or(place.to_owned(), |path| path.display().to_string());
         let origin = self.tool.map_or(Origin::Source, |tool| {
-            Origin::Program(Program { command, tool })
+            Origin::Program(Program {
+                command,
+                tool,
+                ocloc: self.ocloc,
+            })
         });
         Compiler::adopt(
             Release {
@@ -123,6 +131,7 @@ mod tests {
             let compiler = Loaded {
                 release,
                 tool,
+                ocloc: None,
                 problems,
             }
             .adopt("mine", "clang");

@@ -7,8 +7,8 @@ use crate::catalog::{Compiler, Family, Gpu, Tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[derive(Display, EnumString, EnumMessage, VariantArray, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Format {
     /// hipcc, or clang on HIP source
     Hip,
@@ -16,7 +16,7 @@ pub enum Format {
     Clang,
     /// llc on LLVM IR
     Llc,
-    /// clang with OpenMP offloading
+    /// OpenMP offloading, with clang for AMD and icpx for Intel
     Openmp,
     /// rustc with its AMDGPU target
     Rustc,
@@ -26,6 +26,10 @@ pub enum Format {
     Opencl,
     /// icpx, compiling ahead of time
     Sycl,
+    /// icpx, leaving the compile to the runtime
+    SyclJit,
+    /// icpx, ahead of time for these GPUs and just in time for others
+    SyclFallback,
     /// CMake, for HIP or SYCL
     Cmake,
     /// Environment variables, for a build that you cannot edit
@@ -36,9 +40,13 @@ impl Format {
     pub fn serves(self, family: Family) -> bool {
         match self {
             Format::Llc | Format::Clang => family != Family::Intel,
-            Format::Hip | Format::Openmp | Format::Rustc => family == Family::Amdgcn,
-            Format::Ocloc | Format::Opencl | Format::Sycl => family == Family::Intel,
-            Format::Cmake | Format::Env => family != Family::R600,
+            Format::Hip | Format::Rustc => family == Family::Amdgcn,
+            Format::Ocloc
+            | Format::Opencl
+            | Format::Sycl
+            | Format::SyclJit
+            | Format::SyclFallback => family == Family::Intel,
+            Format::Openmp | Format::Cmake | Format::Env => family != Family::R600,
         }
     }
 
@@ -52,6 +60,7 @@ impl Format {
     /// The format to use when the user names none.
     pub fn usual(gpu: &Gpu, compiler: &Compiler) -> Self {
         match (gpu.family, compiler.program().map(|program| program.tool)) {
+            (Family::Intel, Some(Tool::Icpx)) => Format::Sycl,
             (Family::Intel, _) => Format::Ocloc,
             (_, Some(Tool::Llc)) => Format::Llc,
             (Family::R600, _) => Format::Clang,

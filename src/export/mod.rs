@@ -2,6 +2,7 @@
 //! subcommand.
 
 mod cmake;
+mod driver_flags;
 mod format;
 mod igc;
 mod llvm;
@@ -74,10 +75,13 @@ fn commands(plan: &mut Plan) -> Commands {
         (Format::Rustc, _) => llvm::rustc(plan),
         (Format::Clang, _) => llvm::clang(plan),
         (Format::Hip, _) | (Format::Cmake, Vendor::Amd) => llvm::hip(plan),
-        (Format::Openmp, _) => llvm::openmp(plan),
+        (Format::Openmp, Vendor::Amd) => llvm::openmp(plan),
         (Format::Env, Vendor::Amd) => llvm::hipcc_environment(plan),
         (Format::Ocloc, _) => igc::ocloc(plan),
         (Format::Sycl, _) | (Format::Cmake, Vendor::Intel) => igc::sycl(plan),
+        (Format::SyclJit, _) => igc::sycl_jit(plan),
+        (Format::SyclFallback, _) => igc::sycl_with_fallback(plan),
+        (Format::Openmp, Vendor::Intel) => igc::openmp(plan),
         (Format::Opencl, _) => igc::opencl(plan),
         (Format::Env, Vendor::Intel) => igc::environment(plan),
     }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Format, cmake};
-use crate::catalog::{Behaviour, Compiler, DriverFlag, Form, Gpu, Tool};
+use crate::catalog::{Behaviour, Compiler, DriverFlag, Form, Gpu, Tool, Vendor};
 use crate::fault::Fault;
 use crate::invocation::llvm::carriers;
 use crate::invocation::{Argument, Invocation};
@@ -212,7 +212,8 @@ fn obstacle(targets: &[Target], compiler: &Compiler, format: Format) -> Option<F
                 .fix("export each GPU, or use hip"),
         );
     }
-    if format == Format::Openmp && !compiler.release.has(Behaviour::OpenmpOffloadArch) {
+    let is_clangs_openmp = format == Format::Openmp && compiler.vendor() == Vendor::Amd;
+    if is_clangs_openmp && !compiler.release.has(Behaviour::OpenmpOffloadArch) {
         return Some(
             Fault::new(format!(
                 "{compiler} does not take --offload-arch for OpenMP"

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
+use super::igc::icpx;
 use super::{Carrier, Payload};
 use crate::catalog::{Set, Vendor};
 
@@ -229,11 +230,17 @@ impl<'a> Flag<'a> {
         self.is_in(Payload::LinkerWord) || self.is_in(Payload::OffloadLinkerWord)
     }
 
-    /// The `ID` of `-Xarch_ID`, or the device of `-device_options`.
+    /// The `ID` of `-Xarch_ID`, the device of `-device_options`, or a named target of icpx.
     pub fn only_for(self) -> Option<&'a str> {
         self.carriers
             .iter()
             .find_map(|carrier| carrier.only_for.as_deref())
+    }
+
+    /// The `TARGET` of `-Xsycl-target-backend=TARGET`.
+    pub fn back_end_target(self) -> Option<&'a str> {
+        let carrier = self.carriers.first().filter(|c| icpx::is_back_end(c))?;
+        Some(carrier.name.split_once('=')?.1)
     }
 
     /// Like `only_for`, but not for `-Xarch_device` or `-Xarch_host`.

@@ -32,6 +32,8 @@ pub enum Payload {
     OclocArguments,
     /// What a SYCL compiler keeps for the runtime, which compiles just in time.
     JitOptions,
+    /// What a SYCL compiler gives to the back end of a CPU, or of another vendor's GPU.
+    ForeignArguments,
     ApiOptions,
     /// A device, and then API options for it.
     DeviceOptions,
@@ -42,6 +44,8 @@ pub enum Payload {
     FinalizerKey,
     /// Finalizer options in `-Xfinalizer` or `-visaopts`.
     FinalizerFlag,
+    /// One word for the finalizer, in an `-Xfinalizer` of its own.
+    FinalizerWord,
     /// Environment variables, as `NAME=VALUE`.
     Variables,
     Input,
@@ -132,6 +136,7 @@ impl Payload {
             Payload::LlvmOptions
             | Payload::OclocArguments
             | Payload::JitOptions
+            | Payload::ForeignArguments
             | Payload::ApiOptions
             | Payload::DeviceOptions
             | Payload::InternalOptions
@@ -141,6 +146,7 @@ impl Payload {
             | Payload::LinkerWord
             | Payload::OffloadLinkerWord
             | Payload::LlvmOption
+            | Payload::FinalizerWord
             | Payload::Variables
             | Payload::Input
             | Payload::Output

@@ -45,6 +45,7 @@ impl Language {
     pub(super) fn shown_by(word: &str) -> Option<Self> {
         match word {
             "-fsycl" => Some(Language::Sycl),
+            "-fiopenmp" | "-qopenmp" => Some(Language::Openmp),
             "-spirv_input" => Some(Language::SpirV),
             "-llvm_input" => Some(Language::Bitcode),
             "hip" | "-xhip" | "--hip-link" => Some(Language::Hip),

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use super::igc::icpx;
 use super::{
     Argument, Carrier, Invocation, Join, Language, Payload, Role, Step, Word, is_computed,
 };
@@ -38,6 +39,7 @@ pub(super) struct Parse<'a> {
     pub invocation: &'a mut Invocation,
     /// How many lists of each kind there have been.
     lists: HashMap<Payload, usize>,
+    icpx: icpx::parse::Preview,
 }
 
 /// A word, and the carriers that it has been found in so far.
@@ -56,7 +58,11 @@ impl Parser {
         words: Vec<Word>,
     ) -> Result<(), TooDeep> {
         let tool = invocation.tool;
-        self.on(invocation).command(words, &[], tool)
+        let mut parse = self.on(invocation);
+        parse.icpx = icpx::parse::Preview::of(&words, tool);
+        parse.command(words, &[], tool)?;
+        icpx::syntax::finish(parse.invocation, &parse.icpx);
+        Ok(())
     }
 
     /// Adds a string of IGC's API options, as `clBuildProgram` takes it.
@@ -87,6 +93,7 @@ impl Parser {
             parser: self,
             invocation,
             lists: HashMap::new(),
+            icpx: icpx::parse::Preview::default(),
         }
     }
 
@@ -142,12 +149,13 @@ impl Parse<'_> {
         }
         let next = joined.or_else(|| Some(rest.pop_front()?.word));
         self.check_llvm_carrier(&token, &carrier, next.is_some());
-        let Some(word) = next else {
+        let Some(mut word) = next else {
             self.push(token, Role::Other);
             return Ok(());
         };
-        if carrier.payload == Payload::JitOptions {
-            carrier.payload = igc::carriers::sycl_payload(&word.text);
+        if icpx::is_back_end(&carrier) {
+            icpx::parse::join_continuations(&carrier, &mut word, rest);
+            carrier.payload = self.icpx.payload(&carrier, &word.text);
         }
         if carrier.payload.separator().is_some() {
             let count = self.lists.entry(carrier.payload).or_default();
@@ -170,13 +178,17 @@ impl Parse<'_> {
             Payload::LlvmOptions => self.llvm_options(&token),
             Payload::Features => self.features(&token),
             Payload::Targets(role) => self.targets(&token, role),
-            Payload::OclocArguments | Payload::JitOptions => self.sycl_back_end(&token)?,
+            Payload::OclocArguments | Payload::JitOptions | Payload::ForeignArguments => {
+                self.back_end_arguments(&token)?
+            }
             Payload::ApiOptions | Payload::DeviceOptions => {
                 self.option_string(&token, Set::IgcApi)?
             }
             Payload::InternalOptions => self.option_string(&token, Set::IgcInternal)?,
             Payload::Keys => self.keys(&token)?,
-            Payload::FinalizerKey | Payload::FinalizerFlag => self.finalizer_options(token)?,
+            Payload::FinalizerKey | Payload::FinalizerFlag | Payload::FinalizerWord => {
+                self.finalizer_options(token)?
+            }
             Payload::Input => {
                 self.note_kind_of_build(&token.word.text);
                 self.push(token, Role::Input);
@@ -218,7 +230,8 @@ impl Parse<'_> {
             let set = self.parser.recognise(text, Some(Tool::Clang));
             return set.filter(|set| set.is_llvm_back_end());
         }
-        self.parser.recognise(text, tool)
+        let of_icpx = self.icpx.set_of(text).filter(|_| token.carriers.is_empty());
+        of_icpx.or_else(|| self.parser.recognise(text, tool))
     }
 
     /// Adds a flag, with those of the following words that are its values.
@@ -228,7 +241,7 @@ impl Parse<'_> {
             Set::IgcApi | Set::IgcInternal | Set::Visa => {
                 igc::parse::take_values(&token, set, rest)
             }
-            Set::Clang | Set::IgcKeys => Vec::new(),
+            Set::Clang | Set::Icpx | Set::IgcKeys => Vec::new(),
         };
         let Token { word, carriers } = token;
         let role = Role::Flag(set);

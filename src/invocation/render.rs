@@ -68,9 +68,12 @@ pub(super) fn groups(arguments: &[&Argument], depth: usize) -> Vec<Vec<String>> 
 fn own_words(argument: &Argument) -> Vec<String> {
     let words = [&argument.word.text].into_iter().chain(&argument.values);
     match argument.carriers.last().map(|carrier| carrier.payload) {
-        Some(Payload::ApiOptions | Payload::DeviceOptions | Payload::InternalOptions) => {
-            words.map(|word| igc::strings::quote(word)).collect()
-        }
+        Some(
+            Payload::ApiOptions
+            | Payload::DeviceOptions
+            | Payload::InternalOptions
+            | Payload::JitOptions,
+        ) => words.map(|word| igc::strings::quote(word)).collect(),
         _ => words.cloned().collect(),
     }
 }
@@ -79,7 +82,7 @@ fn own_words(argument: &Argument) -> Vec<String> {
 fn join(payload: Payload, mut words: Vec<String>) -> String {
     match payload {
         Payload::Keys => igc::strings::sort_keys(&mut words),
-        Payload::OclocArguments | Payload::JitOptions => {
+        Payload::OclocArguments | Payload::JitOptions | Payload::ForeignArguments => {
             words = words
                 .iter()
                 .map(|word| igc::strings::quote_for_icpx(word))

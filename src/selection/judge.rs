@@ -186,9 +186,11 @@ fn risk(option: &Opt, facts: &Facts, value: &Value) -> Option<Finding> {
     }
     Some(match option.risk()? {
         // Public flags are documented promises about the code, which projects make on purpose.
-        Risk::WrongCode if matches!(facts.id.set, Set::Clang | Set::IgcApi) => Finding::note(
-            format!("{name} may produce wrong code where the kernel relies on the default"),
-        ),
+        Risk::WrongCode if matches!(facts.id.set, Set::Clang | Set::Icpx | Set::IgcApi) => {
+            Finding::note(format!(
+                "{name} may produce wrong code where the kernel relies on the default"
+            ))
+        }
         Risk::WrongCode => Finding::warning(format!("{name} may produce wrong code"))
             .fix("test the results, or leave it out"),
         Risk::Numerics => Finding::note(format!("{name} changes numerical results")),

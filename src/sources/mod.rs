@@ -68,6 +68,10 @@ impl Source {
         &self.text
     }
 
+    pub fn is_database(&self) -> bool {
+        self.syntax == Syntax::Database
+    }
+
     pub fn guards(&self) -> Guards {
         let conditions = match self.syntax {
             Syntax::Database | Syntax::OptionString => Vec::new(),

@@ -3,25 +3,35 @@
 use std::collections::HashSet;
 
 use crate::catalog::Set;
-use crate::invocation::{Flag, Invocation, Payload};
+use crate::invocation::{Flag, Invocation, Payload, Step};
 
 #[derive(Default)]
 pub struct Elsewhere<'a> {
     /// The names of the flags that some link step is given.
     linked: HashSet<&'a str>,
+    /// The names of the flags that some compile is given.
+    compiled: HashSet<&'a str>,
     /// The names of the flags that a carrier hands to a linker.
     for_linker: HashSet<&'a str>,
     pub has_visa_in_igc_opts: bool,
+    /// Whether the build has link steps that the input cannot show.
+    pub lacks_links: bool,
 }
 
 impl<'a> Elsewhere<'a> {
-    pub fn of(invocations: impl Iterator<Item = &'a Invocation>) -> Self {
-        let mut elsewhere = Self::default();
+    pub fn of(invocations: impl Iterator<Item = &'a Invocation>, lacks_links: bool) -> Self {
+        let mut elsewhere = Self {
+            lacks_links,
+            ..Self::default()
+        };
         for invocation in invocations {
             for flag in invocation.flags() {
                 elsewhere
                     .linked
                     .extend(invocation.links().then_some(flag.name()));
+                elsewhere
+                    .compiled
+                    .extend((invocation.step != Some(Step::Link)).then_some(flag.name()));
                 elsewhere
                     .for_linker
                     .extend(flag.is_for_linker().then_some(flag.name()));
@@ -34,6 +44,10 @@ impl<'a> Elsewhere<'a> {
 
     pub fn links(&self, flag: Flag) -> bool {
         self.linked.contains(flag.name())
+    }
+
+    pub fn compiles(&self, flag: Flag) -> bool {
+        self.compiled.contains(flag.name())
     }
 
     pub fn gives_to_linker(&self, flag: Flag) -> bool {

@@ -1,13 +1,13 @@
 //! IGC options that are right in themselves, but that ocloc, icpx or a back end drops.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 
 use super::{Case, Given};
 use crate::catalog::{BackEnd, Behaviour, OptionId, Set, Tool};
 use crate::invocation::igc::{Route, limits};
-use crate::invocation::{Carrier, Flag, Language, Payload, Step};
+use crate::invocation::{Carrier, Flag, Language, Payload};
 use crate::selection::{Finding, known_failures};
 
 pub fn lost<'a>(case: &Case<'a>) -> Vec<(Flag<'a>, Finding)> {
@@ -26,11 +26,16 @@ pub fn lost<'a>(case: &Case<'a>) -> Vec<(Flag<'a>, Finding)> {
 struct Lint<'a> {
     case: &'a Case<'a>,
     route: Route<'a>,
-    /// The index of the last `-options`.
-    last_options: usize,
+    /// For each run of IGC, the index of its last `-options`.
+    last_options: HashMap<Run<'a>, usize>,
+    /// For each run of IGC, the index of its first `-igc_opts`.
+    first_keys: HashMap<Run<'a>, usize>,
     /// How many options each `-Xfinalizer` holds, by its index.
     finalizers: BTreeMap<usize, usize>,
 }
+
+/// Tells apart the runs of IGC that one command starts: icpx has one for each target.
+type Run<'a> = Option<&'a str>;
 
 /// ocloc's own `-options`, as opposed to a variable or key that holds API options.
 fn options_carrier(flag: Flag<'_>) -> Option<&Carrier> {
@@ -42,24 +47,27 @@ fn options_carrier(flag: Flag<'_>) -> Option<&Carrier> {
 impl<'a> Lint<'a> {
     fn new(case: &'a Case<'a>) -> Self {
         let flags = case.invocation.flags();
-        let options = flags
-            .clone()
-            .filter_map(options_carrier)
-            .map(|carrier| carrier.index);
+        let lists = |carrier_of: fn(Flag<'a>) -> Option<&'a Carrier>| {
+            let indices = flags
+                .clone()
+                .filter_map(move |flag| Some((flag.back_end_target(), carrier_of(flag)?.index)));
+            indices.into_grouping_map()
+        };
+        let last_options = lists(options_carrier).max();
+        let first_keys = lists(|flag| flag.carrier(Payload::Keys)).min();
         let finalizers = flags.filter_map(|flag| Some(flag.carrier(Payload::FinalizerFlag)?.index));
         Self {
             case,
             route: Route::of(case.invocation, case.compiler),
-            last_options: options.max().unwrap_or_default(),
+            last_options,
+            first_keys,
             finalizers: finalizers.counts().into_iter().collect(),
         }
     }
 
     fn flag(&self, given: &Given) -> Option<Finding> {
         let flag = given.flag;
-        (self.case.for_no_target(flag))
-            .or_else(|| self.given_too_early(flag))
-            .or_else(|| self.lost_per_device(flag))
+        self.lost_per_device(flag)
             .or_else(|| self.replaced(flag))
             .or_else(|| match flag.innermost()? {
                 Payload::FinalizerKey => self.lost_in_visa_options(given),
@@ -68,25 +76,12 @@ impl<'a> Lint<'a> {
             })
     }
 
-    fn given_too_early(&self, flag: Flag) -> Option<Finding> {
-        let Case {
-            invocation,
-            elsewhere,
-            ..
-        } = self.case;
-        let is_sycl_compile =
-            invocation.step == Some(Step::Compile) && invocation.language == Some(Language::Sycl);
-        (is_sycl_compile && !flag.is_in(Payload::Variables) && !elsewhere.links(flag)).then(|| {
-            Finding::warning(format!(
-                "SYCL runs IGC at link time, and {} is given only at compile time",
-                flag.text()
-            ))
-            .fix("move -Xsycl-target-backend and its string to the link step")
-        })
-    }
-
     fn lost_per_device(&self, flag: Flag) -> Option<Finding> {
-        let (device, obstacle) = (flag.only_for_gpu()?, self.route.per_gpu_obstacle(flag)?);
+        let device = flag.carrier(Payload::DeviceOptions)?.only_for.as_ref()?;
+        if let Some(finding) = self.case.for_no_target(flag) {
+            return Some(finding);
+        }
+        let obstacle = self.route.per_gpu_obstacle(flag)?;
         let message = format!(
             "{} is only for {device}, but {}",
             flag.text(),
@@ -109,8 +104,8 @@ impl<'a> Lint<'a> {
             elsewhere,
             ..
         } = self.case;
-        let is_in_earlier_options =
-            options_carrier(flag).is_some_and(|carrier| carrier.index < self.last_options);
+        let is_in_earlier_options = options_carrier(flag)
+            .is_some_and(|list| list.index < self.last_options[&flag.back_end_target()]);
         let igc_opts = flag.carrier(Payload::Keys);
         let is_in_visa_variable = flag.is_in(Payload::FinalizerKey) && igc_opts.is_none();
         // The ocloc that got `-device_options` also learned to join several `-options`.
@@ -119,7 +114,7 @@ impl<'a> Lint<'a> {
                 format!("{compiler} keeps only the last -options"),
                 "join them into one -options",
             )
-        } else if igc_opts.is_some_and(|list| list.index > 0)
+        } else if igc_opts.is_some_and(|list| list.index > self.first_keys[&flag.back_end_target()])
             && !compiler.release.has(Behaviour::ChecksIgcOpts)
         {
             (
@@ -211,7 +206,7 @@ impl<'a> Lint<'a> {
             .collect()
     }
 
-    /// SYCL adds `-vc-codegen` for some kernels by itself, so only ocloc on source is surely scalar.
+    /// IGC sends ESIMD kernels to the VC back end by itself, so only ocloc on source is surely scalar.
     fn is_surely_scalar(&self) -> bool {
         let invocation = self.case.invocation;
         self.route.back_end == BackEnd::Scalar

@@ -1,6 +1,7 @@
 //! Finds what is wrong with each invocation: its targets, its values, and the route of each flag.
 
 mod elsewhere;
+mod icpx;
 mod igc;
 mod llvm;
 mod repeats;
@@ -19,7 +20,7 @@ use super::read::Invocations;
 use super::report::{Draft, Explained, Report};
 use super::resolve::targets::check_override;
 use super::resolve::{Resolver, Status, Suggestions};
-use crate::catalog::{Compiler, Vendor};
+use crate::catalog::{Compiler, Vendor, catalog};
 use crate::invocation::{Flag, Invocation, TargetRole};
 use crate::selection::{Finding, Setting, Target, lacking};
 use crate::sources::Guards;
@@ -50,7 +51,11 @@ struct Case<'a> {
 }
 
 pub fn lint(
-    Invocations { distinct, guards }: &Invocations,
+    Invocations {
+        distinct,
+        guards,
+        lacks_links,
+    }: &Invocations,
     named: &[Target],
     compiler: &dyn Fn(Vendor) -> &'static Compiler,
 ) -> Report {
@@ -58,7 +63,10 @@ pub fn lint(
         draft: Draft::new(guards),
         guards,
         compiler,
-        elsewhere: Elsewhere::of(distinct.iter().map(|(invocation, _)| invocation)),
+        elsewhere: Elsewhere::of(
+            distinct.iter().map(|(invocation, _)| invocation),
+            *lacks_links,
+        ),
         suggestions: Suggestions::default(),
     };
     let mut own_targets = Vec::new();
@@ -127,7 +135,7 @@ impl Linter<'_> {
         };
         let lost = match vendor {
             Vendor::Amd => llvm::lost(&case),
-            Vendor::Intel => igc::lost(&case),
+            Vendor::Intel => [igc::lost(&case), icpx::lost(&case)].concat(),
         };
         for (flag, finding) in repeats::repeats(&case).into_iter().chain(lost) {
             self.draft.add(flag.word, [finding]);
@@ -219,7 +227,10 @@ impl Case<'_> {
 
 /// Whether a flag that is only for `wanted` reaches `target`.
 pub fn is_meant_by(wanted: &str, target: &Target) -> bool {
-    let names_it = |name: &str| target.gpu.spellings().any(|spelling| spelling == name);
+    let names_it = |name: &str| {
+        target.gpu.spellings().any(|spelling| spelling == name)
+            || catalog().icpx_gpu(name) == Some(target.gpu)
+    };
     match target.gpu.vendor() {
         Vendor::Amd => wanted == "device" || wanted.starts_with("amdgcn") || wanted == target.id(),
         Vendor::Intel => wanted.split(',').any(names_it),

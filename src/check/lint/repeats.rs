@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Case, Given};
 use crate::catalog::{Behaviour, Compiler, Set};
 use crate::check::read::is_common_name;
-use crate::invocation::Flag;
+use crate::invocation::{Flag, Payload};
 use crate::selection::Finding;
 use crate::text::ellipsize;
 
@@ -22,6 +22,9 @@ pub fn repeats<'a>(case: &Case<'a>) -> Vec<(Flag<'a>, Finding)> {
             given.setting.option.id(),
             given.flag.only_for(),
             given.flag.is_for_linker(),
+            given.flag.back_end_target(),
+            // Each of IGC's back ends has its own way to the finalizer.
+            given.flag.is_in(Payload::FinalizerFlag),
         );
         if let Some(winner) = winners.get(&place) {
             findings.push((

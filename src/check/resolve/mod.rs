@@ -1,6 +1,7 @@
 //! What one flag as written sets, and what is wrong with how it is written.
 
 mod finalizer;
+mod icpx;
 mod igc;
 mod keys;
 mod llvm;
@@ -73,6 +74,7 @@ impl<'a> Resolver<'a> {
             Set::IgcApi | Set::IgcInternal => self.igc_option(flag),
             Set::Visa => self.finalizer_option(flag),
             Set::IgcKeys => self.key(flag),
+            Set::Icpx => self.icpx_flag(flag),
         }
     }
 

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
-use super::Suggestions;
+use super::{Suggestions, icpx};
 use crate::catalog::{Compiler, Family, Gpu, GpuMismatch, Vendor, catalog};
 use crate::fault::Fault;
+use crate::invocation::igc::icpx::outdated_ocloc;
 use crate::invocation::targets::{resembles_gpu, unmistakable_gpu, without_sycl_prefix};
 use crate::invocation::{Invocation, Language, TargetName, TargetRole};
 use crate::selection::{Finding, Selection, Target, parse_target};
@@ -26,7 +27,7 @@ pub fn resolve(
 ) -> Resolution {
     let text = without_sycl_prefix(&name.word.text);
     let known = match name.vendor() {
-        Vendor::Intel => resolve_intel(text, name.role, invocation, compiler),
+        Vendor::Intel => resolve_intel(name, invocation, compiler),
         Vendor::Amd => resolve_amd(text, name.role, invocation, compiler),
     };
     known.unwrap_or_else(|| {
@@ -45,15 +46,26 @@ pub fn resolve(
 
 /// `None` if no GPU has this name.
 fn resolve_intel(
-    text: &str,
-    role: TargetRole,
+    TargetName { role, word }: TargetName,
     invocation: &Invocation,
     compiler: &Compiler,
 ) -> Option<Resolution> {
-    let Some(gpu) = intel_device(text) else {
+    let text = without_sycl_prefix(&word.text);
+    let Some(gpu) = catalog()
+        .icpx_gpu(&word.text)
+        .or_else(|| intel_device(text))
+    else {
         let is_range_or_number =
             text.contains([':', '.']) || text.starts_with("0x") || text.parse::<u32>().is_ok();
         return is_range_or_number.then_some(Resolution::NoTarget);
+    };
+    let is_for_icpx = matches!(invocation.language, Some(Language::Sycl | Language::Openmp));
+    let finding = match role {
+        TargetRole::Sycl => {
+            icpx::misnamed(&word.text, gpu, compiler).or_else(|| outdated_ocloc(compiler))
+        }
+        TargetRole::Device if is_for_icpx => outdated_ocloc(compiler),
+        _ => None,
     };
     Some(match role {
         // The short names of old GPUs are also those of CPUs and of other things: SKL, whl.
@@ -67,7 +79,7 @@ fn resolve_intel(
                 gpu,
                 selection: Selection::new(),
             },
-            None,
+            finding,
         ),
     })
 }

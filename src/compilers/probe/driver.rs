@@ -19,7 +19,9 @@ const MARKED: &str = r#""-mllvm" "-marker""#;
 
 pub fn probe(program: &LlvmProgram, release: &mut Release) -> Result<()> {
     let clang = program.path;
-    let (flags, behaviours) = rayon::join(|| flags(clang), || behaviours(program));
+    let plan_hip = |words: &[&str]| plan(clang, &format!("{HIP} {ANY_GPU}"), words);
+    let flags = || flags(Set::Clang, CompileKind::Hip, &plan_hip);
+    let (flags, behaviours) = rayon::join(flags, || behaviours(program));
     let flags = flags?;
     let settings = flags.iter().filter(|facts| facts.spellings.is_empty());
     for setting in settings {
@@ -93,10 +95,14 @@ struct Candidate {
     words: Vec<String>,
 }
 
-fn flags(clang: &Path) -> Result<Vec<Facts>> {
+/// Gives what a driver would run with some flags, and its complaints.
+type Planner<'a> = &'a dyn Fn(&[&str]) -> Result<String>;
+
+/// The flags of `set` that a driver takes. `plan` asks it about a compile of this `kind`.
+pub(super) fn flags(set: Set, kind: CompileKind, plan: Planner) -> Result<Vec<Facts>> {
     let candidate = |option: &'static Opt| {
         let driver = option.rules().driver.as_deref();
-        let driver = driver.filter(|driver| !driver.bare_feature)?;
+        let driver = driver.filter(|driver| option.id().set == set && !driver.bare_feature)?;
         let words = words_to_try(option, driver);
         Some(Candidate {
             option,
@@ -105,7 +111,7 @@ fn flags(clang: &Path) -> Result<Vec<Facts>> {
         })
     };
     let candidates = catalog().options.iter().filter_map(candidate).collect_vec();
-    let refused = refused_words(clang, &candidates)?;
+    let refused = refused_words(&candidates, kind, plan)?;
     let is_taken = |word: &str| !refused.contains(word);
     let taken = candidates.iter();
     Ok(taken
@@ -120,18 +126,21 @@ pub fn described_flag(option: &Opt) -> Option<Facts> {
 }
 
 /// The driver checks only the last value of a flag, so each round tries one word of every flag.
-fn refused_words<'a>(clang: &Path, candidates: &'a [Candidate]) -> Result<BTreeSet<&'a str>> {
+fn refused_words<'a>(
+    candidates: &'a [Candidate],
+    kind: CompileKind,
+    plan: Planner,
+) -> Result<BTreeSet<&'a str>> {
     let rounds = candidates.iter().map(|c| c.words.len()).max();
     let mut refused = BTreeSet::new();
     for round in 0..rounds.unwrap_or(0) {
         let with_word = |c: &'a Candidate| Some((c.driver, c.words.get(round)?.as_str()));
         let tried = candidates.iter().filter_map(with_word).collect_vec();
-        let words = tried.iter().map(|(_, word)| word).collect_vec();
-        let plan = plan(clang, &format!("{HIP} {ANY_GPU}"), &words)?;
+        let words = tried.iter().map(|(_, word)| *word).collect_vec();
+        let plan = plan(&words)?;
         for (driver, word) in tried {
-            let is_for_hip = driver.acts_in(CompileKind::Hip);
             let is_unused = plan.contains(&format!("unused during compilation: '{word}'"));
-            let is_ignored = is_unused && is_for_hip && !driver.may_go_unused;
+            let is_ignored = is_unused && driver.acts_in(kind) && !driver.may_go_unused;
             if is_ignored || errors(&plan).any(|error| refuses(error, word)) {
                 refused.insert(word);
             }

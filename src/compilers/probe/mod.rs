@@ -2,6 +2,7 @@
 
 mod driver;
 mod help;
+mod icpx;
 mod llvm;
 mod ocloc;
 
@@ -27,6 +28,8 @@ pub struct Probe {
     pub release: Release,
     /// Files besides the program whose change outdates the probe.
     pub dependencies: Vec<PathBuf>,
+    /// The one that icpx runs.
+    pub ocloc: Option<PathBuf>,
 }
 
 /// What `program` says that it is.
@@ -37,6 +40,9 @@ pub fn banner(program: &Path) -> Result<String> {
 pub fn probe(program: &Path) -> Result<Probe> {
     let run = ask_unless_crashed(program, &["--version"])?;
     let banner = run.both_streams();
+    if banner.contains(icpx::BANNER_MARK) {
+        return icpx::probe(program, &banner);
+    }
     let version_line = |name: &str| {
         let mark = format!("{name} version ");
         banner.lines().find(|line| line.contains(&mark))
@@ -49,9 +55,9 @@ pub fn probe(program: &Path) -> Result<Probe> {
         (None, Some(line)) => llvm(program, Tool::Llc, &banner, line),
         (None, None) => match ocloc::probe(program)? {
             Some(probe) => Ok(probe),
-            None if run.status.success() => bail!("it is no llc, clang, hipcc or ocloc"),
+            None if run.status.success() => bail!("it is no llc, clang, hipcc, ocloc or icpx"),
             None => bail!(
-                "it is no working llc, clang, hipcc or ocloc: {}",
+                "it is no working llc, clang, hipcc, ocloc or icpx: {}",
                 failure(&run)
             ),
         },
@@ -114,6 +120,7 @@ fn llvm(path: &Path, tool: Tool, banner: &str, version_line: &str) -> Result<Pro
         tool,
         release,
         dependencies: vec![path.to_owned()],
+        ocloc: None,
     })
 }
 

@@ -53,6 +53,7 @@ pub fn probe(program: &Path) -> Result<Option<Probe>> {
         tool: Tool::Ocloc,
         release,
         dependencies: library.into_iter().collect(),
+        ocloc: None,
     }))
 }
 

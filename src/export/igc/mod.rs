@@ -1,51 +1,33 @@
-//! ocloc, and the other ways into IGC: SYCL, the runtimes' option string and the environment.
+//! ocloc, and the other ways into IGC: icpx, the runtimes' option string and the environment.
 
+mod icpx;
 mod objections;
 mod options;
 
+pub use icpx::{openmp, sycl, sycl_jit, sycl_with_fallback};
+
+use super::Commands;
 use super::plan::Plan;
-use super::{Commands, Format, Link};
-use crate::catalog::Tool;
+use crate::catalog::{Set, Tool};
 use crate::fault::Fault;
 use crate::invocation::igc::carriers::{self, INTERNAL_KEY, VARIABLE_PREFIX};
 use crate::invocation::igc::{Channel, Destination};
-use crate::invocation::{Argument, Invocation, Language, Role, Step, TargetRole};
+use crate::invocation::{Argument, Carrier, Invocation, Role, TargetRole};
 use crate::selection::Finding;
 
+/// Turns off the runtime's disk cache of compiled programs.
+const NO_CACHE: &str = "NEO_CACHE_PERSISTENT=0";
+
 pub fn ocloc(plan: &mut Plan) -> Commands {
+    refuse_flags_of_icpx(plan);
     let mut compile = plan.invocation(Tool::Ocloc);
     compile.program.push("compile".into());
     compile.arguments = ocloc_arguments(plan);
     compile.into()
 }
 
-/// icpx hands ocloc one string, when it links.
-pub fn sycl(plan: &mut Plan) -> Commands {
-    const TRIPLE: &str = "spir64_gen";
-    let mut start = plan.invocation(Tool::Icpx);
-    start.language = Some(Language::Sycl);
-    start.push_words(["-fsycl".to_owned(), format!("-fsycl-targets={TRIPLE}")]);
-
-    let mut whole = start.clone();
-    let for_ocloc = ocloc_arguments(plan).into_iter();
-    whole
-        .arguments
-        .extend(for_ocloc.map(|argument| argument.within([carriers::sycl_back_end(TRIPLE)])));
-    Commands {
-        // CMake always compiles and links apart, and icpx warns of the string on a compile.
-        compile: if plan.format == Format::Cmake {
-            start
-        } else {
-            whole.clone()
-        },
-        link: Link::Required(Invocation {
-            step: Some(Step::Link),
-            ..whole
-        }),
-    }
-}
-
 pub fn opencl(plan: &mut Plan) -> Commands {
+    refuse_flags_of_icpx(plan);
     plan.refuse_per_gpu(|_, _| Some(Fault::new("one option string serves every device")));
     let arguments = options::arguments(plan, Destination::Runtime);
     if plan
@@ -64,13 +46,30 @@ pub fn opencl(plan: &mut Plan) -> Commands {
 }
 
 pub fn environment(plan: &mut Plan) -> Commands {
+    refuse_flags_of_icpx(plan);
     plan.refuse_per_gpu(|_, _| Some(Fault::new("the environment serves every device")));
-    let arguments = options::arguments(plan, Destination::Environment);
+    let mut arguments = options::arguments(plan, Destination::Environment);
+    if !arguments.is_empty() {
+        arguments.push(Argument::new(Role::Other, NO_CACHE).within([Carrier::environment()]));
+        plan.findings.push(Finding::note(format!(
+            "{NO_CACHE} was added: an older runtime would load programs that it cached under other {VARIABLE_PREFIX} variables"
+        )));
+    }
     Invocation {
         arguments,
         ..Invocation::default()
     }
     .into()
+}
+
+fn refuse_flags_of_icpx(plan: &mut Plan) {
+    let format = plan.format;
+    plan.refuse(|value| {
+        let flag = value.words.join(" ");
+        let message = format!("{flag} is a flag of icpx, which the {format} format does not run");
+        let fault = Fault::new(message).fix("use the sycl format, or unset it");
+        (value.facts.id.set == Set::Icpx).then_some(fault)
+    });
 }
 
 fn ocloc_arguments(plan: &mut Plan) -> Vec<Argument> {

@@ -7,7 +7,7 @@ use crate::catalog::{Admission, BackEnd, Kind, Set};
 use crate::export::Format;
 use crate::export::plan::Plan;
 use crate::fault::Fault;
-use crate::invocation::igc::{Channel, Destination, Route};
+use crate::invocation::igc::{Channel, Destination, Missed, Route};
 use crate::selection::{Finding, Spelled, known_failures};
 
 /// Leaves out the values that no carrier can take, and warns of the doubtful ones.
@@ -23,9 +23,11 @@ pub fn apply(plan: &mut Plan, route: Route, destination: Destination) {
         for value in &unit.values {
             let (gpu, back_end) = (Some(unit.gpu), Some(route.back_end));
             let failures = known_failures(value.option, &value.value, gpu, plan.compiler, back_end);
-            let doubt =
-                doubt(value, route, plan.format).map(|doubt| doubt.about(value.option.id()));
-            plan.findings.extend(failures.into_iter().chain(doubt));
+            let doubts = missed_kernels(value, route, destination).into_iter();
+            let doubts = doubts.chain(doubt(value, route, plan.format));
+            plan.findings.extend(failures);
+            plan.findings
+                .extend(doubts.map(|doubt| doubt.about(value.option.id())));
         }
     }
 }
@@ -61,8 +63,8 @@ fn forbidden_character(value: &Spelled, route: Route, destination: Destination) 
         (Channel::Finalizer, _) => (("the finalizer's option string", None), "'\"\\ "),
         (Channel::Key, Destination::Environment) => return None,
         (Channel::Key, _) => (KEYS, "'\",="),
-        (Channel::Internal, Destination::Runtime)
-        | (Channel::LateInternal, Destination::Runtime | Destination::Ocloc) => (KEYS, "'\"\\ ,="),
+        (Channel::Internal | Channel::LateInternal, Destination::Runtime | Destination::Jit)
+        | (Channel::LateInternal, Destination::Ocloc) => (KEYS, "'\"\\ ,="),
         // The scalar back end hands the whole value to the finalizer as one word, and crashes.
         (Channel::Api, _) if name == "Xfinalizer" && is_scalar => {
             (("the scalar back end's -Xfinalizer", None), "'\"\\ ")
@@ -81,14 +83,27 @@ fn forbidden_character(value: &Spelled, route: Route, destination: Destination) 
     Some(fault.maybe_fix(fix.map(str::to_owned)))
 }
 
+fn missed_kernels(value: &Spelled, route: Route, destination: Destination) -> Option<Finding> {
+    let name = value.option.name();
+    let missed = route.misses(value.facts, channel(value), destination);
+    Some(match missed.filter(|_| route.reads(value.facts))? {
+        Missed::Esimd => Finding::note(format!("{name} misses ESIMD kernels")),
+        Missed::Ordinary => Finding::note(format!("{name} reaches only ESIMD kernels")),
+        Missed::All => Finding::warning(format!(
+            "{name} is for ESIMD kernels, which it cannot reach just in time"
+        ))
+        .fix("build ahead of time, with the sycl format"),
+    })
+}
+
 fn doubt(value: &Spelled, route: Route, format: Format) -> Option<Finding> {
     let name = value.option.name();
     if !route.reads(value.facts) {
         let message = format!("the {} back end ignores {name}", route.back_end);
         return Some(Finding::warning(message).fix("unset it"));
     }
-    let may_be_opencl_c =
-        route.back_end == BackEnd::Scalar && !matches!(format, Format::Sycl | Format::Cmake);
+    let may_be_opencl_c = route.back_end == BackEnd::Scalar
+        && matches!(format, Format::Ocloc | Format::Opencl | Format::Env);
     let is_refused =
         value.facts.id.set == Set::IgcApi && value.spelling?.opencl_c == Admission::Refused;
     if may_be_opencl_c && is_refused {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::objections;
 use crate::catalog::{BackEnd, Facts, Set};
+use crate::export::Format;
 use crate::export::plan::Plan;
 use crate::invocation::igc::carriers::payload_of_key;
 use crate::invocation::igc::{Channel, Destination, Route, limits, selector_of};
@@ -19,39 +20,68 @@ pub fn arguments(plan: &mut Plan, destination: Destination) -> Vec<Argument> {
     let (route, selector) = (route(plan), missing_selector(plan));
     objections::apply(plan, route, destination);
 
-    let mut command = Invocation::default();
+    let mut arguments = Vec::new();
     if let Some((name, needed_by)) = selector {
         let carriers = route.carriers(Channel::Api, destination);
-        command
-            .arguments
-            .push(Argument::flag(Set::IgcApi, [format!("-{name}")]).within(carriers));
+        arguments.push(Argument::flag(Set::IgcApi, [format!("-{name}")]).within(carriers));
         plan.findings.push(Finding::note(format!(
             "-{name} was added: only the {} back end, which takes no OpenCL C, reads {}",
             route.back_end, needed_by.id.name
         )));
     }
-    for value in plan.shared().iter().sorted_by_key(|value| channel(value)) {
-        command.arguments.extend(carried(value, route, destination));
-    }
+    arguments.extend(all_carried(&plan.shared(), route, destination));
     for (unit, value) in plan.own_values() {
-        command
-            .arguments
-            .extend(carried(value, route, Destination::Device(unit.name)));
+        arguments.extend(carried(value, route, Destination::Device(unit.name)));
     }
+    checked(plan, arguments, destination)
+}
+
+/// The arguments for one run of IGC with `values`, which the objections have let pass.
+pub fn arguments_for(
+    plan: &mut Plan,
+    values: &[Spelled],
+    destination: Destination,
+) -> Vec<Argument> {
+    let arguments = all_carried(values, route(plan), destination);
+    checked(plan, arguments, destination)
+}
+
+fn all_carried(values: &[Spelled], route: Route, destination: Destination) -> Vec<Argument> {
+    let in_order = values.iter().sorted_by_key(|value| channel(value));
+    in_order
+        .flat_map(|value| carried(value, route, destination))
+        .collect()
+}
+
+/// Gives back `arguments`, having reported what is wrong with them as a whole.
+fn checked(plan: &mut Plan, arguments: Vec<Argument>, destination: Destination) -> Vec<Argument> {
+    let command = Invocation {
+        arguments,
+        ..Invocation::default()
+    };
     // We export nothing that a build with assertions would fail on.
     let excesses = limits::exceeded(&command).into_iter();
     plan.findings.extend(excesses.map(|(_, finding)| Finding {
         severity: Severity::Error,
         ..finding
     }));
+    if destination.is_runtime() && command.flags().any(|flag| flag.is_in(Payload::Keys)) {
+        let warning = "-igc_opts acts only on the first program that a process builds, and then stays for all later ones";
+        let fix = "give keys, finalizer options and internal options with the env format";
+        plan.findings.push(Finding::warning(warning).fix(fix));
+    }
     command.arguments
 }
 
-/// With the back end that a value selects, or else the one that some value needs.
+/// Outside icpx, with the back end that a value selects, or else the one that some value needs.
 pub fn route(plan: &Plan) -> Route<'static> {
-    match needing_another_back_end(plan) {
-        Some(facts) => Route::new(facts.back_ends[0], plan.compiler),
-        None => selected_route(plan),
+    match (plan.format, needing_another_back_end(plan)) {
+        (Format::Sycl | Format::SyclJit | Format::SyclFallback | Format::Cmake, _) => {
+            Route::for_sycl(plan.compiler)
+        }
+        (Format::Openmp, _) => Route::new(BackEnd::Scalar, plan.compiler),
+        (_, Some(facts)) => Route::new(facts.back_ends[0], plan.compiler),
+        (_, None) => selected_route(plan),
     }
 }
 
@@ -78,7 +108,7 @@ fn needing_another_back_end(plan: &Plan) -> Option<&'static Facts> {
 /// The name of the flag to add to select a back end, and the option that needs it.
 fn missing_selector(plan: &Plan) -> Option<(&'static str, &'static Facts)> {
     let facts = needing_another_back_end(plan)?;
-    Some((selector_of(facts.back_ends[0])?, facts))
+    Some((selector_of(route(plan).back_end)?, facts))
 }
 
 pub fn channel(value: &Spelled) -> Channel {
@@ -94,8 +124,12 @@ pub fn carried(value: &Spelled, route: Route, destination: Destination) -> Vec<A
             .map(|(name, text)| key(name, text, destination))
             .collect(),
         channel => {
-            let carriers = route.carriers(channel, destination);
-            Vec::from_iter(value.argument().map(|argument| argument.within(carriers)))
+            let for_esimd = route.esimd_carriers(channel, destination);
+            let ways = for_esimd
+                .into_iter()
+                .chain([route.carriers(channel, destination)]);
+            ways.filter_map(|carriers| Some(value.argument()?.within(carriers)))
+                .collect()
         }
     }
 }

@@ -1,13 +1,13 @@
 //! What every use of clang's driver shares: the carriers of a value, and the link step.
 
-use crate::catalog::CompileKind;
+use crate::catalog::Steps;
+use crate::export::driver_flags::add_without_warning;
 use crate::export::plan::{Plan, per_gpu_refusal};
 use crate::export::{Format, Link};
 use crate::fault::Fault;
 use crate::invocation::llvm::{Route, carriers};
 use crate::invocation::{Argument, Invocation, Step};
 use crate::selection::{Finding, Spelled};
-use crate::text::alternatives;
 
 /// The route of `start` once it has the plan's values.
 pub fn route(plan: &Plan, start: &Invocation) -> Route<'static> {
@@ -39,27 +39,10 @@ pub fn per_gpu_obstacle(route: Route, value: &Spelled) -> Option<Fault> {
     route.per_gpu_obstacle(value.argument()?.as_flag()?)
 }
 
-pub fn refuse_foreign_flags(plan: &mut Plan, kind: CompileKind) {
-    plan.refuse(|value| {
-        let driver = value.driver().filter(|driver| !driver.acts_in(kind))?;
-        let message = format!("{} does nothing in a {kind} compile", value.words.join(" "));
-        Some(Fault::new(message).fix(format!("it is for {} compiles", alternatives(&driver.only))))
-    });
-}
-
 /// Repeats the options for the linker, where the driver would not hand them on by itself.
 pub fn add_linkers_copy(plan: &Plan, route: Route, compile: &mut Invocation) {
     if !route.forwards_mllvm() {
         add_without_warning(compile, for_linker(plan, route));
-    }
-}
-
-/// For arguments that only some of a command's jobs use, which clang would call unused.
-fn add_without_warning(invocation: &mut Invocation, arguments: Vec<Argument>) {
-    if !arguments.is_empty() {
-        invocation.push_words(["--start-no-unused-arguments"]);
-        invocation.arguments.extend(arguments);
-        invocation.push_words(["--end-no-unused-arguments"]);
     }
 }
 
@@ -85,9 +68,9 @@ pub fn link(plan: &mut Plan, route: Route, mut link: Invocation) -> Link {
         own_options.extend(only_for(&unit.target_id(), value));
     }
     let shapes_link = |value: &&Spelled| {
-        value
-            .driver()
-            .is_some_and(|driver| driver.at_link || driver.code_generation.is_some())
+        value.driver().is_some_and(|driver| {
+            driver.steps != Steps::Compile || driver.code_generation.is_some()
+        })
     };
     link.step = Some(Step::Link);
     link.arguments.extend(

@@ -10,11 +10,12 @@ pub use offload::{hip, hipcc_environment, openmp};
 use super::Commands;
 use super::plan::Plan;
 use crate::catalog::{CompileKind, Family, Gpu, Tool};
+use crate::export::driver_flags::refuse_foreign_flags;
 use crate::invocation::{Argument, Carrier, Join, Payload, Role, TargetRole};
 
 /// clang with an AMDGPU target, as for OpenCL C.
 pub fn clang(plan: &mut Plan) -> Commands {
-    driver::refuse_foreign_flags(plan, CompileKind::Direct);
+    refuse_foreign_flags(plan, CompileKind::Direct);
     let unit = &plan.units[0];
     let mut compile = plan.invocation(Tool::Clang);
     compile.push_words([format!("--target={}", triple(unit.gpu))]);

@@ -2,6 +2,7 @@
 
 use super::driver::{self, for_every_gpu, only_for};
 use crate::catalog::{CompileKind, Set, Tool};
+use crate::export::driver_flags::refuse_foreign_flags;
 use crate::export::plan::Plan;
 use crate::export::{Commands, Link, shell};
 use crate::invocation::llvm::{CodeGenerator, Route, carriers, moves_code_generation};
@@ -17,7 +18,7 @@ pub fn hip(plan: &mut Plan) -> Commands {
     compile.language = Some(Language::Hip);
     let mut link = compile.clone();
     link.push_words(["--hip-link"]);
-    driver::refuse_foreign_flags(plan, CompileKind::Hip);
+    refuse_foreign_flags(plan, CompileKind::Hip);
     offload(plan, compile, link)
 }
 
@@ -25,7 +26,7 @@ pub fn openmp(plan: &mut Plan) -> Commands {
     let mut start = plan.invocation(Tool::Clang);
     start.language = Some(Language::Openmp);
     start.push_words(["-fopenmp"]);
-    driver::refuse_foreign_flags(plan, CompileKind::Openmp);
+    refuse_foreign_flags(plan, CompileKind::Openmp);
     offload(plan, start.clone(), start)
 }
 

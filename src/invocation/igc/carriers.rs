@@ -1,5 +1,6 @@
 //! The carriers of Intel's tools: how each is recognised, and those that we write.
 
+use super::icpx::{GPU_PREFIX, Triple};
 use crate::invocation::parse::clipped;
 use crate::invocation::{Carrier, Join, Payload, TargetRole};
 
@@ -11,10 +12,13 @@ pub const FINALIZER_KEY: &str = "VISAOptions";
 /// What makes a key's name that of an environment variable.
 pub const VARIABLE_PREFIX: &str = "IGC_";
 
+const SYCL_BACK_END: &str = "-Xsycl-target-backend";
+const OPENMP_BACK_END: &str = "-Xopenmp-target-backend";
+
 pub(in crate::invocation) fn payload_of(name: &str) -> Option<Payload> {
     Some(match name {
         "-device" => Payload::Targets(TargetRole::Device),
-        "-fsycl-targets" => Payload::Targets(TargetRole::Sycl),
+        "-fsycl-targets" | "-fopenmp-targets" => Payload::Targets(TargetRole::Sycl),
         "-Xs" => Payload::JitOptions,
         "-options" => Payload::ApiOptions,
         "-internal_options" => Payload::InternalOptions,
@@ -27,24 +31,16 @@ pub(in crate::invocation) fn payload_of(name: &str) -> Option<Payload> {
 
 /// The carriers whose `=TRIPLE` only says which target the next word is for.
 pub(in crate::invocation) fn with_triple(word: &str) -> Option<(Carrier, Option<&str>)> {
-    let name = word.split('=').next()?;
-    (matches!(name, "-Xsycl-target-backend" | "-Xopenmp-target-backend") && !word.contains(' '))
-        .then(|| {
-            (
-                Carrier::new(clipped(word), Payload::JitOptions, Join::Space),
-                None,
-            )
-        })
-}
-
-/// `-Xs` holds ocloc's arguments in a build ahead of time, and otherwise API options.
-pub(in crate::invocation) fn sycl_payload(text: &str) -> Payload {
-    let is_for_ocloc = text.contains("-device ");
-    if is_for_ocloc {
-        Payload::OclocArguments
-    } else {
-        Payload::JitOptions
+    let (flag, triple) = word.split_once('=').unzip();
+    let flag = flag.unwrap_or(word);
+    if ![SYCL_BACK_END, OPENMP_BACK_END].contains(&flag) || word.contains(' ') {
+        return None;
     }
+    let carrier = match triple {
+        Some(triple) => back_end(flag, clipped(triple)),
+        None => Carrier::new(flag, Payload::JitOptions, Join::Space),
+    };
+    Some((carrier, None))
 }
 
 pub(in crate::invocation) fn payload_of_variable(name: &str) -> Option<Payload> {
@@ -99,8 +95,32 @@ pub fn visaopts() -> Carrier {
     Carrier::new("-visaopts", Payload::FinalizerFlag, Join::Equals)
 }
 
-/// What icpx hands to ocloc for the target `triple`.
+pub fn finalizer_word() -> Carrier {
+    Carrier::new("-Xfinalizer", Payload::FinalizerWord, Join::Space)
+}
+
+pub fn sycl_targets() -> Carrier {
+    let payload = Payload::Targets(TargetRole::Sycl);
+    Carrier::new("-fsycl-targets", payload, Join::Equals)
+}
+
+/// What icpx hands to the back end of the SYCL target `triple`.
 pub fn sycl_back_end(triple: &str) -> Carrier {
-    let name = format!("-Xsycl-target-backend={triple}");
-    Carrier::new(name, Payload::OclocArguments, Join::Space)
+    back_end(SYCL_BACK_END, triple)
+}
+
+pub fn openmp_back_end(triple: &str) -> Carrier {
+    back_end(OPENMP_BACK_END, triple)
+}
+
+fn back_end(flag: &str, triple: &str) -> Carrier {
+    let payload = match Triple::of(triple) {
+        Triple::AheadOfTime | Triple::Named(_) => Payload::OclocArguments,
+        Triple::JustInTime => Payload::JitOptions,
+        Triple::Foreign(_) => Payload::ForeignArguments,
+    };
+    Carrier {
+        only_for: triple.starts_with(GPU_PREFIX).then(|| triple.to_owned()),
+        ..Carrier::new(format!("{flag}={triple}"), payload, Join::Space)
+    }
 }

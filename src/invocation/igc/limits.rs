@@ -81,7 +81,11 @@ fn too_many_words<'a>(
         .flags()
         .filter(|flag| flag.only_for().is_none() || flag.only_for() == device);
     let mut counted = reaching.filter(|flag| finalizer_words(*flag) > 0);
-    let count: usize = counted.clone().map(finalizer_words).sum();
+    // A SYCL command has each option twice: in a key for one back end, and outside for the other.
+    let by_back_end = counted
+        .clone()
+        .map(|flag| (flag.is_in(Payload::FinalizerKey), finalizer_words(flag)));
+    let count = by_back_end.into_grouping_map().sum().into_values().max()?;
     if count <= FINALIZER_WORDS {
         return None;
     }

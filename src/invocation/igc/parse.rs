@@ -2,23 +2,13 @@
 
 use super::carriers::payload_of_key;
 use super::strings::{self, Piece};
-use crate::catalog::{Form, Kind, Set, Tool};
+use crate::catalog::{Form, Kind, Set};
 use crate::invocation::llvm::parse::is_flag;
 use crate::invocation::parse::{Parse, Token, Tokens};
-use crate::invocation::{Carrier, Join, Language, Payload, Role, TooDeep, is_computed, spelling};
+use crate::invocation::{Carrier, Join, Payload, Role, TooDeep, is_computed, spelling};
 use crate::selection::Finding;
 
 impl Parse<'_> {
-    /// The payload of `-Xs`.
-    pub(in crate::invocation) fn sycl_back_end(&mut self, token: &Token) -> Result<(), TooDeep> {
-        if !token.word.text.contains("--offload-arch") {
-            self.invocation.note_language(Language::Sycl);
-        }
-        let pieces = strings::split(&token.word.text).into_iter();
-        let words = pieces.map(|piece| token.word.part(piece.text)).collect();
-        self.command(words, &token.carriers, Some(Tool::Ocloc))
-    }
-
     /// A string of the options of `set`.
     pub(in crate::invocation) fn option_string(
         &mut self,
@@ -44,6 +34,9 @@ impl Parse<'_> {
             });
             if let Some((carrier, joined)) = nested {
                 let joined = joined.map(|text| token.word.part(text));
+                if carrier.payload == Payload::FinalizerFlag && joined.is_none() {
+                    join_finalizer_values(&carrier, &mut tokens);
+                }
                 self.carrier(token, carrier, joined, &mut tokens)?;
             } else if text.is_empty() || (is_computed(text) && !text.starts_with('-')) {
                 self.push(token, Role::Other);
@@ -60,9 +53,17 @@ impl Parse<'_> {
                 continue;
             };
             if carrier.text == "-igc_opts" && *quote != Some('\'') {
+                let fix = match string.carriers.last().map(|carrier| carrier.payload) {
+                    Some(Payload::JitOptions) => {
+                        format!(
+                            "write -igc_opts \"'{text}'\", since icpx removes one level of quotes"
+                        )
+                    }
+                    _ => format!("write -igc_opts '{text}'"),
+                };
                 let finding =
                     Finding::warning("IGC ignores an -igc_opts list that is not in single quotes")
-                        .fix(format!("write -igc_opts '{text}'"));
+                        .fix(fix);
                 self.invocation
                     .syntax_error(&string.word.part(text), finding);
             }
@@ -139,6 +140,19 @@ impl Parse<'_> {
         }
         self.option_string(&string, Set::Visa)
     }
+}
+
+/// Makes `-Xfinalizer -option -Xfinalizer 8` read as `-Xfinalizer '-option 8'`. `rest` starts at
+/// the option.
+fn join_finalizer_values(carrier: &Carrier, rest: &mut Tokens) {
+    let Some(mut option) = rest.pop_front() else {
+        return;
+    };
+    while rest.len() >= 2 && rest[0].word.text == carrier.name && !is_flag(&rest[1].word.text) {
+        option.word.text.extend([" ", &rest[1].word.text]);
+        rest.drain(..2);
+    }
+    rest.push_front(option);
 }
 
 /// Splits a whole option string that has quotes of its own, as in `-options "'-a -b'"`.

@@ -1,6 +1,7 @@
 //! Which of IGC's back ends compiles, and how an option gets there.
 
 use super::carriers::{self, API_KEY, FINALIZER_KEY, INTERNAL_KEY, VARIABLE_PREFIX};
+use super::icpx::JUST_IN_TIME;
 use crate::catalog::{
     Admission, BackEnd, Behaviour, Compiler, Facts, Kind, OptionId, Set, Spelling,
 };
@@ -30,12 +31,24 @@ pub enum Destination<'a> {
     Device(&'a str),
     /// `clBuildProgram` or Level Zero.
     Runtime,
+    /// The string that icpx keeps in the binary for the runtime.
+    Jit,
     Environment,
+}
+
+/// A kind of SYCL kernel that an option does not reach.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Missed {
+    Ordinary,
+    Esimd,
+    All,
 }
 
 #[derive(Clone, Copy)]
 pub struct Route<'a> {
     pub back_end: BackEnd,
+    /// Where ESIMD kernels go, in a build that may have some beside its ordinary ones.
+    esimd: Option<BackEnd>,
     compiler: &'a Compiler,
 }
 
@@ -60,6 +73,11 @@ impl Channel {
 }
 
 impl Destination<'_> {
+    /// Whether it is the one option string that a runtime gives to IGC.
+    pub fn is_runtime(self) -> bool {
+        matches!(self, Destination::Runtime | Destination::Jit)
+    }
+
     /// The carriers around the keys.
     pub fn keys(self) -> Vec<Carrier> {
         match self {
@@ -88,6 +106,7 @@ impl Destination<'_> {
             Destination::Ocloc => vec![carriers::options()],
             Destination::Device(device) => vec![carriers::device_options(device)],
             Destination::Runtime => vec![carriers::runtime_string()],
+            Destination::Jit => vec![carriers::sycl_back_end(JUST_IN_TIME)],
             Destination::Environment => self.inside_key(API_KEY),
         }
     }
@@ -95,7 +114,19 @@ impl Destination<'_> {
 
 impl<'a> Route<'a> {
     pub fn new(back_end: BackEnd, compiler: &'a Compiler) -> Self {
-        Self { back_end, compiler }
+        Self {
+            back_end,
+            esimd: None,
+            compiler,
+        }
+    }
+
+    /// IGC tells ESIMD kernels from ordinary ones by itself, and gives each kind to its back end.
+    pub fn for_sycl(compiler: &'a Compiler) -> Self {
+        Self {
+            esimd: Some(BackEnd::Vc),
+            ..Self::new(BackEnd::Scalar, compiler)
+        }
     }
 
     pub fn of(invocation: &Invocation, compiler: &'a Compiler) -> Self {
@@ -132,9 +163,46 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// Whether the back end reads this option. One that names no back end is read by all.
+    /// What takes a second copy of the option to ESIMD kernels, where they need one.
+    pub fn esimd_carriers(
+        self,
+        channel: Channel,
+        destination: Destination,
+    ) -> Option<Vec<Carrier>> {
+        // The scalar back end reads the last `-Xfinalizer` too, and crashes if that holds two words.
+        let carriers = [destination.api_string(), vec![carriers::finalizer_word()]];
+        (self.esimd.is_some() && channel == Channel::Finalizer).then(|| carriers.concat())
+    }
+
+    /// Whether some back end of the build reads this option.
     pub fn reads(self, facts: &Facts) -> bool {
-        facts.back_ends.is_empty() || facts.back_ends.contains(&self.back_end)
+        let mut back_ends = self.esimd.into_iter().chain([self.back_end]);
+        back_ends.any(|back_end| is_read_by(back_end, facts))
+    }
+
+    /// The kernels of a SYCL build that an option does not reach through `channel`.
+    pub fn misses(
+        self,
+        facts: &Facts,
+        channel: Channel,
+        destination: Destination,
+    ) -> Option<Missed> {
+        let esimd = self.esimd?;
+        // The VC back end does not look into `-igc_opts`.
+        let carriers = self.carriers(channel, destination);
+        let arrives = carriers
+            .iter()
+            .all(|carrier| carrier.payload != Payload::Keys)
+            || self.esimd_carriers(channel, destination).is_some();
+        match (
+            is_read_by(self.back_end, facts),
+            arrives && is_read_by(esimd, facts),
+        ) {
+            (true, true) => None,
+            (true, false) => Some(Missed::Esimd),
+            (false, true) => Some(Missed::Ordinary),
+            (false, false) => Some(Missed::All),
+        }
     }
 
     pub fn has_device_options(self) -> bool {
@@ -176,6 +244,11 @@ impl<'a> Route<'a> {
             .fix("use a registry key if there is one")
         })
     }
+}
+
+/// An option that names no back end is read by all.
+fn is_read_by(back_end: BackEnd, facts: &Facts) -> bool {
+    facts.back_ends.is_empty() || facts.back_ends.contains(&back_end)
 }
 
 /// A name for several devices, such as `xe-hpg`.

@@ -41,11 +41,9 @@ impl<'a> Route<'a> {
         let has_own_link = is_on(CodeGeneration::OwnLink)
             .unwrap_or(compiler.release.has(Behaviour::OffloadLtoByDefault));
         let generator = match (kind, is_on(CodeGeneration::Link).unwrap_or(false)) {
-            (CompileKind::Openmp, _) => CodeGenerator::OpenmpLink,
-            (CompileKind::Direct, true) => CodeGenerator::DirectLink,
-            (CompileKind::Hip, true) => CodeGenerator::HipLink,
+            (CompileKind::Openmp, _) | (_, true) => linker_of(kind),
             (CompileKind::Hip, false) if has_own_link => CodeGenerator::OwnLink,
-            (CompileKind::Direct | CompileKind::Hip, false) => CodeGenerator::Compile,
+            (_, false) => CodeGenerator::Compile,
         };
         Self {
             generator,
@@ -56,11 +54,7 @@ impl<'a> Route<'a> {
 
     /// The route that the same build has once the user adds `-fgpu-rdc` or `-flto`.
     pub fn at_link(self) -> Self {
-        let generator = match self.kind {
-            CompileKind::Direct => CodeGenerator::DirectLink,
-            CompileKind::Hip => CodeGenerator::HipLink,
-            CompileKind::Openmp => CodeGenerator::OpenmpLink,
-        };
+        let generator = linker_of(self.kind);
         Self { generator, ..self }
     }
 
@@ -129,6 +123,15 @@ impl<'a> Route<'a> {
 
     fn has(self, behaviour: Behaviour) -> bool {
         self.compiler.release.has(behaviour)
+    }
+}
+
+fn linker_of(kind: CompileKind) -> CodeGenerator {
+    match kind {
+        CompileKind::Direct => CodeGenerator::DirectLink,
+        CompileKind::Openmp => CodeGenerator::OpenmpLink,
+        // SYCL for an AMD GPU goes through HIP's toolchain.
+        CompileKind::Hip | CompileKind::Sycl | CompileKind::SyclJit => CodeGenerator::HipLink,
     }
 }
 

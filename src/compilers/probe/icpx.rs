@@ -1,0 +1,61 @@
+//! icpx is read as the ocloc that it runs, together with its own flags.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::{Probe, ask_unless_crashed, driver, ocloc};
+use crate::catalog::{CompileKind, Facts, Release, Set, Tool, Vendor, catalog};
+
+/// What the first line of icpx's `--version` holds, before the version.
+pub const BANNER_MARK: &str = "oneAPI DPC++/C++ Compiler ";
+
+pub fn probe(icpx: &Path, banner: &str) -> Result<Probe> {
+    let version = super::version_after(BANNER_MARK, banner).context("its version has no number")?;
+    let ocloc = ocloc_of(icpx)?;
+    let (mut release, mut dependencies) = match &ocloc {
+        Some(path) => {
+            let cannot = || format!("cannot probe {}, which it runs", path.display());
+            let probe = ocloc::probe(path).with_context(cannot)?;
+            let probe = probe.context("it is no ocloc").with_context(cannot)?;
+            (probe.release, probe.dependencies)
+        }
+        // It can still build for the runtime's compiler, of which we know nothing.
+        None => {
+            let release = Release {
+                base: Some(catalog().newest(Vendor::Intel).shipped().id.clone()),
+                ..Release::empty(Vendor::Intel)
+            };
+            (release, Vec::new())
+        }
+    };
+    dependencies.extend(ocloc.clone());
+    release.read_from.insert(0, format!("icpx {version}"));
+    release.add(flags(icpx)?);
+    release.exhaustive.insert(Set::Icpx);
+    Ok(Probe {
+        tool: Tool::Icpx,
+        release,
+        dependencies,
+        ocloc,
+    })
+}
+
+/// Those of the catalog's flags that `icpx` takes.
+fn flags(icpx: &Path) -> Result<Vec<Facts>> {
+    driver::flags(Set::Icpx, CompileKind::Sycl, &|words| plan(icpx, words))
+}
+
+/// What icpx would run for a build ahead of time, and its complaints.
+fn plan(icpx: &Path, flags: &[&str]) -> Result<String> {
+    let start = ["-###", "-fsycl", "-fsycl-targets=spir64_gen", "-x", "c++"];
+    let arguments = [&start, flags, &["/dev/null"]].concat();
+    Ok(ask_unless_crashed(icpx, &arguments)?.stderr)
+}
+
+/// The plan gives the whole path of an ocloc that icpx finds, and otherwise the bare name.
+fn ocloc_of(icpx: &Path) -> Result<Option<PathBuf>> {
+    let plan = plan(icpx, &[])?;
+    let path = plan.split('"').find(|word| word.ends_with("/ocloc"));
+    Ok(path.map(PathBuf::from))
+}

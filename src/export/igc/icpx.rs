@@ -1,0 +1,214 @@
+//! icpx: SYCL ahead of time and just in time, and OpenMP offloading.
+
+use itertools::Itertools;
+
+use super::{objections, ocloc_arguments, options};
+use crate::catalog::{CompileKind, Scope, Set, Steps, Tool};
+use crate::export::driver_flags::{add_without_warning, refuse_foreign_flags};
+use crate::export::plan::Plan;
+use crate::export::{Commands, Format, Link};
+use crate::fault::Fault;
+use crate::invocation::igc::icpx::{self, AHEAD_OF_TIME, JUST_IN_TIME};
+use crate::invocation::igc::{Destination, carriers};
+use crate::invocation::{Argument, Invocation, Language, Payload, Role, Step, TargetRole};
+use crate::selection::{Finding, Spelled, Value, judge};
+
+/// Some targets of a command, and what their back ends are given.
+#[derive(Default)]
+struct BackEnds {
+    targets: Vec<Argument>,
+    options: Vec<Argument>,
+}
+
+pub fn sycl(plan: &mut Plan) -> Commands {
+    let flags = take_flags(plan, CompileKind::Sycl);
+    let back_ends = ahead_of_time(plan);
+    sycl_commands(plan, &flags, back_ends)
+}
+
+pub fn sycl_jit(plan: &mut Plan) -> Commands {
+    let flags = take_flags(plan, CompileKind::SyclJit);
+    plan.refuse_per_gpu(|_, _| Some(Fault::new("one option string serves every device")));
+    let back_ends = BackEnds {
+        targets: vec![triple(JUST_IN_TIME)],
+        options: options::arguments(plan, Destination::Jit),
+    };
+    sycl_commands(plan, &flags, back_ends)
+}
+
+/// Ahead of time for the plan's GPUs, and just in time for any other.
+pub fn sycl_with_fallback(plan: &mut Plan) -> Commands {
+    let flags = take_flags(plan, CompileKind::Sycl);
+    objections::apply(plan, options::route(plan), Destination::Jit);
+    let mut back_ends = ahead_of_time(plan);
+    let shared = options::arguments_for(plan, &plan.shared(), Destination::Jit);
+    if !shared.is_empty() {
+        plan.findings.push(Finding::note(
+            "the values that all these GPUs share also go to the fallback, and so to any other GPU",
+        ));
+    }
+    back_ends.targets.push(triple(JUST_IN_TIME));
+    back_ends.options.extend(shared);
+    sycl_commands(plan, &flags, back_ends)
+}
+
+/// OpenMP has no named targets, so one ocloc run builds for every GPU.
+pub fn openmp(plan: &mut Plan) -> Commands {
+    let flags = take_flags(plan, CompileKind::Openmp);
+    let mut start = plan.invocation(Tool::Icpx);
+    start.language = Some(Language::Openmp);
+    start.push_words([
+        "-fiopenmp".to_owned(),
+        format!("-fopenmp-targets={AHEAD_OF_TIME}"),
+    ]);
+    let carrier = carriers::openmp_back_end(AHEAD_OF_TIME);
+    let options = ocloc_arguments(plan).into_iter();
+    let options = options.map(|option| option.within([carrier.clone()]));
+    commands(plan, start, &flags, options.collect())
+}
+
+/// Takes icpx's own flags out of the plan, which leaves the values for IGC.
+fn take_flags(plan: &mut Plan, kind: CompileKind) -> Vec<Spelled> {
+    refuse_foreign_flags(plan, kind);
+    let compiler = plan.compiler;
+    plan.refuse(|value| {
+        let reason = icpx::loses_kernels(value.option.name(), compiler)?;
+        Some(Fault::new(reason).fix("unset it"))
+    });
+    if kind != CompileKind::SyclJit {
+        plan.findings.extend(icpx::outdated_ocloc(compiler));
+        use_register_modes(plan);
+    }
+    let is_flag = |value: &Spelled| value.facts.id.set == Set::Icpx;
+    let flags = plan.values().filter(|value| is_flag(value)).cloned();
+    let flags = flags.collect_vec();
+    plan.refuse_per_gpu(|value, _| {
+        let is_rival = |other: &Spelled| other.option == value.option && other != value;
+        let is_whole = value.driver()?.scope == Scope::Command || flags.iter().any(is_rival);
+        is_whole.then(|| Fault::new("it applies to a whole command"))
+    });
+    let units = plan.units.iter_mut();
+    let taken = units.flat_map(|unit| unit.values.extract_if(.., |value| is_flag(value)));
+    taken.unique_by(|value| value.option.id()).collect()
+}
+
+/// Writes each IGC option that icpx calls deprecated as the flag of icpx that stands for it.
+fn use_register_modes(plan: &mut Plan) {
+    for unit in &mut plan.units {
+        let others = unit.values.clone();
+        unit.values.retain_mut(|value| {
+            let word = value.words.join(" ");
+            let Some((option, mode)) = icpx::register_mode_for(&word, unit.gpu) else {
+                return true;
+            };
+            let setting = [(option.id().clone(), Value::Text(mode.into()))].into();
+            let Some(flag) = judge(&setting, Some(unit.gpu), plan.compiler).spelled.pop() else {
+                return true;
+            };
+            let (name, id, written) = (value.option.name(), value.option.id(), &flag.words[0]);
+            let is_rival = |other: &Spelled| other.option == option && *other != flag;
+            let finding = if others.iter().any(is_rival) {
+                let message = format!("{name} is {written} here, which is set to another mode");
+                Finding::error(message).fix("keep one of them")
+            } else {
+                Finding::note(format!(
+                    "{name} is written as {written}: icpx calls {word} deprecated for {}",
+                    unit.name
+                ))
+            };
+            let is_kept = !finding.is_error();
+            plan.findings.push(finding.about(id));
+            *value = flag;
+            is_kept
+        });
+    }
+}
+
+/// Named targets get an ocloc run each, so their values can differ. They cannot stand beside
+/// `spir64_gen`, which would be given their options too.
+fn ahead_of_time(plan: &mut Plan) -> BackEnds {
+    let named = plan.units.iter();
+    let named = named.map(|unit| icpx::named_target(unit.gpu, plan.compiler));
+    let Some(named) = named.collect::<Option<Vec<_>>>() else {
+        let carrier = carriers::sycl_back_end(AHEAD_OF_TIME);
+        let options = ocloc_arguments(plan).into_iter();
+        return BackEnds {
+            targets: vec![triple(AHEAD_OF_TIME)],
+            options: options.map(|o| o.within([carrier.clone()])).collect(),
+        };
+    };
+    objections::apply(plan, options::route(plan), Destination::Ocloc);
+    let mut back_ends = BackEnds::default();
+    for (index, target) in named.into_iter().enumerate() {
+        let name = Argument::new(Role::Target(TargetRole::Sycl), &target.name);
+        back_ends
+            .targets
+            .push(name.within([carriers::sycl_targets()]));
+        let values = plan.units[index].values.clone();
+        let options = options::arguments_for(plan, &values, Destination::Ocloc).into_iter();
+        let carrier = carriers::sycl_back_end(&target.name);
+        back_ends
+            .options
+            .extend(options.map(|option| option.within([carrier.clone()])));
+    }
+    back_ends
+}
+
+fn triple(name: &str) -> Argument {
+    Argument::new(Role::Other, name).within([carriers::sycl_targets()])
+}
+
+fn sycl_commands(plan: &mut Plan, flags: &[Spelled], back_ends: BackEnds) -> Commands {
+    let mut start = plan.invocation(Tool::Icpx);
+    start.language = Some(Language::Sycl);
+    start.push_words(["-fsycl"]);
+    start.arguments.extend(back_ends.targets);
+    commands(plan, start, flags, back_ends.options)
+}
+
+/// Gives the compile and the link each the flags that it needs. `options` are for the back ends.
+fn commands(
+    plan: &mut Plan,
+    start: Invocation,
+    flags: &[Spelled],
+    options: Vec<Argument>,
+) -> Commands {
+    plan.findings
+        .extend(hidden_keys(plan, flags, &options).map(Finding::from));
+    let of_steps = |wanted: &[Steps]| {
+        let is_wanted = |flag: &&Spelled| flag.driver().is_some_and(|d| wanted.contains(&d.steps));
+        let arguments = flags.iter().filter(is_wanted).filter_map(Spelled::argument);
+        arguments.collect_vec()
+    };
+    let (mut compile, mut link) = (start.clone(), start);
+    compile
+        .arguments
+        .extend(of_steps(&[Steps::Compile, Steps::Both]));
+    // CMake always compiles and links apart. Anywhere else, one command may do both.
+    if plan.format != Format::Cmake || icpx::generates_code_in_compile(&compile) {
+        add_without_warning(&mut compile, of_steps(&[Steps::Link]));
+        compile.arguments.extend(options.clone());
+    }
+    link.step = Some(Step::Link);
+    link.arguments.extend(of_steps(&[Steps::Link, Steps::Both]));
+    link.arguments.extend(options);
+    Commands {
+        compile,
+        link: Link::Required(link),
+    }
+}
+
+fn hidden_keys(plan: &Plan, flags: &[Spelled], options: &[Argument]) -> Option<Fault> {
+    let mut options = options.iter().filter_map(Argument::as_flag);
+    let lost = options.find(|option| option.is_in(Payload::Keys))?;
+    let hides = |flag: &&Spelled| {
+        flag.driver()
+            .is_some_and(|driver| icpx::hides_keys(driver, plan.compiler))
+    };
+    let (flag, compiler) = (flags.iter().find(hides)?.option.name(), plan.compiler);
+    let message = format!(
+        "{flag} puts an -igc_opts before the one that holds {}, and {compiler} reads only the first",
+        lost.name()
+    );
+    Some(Fault::new(message).fix(format!("unset {flag}")))
+}

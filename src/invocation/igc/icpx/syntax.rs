@@ -1,0 +1,300 @@
+//! The mistakes in how a command names icpx's targets and addresses their back ends.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+
+use super::parse::{Preview, TARGET_LISTS};
+use super::{AHEAD_OF_TIME, GPU_PREFIX, Triple, generates_code_in_compile, is_back_end, triple_of};
+use crate::catalog::{CompileKind, Set, Tool};
+use crate::invocation::{Argument, Carrier, Invocation, Language, Payload, Role, Step};
+use crate::invocation::{TargetRole, Word, is_computed};
+use crate::selection::Finding;
+use crate::text::alternatives;
+
+type Mistake<'a> = (&'a Word, Finding);
+
+/// Settles the step of a parsed command, and adds its mistakes.
+pub fn finish(invocation: &mut Invocation, preview: &Preview) {
+    if !preview.is_for_icpx {
+        return;
+    }
+    if invocation.tool.is_some() {
+        invocation.step = step(invocation);
+    }
+    let command = Command {
+        invocation,
+        targets: preview.targets().collect(),
+    };
+    let mistakes = command.mistakes().into_iter();
+    let mistakes = mistakes.map(|(word, finding)| (word.clone(), finding));
+    let mistakes = mistakes.collect_vec();
+    invocation.syntax_errors.extend(mistakes);
+}
+
+fn step(invocation: &Invocation) -> Option<Step> {
+    let has = |words: &[&str]| words.iter().any(|word| find(invocation, word).is_some());
+    let inputs = invocation.arguments.iter();
+    let mut inputs = inputs.filter(|input| input.role == Role::Input).peekable();
+    if has(&["-fopenmp-device-link", "-fsycl-link"]) {
+        None
+    } else if has(&["-c", "-S", "-E", "-fsyntax-only", "-fsycl-device-only"]) {
+        Some(Step::Compile)
+    } else if inputs.peek().is_some() && inputs.all(|input| input.word.text.ends_with(".o")) {
+        Some(Step::Link)
+    } else {
+        invocation.step
+    }
+}
+
+fn find<'a>(invocation: &'a Invocation, text: &str) -> Option<&'a Word> {
+    let mut words = invocation.arguments.iter().map(|argument| &argument.word);
+    words.find(|word| word.text == text)
+}
+
+struct Command<'a> {
+    invocation: &'a Invocation,
+    targets: Vec<Triple<'a>>,
+}
+
+impl<'a> Command<'a> {
+    fn mistakes(&self) -> Vec<Mistake<'a>> {
+        let strings = self.strings().collect_vec();
+        let is_whole = self.is_whole();
+        let mut mistakes = Vec::new();
+        if is_whole || !self.targets.is_empty() {
+            let misaddressed = strings.iter().filter_map(|(carrier, arguments)| {
+                Some((&arguments[0].word, self.misaddressed(carrier, arguments)?))
+            });
+            mistakes.extend(misaddressed);
+            mistakes.extend(self.idle_flags());
+        }
+        if is_whole {
+            mistakes.extend(self.replaced_targets());
+            mistakes.extend(self.replaced_devices());
+            mistakes.extend(self.missing_device());
+            mistakes.extend(self.missing_switch());
+        }
+        mistakes.extend(self.named_openmp_targets());
+        mistakes
+    }
+
+    /// Whether it is a command of icpx in which no variable or response file can hide a flag.
+    fn is_whole(&self) -> bool {
+        let may_hide = |argument: &Argument| {
+            let text = &argument.word.text;
+            let is_plain_flag = argument.carriers.is_empty() && text.starts_with('-');
+            // Make's names for the files of a rule.
+            let is_file = argument.role == Role::Output || ["$<", "$^"].contains(&&**text);
+            is_computed(text) && !is_plain_flag && !is_file
+        };
+        self.invocation.tool == Some(Tool::Icpx)
+            && !self.invocation.arguments.iter().any(may_hide)
+            // That driver takes its targets from `--offload-arch`.
+            && find(self.invocation, "--offload-new-driver").is_none()
+    }
+
+    /// Each string for a back end, with the arguments in it.
+    fn strings(&self) -> impl Iterator<Item = (&'a Carrier, &'a [Argument])> {
+        let arguments = &self.invocation.arguments;
+        let strings = arguments.chunk_by(|a, b| a.carriers.first() == b.carriers.first());
+        strings
+            .filter_map(|arguments| Some((arguments[0].carriers.first()?, arguments)))
+            .filter(|(carrier, _)| is_back_end(carrier))
+    }
+
+    /// The targets whose back ends are given the string of `carrier`.
+    fn reached_by(&self, carrier: &Carrier) -> Vec<Triple<'a>> {
+        let default = self.targets.is_empty().then_some(Triple::JustInTime);
+        let built = self.targets.iter().copied().chain(default);
+        let wanted = triple_of(carrier);
+        built
+            .filter(|target| wanted.is_none_or(|wanted| wanted == *target))
+            .collect()
+    }
+
+    fn has_computed_target(&self) -> bool {
+        let is_variable = |target: &Triple| is_computed(target.name());
+        self.targets.iter().any(is_variable)
+    }
+
+    fn misaddressed(&self, carrier: &Carrier, arguments: &[Argument]) -> Option<Finding> {
+        let (flag, reached) = (&carrier.name, self.reached_by(carrier));
+        if self.has_computed_target() || is_computed(flag) {
+            return None;
+        }
+        let names_device = arguments.iter().any(|argument| {
+            let mut carriers = argument.carriers.iter();
+            carriers.any(|carrier| carrier.name.starts_with("-device"))
+        });
+        let named = reached.iter().find(|t| matches!(t, Triple::Named(_)));
+        Some(match (triple_of(carrier), named) {
+            (Some(wanted), _) if reached.is_empty() => self.not_built(flag, wanted),
+            (None, _) if flag != "-Xs" && reached.len() > 1 => Finding::error(format!(
+                "icpx cannot tell which of several targets {flag} is for"
+            ))
+            .fix(format!("write {flag}={}", reached[0].name())),
+            (_, Some(named)) if names_device => Finding::error(format!(
+                "icpx rejects -device and -device_options for {}, which is one GPU already",
+                named.name()
+            ))
+            .fix("leave the device out, and give its options with -options"),
+            _ if carrier.payload == Payload::OclocArguments
+                && reached.contains(&Triple::JustInTime) =>
+            {
+                given_to_runtime(flag, &reached)
+            }
+            _ => return None,
+        })
+    }
+
+    fn not_built(&self, flag: &str, wanted: Triple) -> Finding {
+        let message = format!(
+            "the command does not build {}, so what follows {flag} is lost",
+            wanted.name()
+        );
+        let (start, _) = flag.split_once('=').unwrap_or_default();
+        let others = self
+            .targets
+            .iter()
+            .filter(|t| matches!(t, Triple::Named(_)));
+        let others = alternatives(others.map(|target| format!("{start}={}", target.name())));
+        Finding::warning(message).fix(if others.is_empty() {
+            format!("add {} to the targets", wanted.name())
+        } else {
+            format!("write {others}")
+        })
+    }
+
+    /// icpx's own flags that are for another kind of build.
+    fn idle_flags(&self) -> impl Iterator<Item = Mistake<'a>> {
+        let kind = match self.invocation.language {
+            _ if self.has_computed_target() => None,
+            Some(Language::Sycl) if self.targets.iter().any(|t| t.runs_ocloc()) => {
+                Some(CompileKind::Sycl)
+            }
+            Some(Language::Sycl) => Some(CompileKind::SyclJit),
+            Some(Language::Openmp) => Some(CompileKind::Openmp),
+            _ => None,
+        };
+        let has_openmp_too = find(self.invocation, "-fiopenmp").is_some();
+        let flags = self.invocation.flags().filter(|flag| flag.set == Set::Icpx);
+        flags.filter_map(move |flag| {
+            let (driver, kind) = (flag.option()?.rules().driver.as_deref()?, kind?);
+            if driver.acts_in(kind) || (has_openmp_too && driver.acts_in(CompileKind::Openmp)) {
+                return None;
+            }
+            let message = format!("{} does nothing in a {kind} compile", flag.text());
+            let fix = format!("it is for {} compiles", alternatives(&driver.only));
+            Some((flag.word, Finding::warning(message).fix(fix)))
+        })
+    }
+
+    /// The items of each list that `flag` carries, with the list's place among its kind.
+    fn items_of(&self, flag: &str) -> Vec<(usize, &'a Argument)> {
+        let arguments = self.invocation.arguments.iter();
+        let with_list =
+            arguments.filter_map(|argument| Some((argument.carriers.last()?, argument)));
+        let items = with_list.filter(|(list, _)| list.name == flag);
+        items.map(|(list, item)| (list.index, item)).collect()
+    }
+
+    fn replaced_targets(&self) -> Vec<Mistake<'a>> {
+        let flags = TARGET_LISTS.into_iter();
+        flags
+            .flat_map(|flag| replaced(flag, &self.items_of(flag)))
+            .collect()
+    }
+
+    fn devices(&self) -> Vec<(usize, &'a Argument)> {
+        let mut devices = self.items_of("-device");
+        devices.retain(|(_, device)| {
+            let reached = self.reached_by(&device.carriers[0]);
+            reached.contains(&Triple::AheadOfTime)
+        });
+        devices
+    }
+
+    fn replaced_devices(&self) -> Vec<Mistake<'a>> {
+        replaced("-device", &self.devices())
+    }
+
+    fn missing_device(&self) -> Option<Mistake<'a>> {
+        let runs_ocloc = self.invocation.links() || generates_code_in_compile(self.invocation);
+        if !runs_ocloc || !self.devices().is_empty() {
+            return None;
+        }
+        let mut items = TARGET_LISTS
+            .into_iter()
+            .flat_map(|flag| self.items_of(flag));
+        let is_it =
+            |(_, item): &(usize, &Argument)| Triple::of(&item.word.text) == Triple::AheadOfTime;
+        let (_, item) = items.find(is_it)?;
+        let message = format!("{AHEAD_OF_TIME} names no GPU, so ocloc fails for want of -device");
+        let fix = "add -Xs \"-device NAME\", with the quotes";
+        let is_built = self.targets.contains(&Triple::AheadOfTime);
+        is_built.then(|| (&item.word, Finding::error(message).fix(fix)))
+    }
+
+    /// A list of targets counts only beside the flag that turns its kind of offloading on.
+    fn missing_switch(&self) -> Option<Mistake<'a>> {
+        let has = |word| find(self.invocation, word).is_some();
+        let first = |flag| Some(&self.items_of(flag).first()?.1.word);
+        if let Some(target) = first("-fsycl-targets").filter(|_| !has("-fsycl"))
+            // `dpcpp` implies the flag.
+            && !self.invocation.program.concat().contains("dpcpp")
+        {
+            let finding = Finding::error("icpx rejects -fsycl-targets without -fsycl");
+            return Some((target, finding.fix("add -fsycl")));
+        }
+        if let Some(target) = first("--offload-arch").filter(|_| has("-fsycl")) {
+            let message = "icpx takes --offload-arch for SYCL only with --offload-new-driver";
+            let fix = format!("name the GPU in -fsycl-targets, as in {GPU_PREFIX}pvc");
+            return Some((target, Finding::error(message).fix(fix)));
+        }
+        let target = first("-fopenmp-targets").filter(|word| word.text.starts_with("spir"))?;
+        let finding = Finding::error("icpx offloads to Intel GPUs only with its own OpenMP");
+        (!has("-fiopenmp") && !has("-qopenmp")).then(|| (target, finding.fix("add -fiopenmp")))
+    }
+
+    fn named_openmp_targets(&self) -> impl Iterator<Item = Mistake<'a>> {
+        let items = self.items_of("-fopenmp-targets").into_iter();
+        let named = items.filter(|(_, item)| item.role == Role::Target(TargetRole::Sycl));
+        let named = named.filter(|(_, item)| item.word.text.starts_with(GPU_PREFIX));
+        named.map(|(_, Argument { word, .. })| {
+            let message = format!("{} is a target for SYCL, and not for OpenMP", word.text);
+            let fix = format!(
+                "write -fopenmp-targets={AHEAD_OF_TIME} -Xopenmp-target-backend \"-device NAME\""
+            );
+            (word, Finding::error(message).fix(fix))
+        })
+    }
+}
+
+fn given_to_runtime(flag: &str, reached: &[Triple]) -> Finding {
+    let message = format!(
+        "{flag} gives ocloc's arguments to the runtime, which compiles spir64 just in time and takes neither -device nor -options"
+    );
+    Finding::warning(message).fix(match reached.iter().find(|target| target.runs_ocloc()) {
+        Some(target) => format!("write -Xsycl-target-backend={}", target.name()),
+        None => format!("build for the target {AHEAD_OF_TIME}, or give IGC's options bare"),
+    })
+}
+
+/// The items that only a list before the last one has.
+fn replaced<'a>(flag: &str, items: &[(usize, &'a Argument)]) -> Vec<Mistake<'a>> {
+    let last_list = items.last().map(|(list, _)| *list);
+    let (kept, earlier): (Vec<_>, Vec<_>) =
+        items.iter().partition(|(list, _)| Some(*list) == last_list);
+    let kept: HashSet<_> = kept.iter().map(|(_, item)| &item.word).collect();
+    let lost = earlier.into_iter().map(|(_, item)| &item.word);
+    lost.filter(|word| !kept.contains(word))
+        .map(|word| {
+            let message = format!("only the last {flag} counts, so {} is not built", word.text);
+            (
+                word,
+                Finding::warning(message).fix("write one list, with commas"),
+            )
+        })
+        .collect()
+}
