@@ -19,12 +19,13 @@ mod catalog {
     mod matrix;
     mod operation;
     mod option;
+    mod problem;
     mod release;
     pub mod search_text;
     mod set;
     mod tables;
     mod version;
-    pub use {attribute::*, matrix::*, operation::*};
+    pub use {attribute::*, matrix::*, operation::*, problem::*};
     pub use {doc::*, facts::*, feature::*, gpu::*, option::*, release::*};
     pub use {goal::*, set::*, tables::*, version::*};
 }
@@ -36,7 +37,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use catalog::{Attribute, Feature, Goal, Gpu, Opt, Tables};
+use catalog::{Attribute, Feature, Goal, Gpu, Opt, Problem, Tables};
 
 #[derive(Deserialize)]
 struct Vocabulary {
@@ -53,6 +54,11 @@ struct AttributeFile {
     attribute: Vec<Attribute>,
 }
 
+#[derive(Deserialize)]
+struct ProblemFile {
+    problem: Vec<Problem>,
+}
+
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=data");
     let (releases, encoded) = releases::join()?;
@@ -64,6 +70,7 @@ fn main() -> Result<()> {
         gpus,
         features,
         attributes: read::<AttributeFile>("data/attributes.toml")?.attribute,
+        problems: problems()?,
         releases: releases.into_iter().map(|joined| joined.shipped).collect(),
         goals: read::<GoalFile>("data/goals.toml")?.goal,
         synonyms: read::<Vocabulary>("data/vocabulary.toml")?.synonyms,
@@ -74,6 +81,15 @@ fn main() -> Result<()> {
     fs::write(out.join("operations.bin"), bitcode::encode(&operations))?;
     fs::write(out.join("search.txt"), search_texts(&tables))?;
     Ok(())
+}
+
+/// In the order in which their messages are tried.
+fn problems() -> Result<Vec<Problem>> {
+    let mut problems = Vec::new();
+    for name in ["amd-build", "amd-run", "intel", "symptoms"] {
+        problems.extend(read::<ProblemFile>(format!("data/problems/{name}.toml"))?.problem);
+    }
+    Ok(problems)
 }
 
 fn search_texts(tables: &Tables) -> String {

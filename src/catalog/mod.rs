@@ -12,10 +12,14 @@ mod gpu_names;
 #[cfg(test)]
 mod hardware_tests;
 mod matrix;
+mod message;
+#[cfg(test)]
+mod message_tests;
 mod operation;
 mod operation_lookup;
 mod option;
 mod option_names;
+mod problem;
 mod release;
 mod search_text;
 mod set;
@@ -33,7 +37,7 @@ use itertools::Itertools;
 use crate::fault::Fault;
 use crate::text::{alternatives, nearest, squash};
 
-pub use self::{attribute::*, gpu_ids::*, matrix::*, operation::*};
+pub use self::{attribute::*, gpu_ids::*, matrix::*, message::*, operation::*, problem::*};
 pub use self::{compiler::*, facts::*, feature::*, gpu::*, option::*, option_names::*};
 pub use self::{doc::*, goal::*, release::*, set::*, tables::*, version::*};
 pub use self::{gpu_names::GpuMismatch, tool::*};
@@ -47,6 +51,7 @@ pub struct Catalog {
     pub gpus: Vec<Gpu>,
     pub features: Vec<Feature>,
     pub attributes: Vec<Attribute>,
+    pub problems: Vec<Problem>,
     pub releases: Vec<Shipped>,
     pub goals: Vec<Goal>,
     pub synonyms: Vec<Vec<String>>,
@@ -60,6 +65,7 @@ pub fn catalog() -> &'static Catalog {
             gpus,
             features,
             attributes,
+            problems,
             releases,
             goals,
             synonyms,
@@ -70,6 +76,7 @@ pub fn catalog() -> &'static Catalog {
             gpus,
             features,
             attributes,
+            problems,
             releases,
             goals,
             synonyms,
@@ -162,6 +169,11 @@ impl Catalog {
             let mut names = attribute.aliases.iter().chain([&attribute.name]);
             names.any(|name| wanted.contains(&squash(name)))
         })
+    }
+
+    pub fn problem(&self, name: &str) -> Option<&Problem> {
+        let mut problems = self.problems.iter();
+        problems.find(|problem| problem.name.eq_ignore_ascii_case(name))
     }
 
     /// The attributes that do in source what `option` does.

@@ -3,7 +3,7 @@
 //! An item's text is four lines: its names with no separators, as `|name|alias|`; then its names,
 //! its keywords and its description, each as ` lower case words | more words |`.
 
-use super::{Attribute, Feature, Gpu, Opt, Vendor};
+use super::{Attribute, Feature, Gpu, Opt, Problem, Vendor};
 
 pub const ITEM_SEPARATOR: char = '\t';
 
@@ -80,6 +80,18 @@ impl Attribute {
         let names = [vec![&*self.name], strs(&[&self.aliases])].concat();
         let keywords = [strs(&[&self.keywords]), vec!["attribute"]].concat();
         fold(&names, &keywords, &self.description)
+    }
+}
+
+impl Problem {
+    /// Its cause is left out: nobody who knows that is still searching.
+    pub fn search_text(&self) -> String {
+        let keywords = [
+            vec![&*self.summary],
+            strs(&[&self.keywords, &self.messages]),
+        ]
+        .concat();
+        fold(&[], &keywords, "")
     }
 }
 

@@ -43,6 +43,12 @@ impl Catalog {
             .unwrap_or_else(|| self.last_release(id.series, is_not_newer))
     }
 
+    /// The facts of `id`, or else those of the nearest release.
+    pub fn nearest_compiler(&self, id: &ReleaseId) -> &Compiler {
+        self.release(&id.to_string())
+            .unwrap_or_else(|| self.compiler(self.nearest_release(id)))
+    }
+
     /// The last release of `series` that `fits`, or else its oldest.
     pub fn last_release(&self, series: Series, fits: impl Fn(&Shipped) -> bool) -> &Shipped {
         let fitting = self.series(series).rfind(|shipped| fits(shipped));

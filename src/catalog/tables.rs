@@ -2,7 +2,7 @@
 
 use bitcode::{Decode, Encode};
 
-use super::{Attribute, Feature, Goal, Gpu, Opt, ReleaseId, Vendor, Version};
+use super::{Attribute, Feature, Goal, Gpu, Opt, Problem, ReleaseId, Vendor, Version};
 
 #[derive(Encode, Decode)]
 pub struct Tables {
@@ -12,6 +12,7 @@ pub struct Tables {
     /// Capabilities first, then LLVM's subtarget features.
     pub features: Vec<Feature>,
     pub attributes: Vec<Attribute>,
+    pub problems: Vec<Problem>,
     /// By series, oldest first.
     pub releases: Vec<Shipped>,
     /// In the order in which they are shown.

@@ -44,6 +44,7 @@ impl Tool {
             "ocloc" | "ocloc-current" => Tool::Ocloc,
             "icpx" | "icx" | "icx-cl" | "dpcpp" => Tool::Icpx,
             "gcc" | "g++" | "nvcc" | "cl" | "gfortran" => Tool::Other,
+            _ if name.ends_with("-gnu-gcc") || name.ends_with("-gnu-g++") => Tool::Other,
             _ => return None,
         })
     }

@@ -116,6 +116,38 @@ pub struct ReleaseId {
 }
 
 impl ReleaseId {
+    /// From the version of a program. Upstream's releases go by their major version alone.
+    pub fn of(series: Series, version: Version) -> Self {
+        let version = match (series, version.numbers()) {
+            (Series::Llvm, [major, ..]) => Version::Numbered(vec![*major]),
+            _ => version,
+        };
+        Self { series, version }
+    }
+
+    /// The release that a path or a program's name shows: `/opt/rocm-6.4.1/bin/hipcc`, `clang-14`.
+    pub fn in_path(path: &str) -> Option<Self> {
+        const LLVM_NAMES: [&str; 6] = ["clang", "clang++", "llc", "lld", "ld.lld", "llvm"];
+        let path = path.trim_matches(['"', '\'', ':']).to_ascii_lowercase();
+        let parts: Vec<&str> = path
+            .split(['/', '\\'])
+            .filter(|part| !part.is_empty())
+            .collect();
+        let numbered = |names: &[&str]| {
+            parts.iter().find_map(|part| {
+                let (name, number) = part.trim_end_matches(".exe").rsplit_once('-')?;
+                number.parse().ok().filter(|_| names.contains(&name))
+            })
+        };
+        // ROCm's clang has the number of an LLVM release, and is not that release.
+        let Some(rocm) = parts.iter().position(|part| part.starts_with("rocm")) else {
+            return Some(Self::of(Series::Llvm, numbered(&LLVM_NAMES)?));
+        };
+        // On Windows the version is a folder of its own.
+        let version = numbered(&["rocm", "core"]).or_else(|| parts.get(rocm + 1)?.parse().ok())?;
+        Some(Self::of(Series::Rocm, version))
+    }
+
     /// As its makers write it, such as `ROCm 6.4`.
     pub fn title(&self) -> String {
         format!("{} {}", self.series, self.version)

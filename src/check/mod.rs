@@ -5,8 +5,10 @@
 //! 1. `read` collects the distinct invocations of a source, and settles whose flags they hold.
 //! 2. `resolve` turns each flag into a setting and each name into a GPU, by one compiler's rules.
 //! 3. `lint` asks the judge about the settings, and the route about where each flag ends up.
+//!    For each message of a log, it asks `diagnose`.
 //! 4. `report` merges the findings and puts them in order.
 
+mod diagnose;
 mod lint;
 mod read;
 mod report;
@@ -14,19 +16,19 @@ mod resolve;
 #[cfg(test)]
 mod tests;
 
+pub use lint::running::Device;
 pub use read::Invocations;
 pub use report::{Explained, Located, Report};
 
 use crate::catalog::{Compiler, Vendor};
-use crate::selection::Target;
 
 impl Invocations {
-    /// `named` are the targets that the user gave, which count as built.
+    /// `devices` are compared with the input's targets, and stand in for them where it has none.
     pub fn check(
         &self,
-        named: &[Target],
+        devices: &[Device],
         compiler: impl Fn(Vendor) -> &'static Compiler,
     ) -> Report {
-        lint::lint(self, named, &compiler)
+        lint::lint(self, devices, &compiler)
     }
 }

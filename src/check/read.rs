@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 
-use crate::catalog::{Set, Vendor};
+use crate::catalog::{Message, ReleaseId, Set, Vendor};
 use crate::fault::Fault;
-use crate::invocation::{Argument, Flag, Invocation, Language, Payload, Role, TargetRole};
-use crate::invocation::{igc, llvm, spelling};
+use crate::invocation::{Argument, Flag, Invocation, Language, Payload, Role, TargetRole, Word};
+use crate::invocation::{igc, is_computed, llvm, spelling};
 use crate::sources::{Guard, Guards, ResponseFiles, Source};
 
 pub struct Invocations {
@@ -16,6 +16,13 @@ pub struct Invocations {
     pub(super) guards: Guards,
     /// Whether the source is of a kind that leaves out the build's link steps.
     pub(super) lacks_links: bool,
+    pub(super) messages: Vec<Message>,
+    /// Whether a list of GPUs also has something that may stand for any, such as `native`.
+    pub(super) has_open_targets: bool,
+    /// The release that the input as a whole names.
+    release: Option<ReleaseId>,
+    /// Whether a release that the input names is preferred to the user's compiler.
+    follows_names: bool,
 }
 
 impl Invocations {
@@ -28,7 +35,9 @@ impl Invocations {
         let guards = source.guards();
         // The rank and the count of each. The same flags under another guard are another case.
         let mut seen: HashMap<(Invocation, Vec<Guard>), (usize, usize)> = HashMap::new();
+        let mut has_open_targets = false;
         source.read(files, &mut |invocation| {
+            has_open_targets |= is_open(&invocation);
             if invocation.has_anything_to_check() {
                 let (invocation, rank) = (essence(invocation), seen.len());
                 let words = invocation.arguments.iter().map(|argument| &argument.word);
@@ -46,7 +55,52 @@ impl Invocations {
             distinct,
             guards,
             lacks_links: source.is_database(),
+            messages: source.messages().to_vec(),
+            has_open_targets,
+            release: source.release(),
+            follows_names: false,
         })
+    }
+
+    /// Judges a command that names its compiler, such as `clang-14`, by that release.
+    pub fn by_named_releases(self) -> Self {
+        Self {
+            follows_names: true,
+            ..self
+        }
+    }
+
+    pub fn has_messages(&self) -> bool {
+        !self.messages.is_empty()
+    }
+
+    /// The release to judge `invocation` by, or with `None` a message, if the input names one.
+    pub(super) fn named_release(
+        &self,
+        invocation: Option<&Invocation>,
+        vendor: Vendor,
+    ) -> Option<ReleaseId> {
+        if !self.follows_names || vendor != Vendor::Amd {
+            return None;
+        }
+        let program = invocation.and_then(|invocation| invocation.program.first());
+        program
+            .and_then(|path| ReleaseId::in_path(path))
+            .or_else(|| self.release.clone())
+    }
+
+    /// Each release that something is judged by because the input names it.
+    pub fn named_releases(&self) -> BTreeSet<ReleaseId> {
+        let needs = self.needs();
+        needs
+            .filter_map(|(invocation, vendor)| self.named_release(invocation, vendor))
+            .collect()
+    }
+
+    /// The invocation that `word` is an argument of.
+    pub(super) fn invocation_at(&self, word: &Word) -> Option<&Invocation> {
+        let mut invocations = self.distinct.iter().map(|(invocation, _)| invocation);
+        invocations.find(|one| one.targets().any(|name| name.word.span == word.span))
     }
 
     /// Leaves out the findings about the flags and GPUs of these names.
@@ -57,13 +111,46 @@ impl Invocations {
         }
     }
 
-    /// The vendors whose compilers are needed to judge them.
+    /// The vendors for which the user's compiler is needed to judge them.
     pub fn vendors(&self) -> BTreeSet<Vendor> {
-        self.distinct
-            .iter()
-            .flat_map(|(invocation, _)| vendors(invocation, |_| true))
-            .collect()
+        let needs = self.needs();
+        let unnamed =
+            needs.filter(|(invocation, vendor)| self.named_release(*invocation, *vendor).is_none());
+        unnamed.map(|(_, vendor)| vendor).collect()
     }
+
+    /// Whose compiler each invocation needs, and then each message.
+    fn needs(&self) -> impl Iterator<Item = (Option<&Invocation>, Vendor)> {
+        let of_invocations = self.distinct.iter().flat_map(|(invocation, _)| {
+            let own: BTreeSet<_> = vendors(invocation, |_| true).collect();
+            own.into_iter()
+                .map(move |vendor| (Some(invocation), vendor))
+        });
+        of_invocations.chain(
+            self.messages
+                .iter()
+                .map(|message| (None, message.problem.vendor)),
+        )
+    }
+}
+
+/// Whether it builds for some GPUs by name, and for others that only its build or driver knows.
+fn is_open(invocation: &Invocation) -> bool {
+    const FOR_ANY_GPU: [&str; 4] = ["native", "all", "amdgcnspirv", "spir64"];
+    let is_open_entry = |Argument {
+                             role,
+                             word,
+                             carriers,
+                             ..
+                         }: &Argument| {
+        let payload = carriers.last().map(|carrier| carrier.payload);
+        let is_entry = matches!(payload, Some(Payload::Targets(role)) if role != TargetRole::Cpu && role.is_built());
+        is_entry
+            && *role == Role::Other
+            && (is_computed(&word.text) || FOR_ANY_GPU.contains(&word.text.as_str()))
+    };
+    invocation.targets().any(|name| name.role.is_built())
+        && invocation.arguments.iter().any(is_open_entry)
 }
 
 /// Without files and other arguments, so that a database is judged once for each set of flags.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use memchr::memmem;
 
-use crate::catalog::{Gpu, Opt, OptionId};
+use crate::catalog::{Gpu, Opt, OptionId, Problem};
 use crate::invocation::Word;
 use crate::selection::{Finding, Selection, Severity, Target, Value};
 use crate::sources::{Condition, Guards};
@@ -46,6 +46,8 @@ pub struct Located {
     pub count: usize,
     /// The GPUs that it holds for, if it depends on the GPU.
     pub gpus: Vec<&'static Gpu>,
+    /// The known problem whose message it explains.
+    pub problem: Option<&'static Problem>,
 }
 
 /// A report in the making.
@@ -85,10 +87,26 @@ impl<'a> Draft<'a> {
 
     /// Findings that differ only in the name of their `gpu` become one.
     pub fn add_for(&mut self, gpu: Option<&'static Gpu>, word: &Word, finding: Finding) {
+        self.locate(gpu, word, finding);
+    }
+
+    pub fn add_problem(&mut self, problem: &'static Problem, word: &Word, finding: Finding) {
+        if let Some(located) = self.locate(None, word, finding) {
+            located.problem = Some(problem);
+        }
+    }
+
+    /// `None` if the user asked to ignore it.
+    fn locate(
+        &mut self,
+        gpu: Option<&'static Gpu>,
+        word: &Word,
+        finding: Finding,
+    ) -> Option<&mut Located> {
         let guard = self.guards.of(word);
         if guard.is_ignored {
             self.report.ignored += 1;
-            return;
+            return None;
         }
         let finding = under(guard.condition, finding);
         let pattern = gpu.map_or(finding.clone(), |gpu| renamed(&finding, &gpu.name, ""));
@@ -103,6 +121,7 @@ impl<'a> Draft<'a> {
                     word: word.clone(),
                     count,
                     gpus: Vec::new(),
+                    problem: None,
                 });
                 (findings.len() - 1, rank)
             });
@@ -113,6 +132,7 @@ impl<'a> Draft<'a> {
         located
             .gpus
             .extend(gpu.filter(|gpu| !located.gpus.contains(gpu)));
+        Some(located)
     }
 
     /// The same value in another command adds that command's GPUs.

@@ -105,12 +105,13 @@ impl Context {
     /// Those given with `--gpu`, each with the settings of its target ID.
     pub fn named_targets(&self) -> Result<Vec<Target>> {
         let parse = |name: &str| parse_target(name, &self.compilers);
-        let names = self
-            .shared
-            .gpus
-            .iter()
-            .flat_map(|list| list.split([',', ';']));
-        Ok(names.map(parse).try_collect()?)
+        Ok(self.gpu_names().map(parse).try_collect()?)
+    }
+
+    /// The names in `--gpu`, as they were typed.
+    pub fn gpu_names(&self) -> impl Iterator<Item = &str> {
+        let lists = self.shared.gpus.iter();
+        lists.flat_map(|list| list.split([',', ';']))
     }
 
     /// The targets of `--gpu`, or else the default ones. Never empty.

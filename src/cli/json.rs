@@ -6,10 +6,11 @@ use serde::{Serialize, Serializer};
 
 use crate::catalog::{
     BackEnd, Cell, Compiler, Feature, Form, Gpu, IcpxTarget, MatrixRow, Meaning, Operation,
-    OperationKind, Opt, OptionId, Risk, Set, Spelling, Topic, Variable, Vendor, catalog,
+    OperationKind, Opt, OptionId, Problem, Risk, Set, Spelling, Topic, Variable, Vendor, catalog,
+    in_general,
 };
 use crate::describe::gpus_with;
-use crate::selection::Value;
+use crate::selection::{Finding, Value};
 
 /// A JSON object whose keys are data, in the order given.
 pub struct Object<K, V>(Vec<(K, V)>);
@@ -269,6 +270,44 @@ impl<'a> OperationJson<'a> {
             gpus: operation.gpus().map(|gpu| gpu.name.as_str()).collect(),
             releases: catalog().release_names(operation.releases()),
             evidence: operation.evidence(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "problem")]
+pub struct ProblemJson {
+    name: &'static str,
+    aliases: [&'static str; 0],
+    vendor: Vendor,
+    summary: &'static str,
+    pub cause: String,
+    pub fix: String,
+    messages: Vec<String>,
+    options: Vec<&'static OptionId>,
+    features: &'static [String],
+    sources: &'static [String],
+}
+
+impl ProblemJson {
+    /// With `finding`, the cause and the fix are those of one message.
+    pub fn new(problem: &'static Problem, finding: Option<&Finding>) -> Self {
+        let own_fix = finding.and_then(|finding| finding.fix.clone());
+        Self {
+            name: &problem.name,
+            aliases: [],
+            vendor: problem.vendor,
+            summary: &problem.summary,
+            cause: finding.map_or_else(|| in_general(&problem.cause), |own| own.message.clone()),
+            fix: own_fix.unwrap_or_else(|| problem.general_fix()),
+            messages: problem
+                .messages
+                .iter()
+                .map(|text| in_general(text))
+                .collect(),
+            options: problem.options().collect(),
+            features: &problem.features,
+            sources: &problem.sources,
         }
     }
 }

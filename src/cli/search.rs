@@ -4,16 +4,19 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::output::{print_json, print_table, tell, terminal_width};
-use super::{Context, Outcome};
-use crate::catalog::{NVIDIA_NOT_COVERED, OperationKind, OptionId, Set, Vendor};
+use super::json::ProblemJson;
+use super::output::{print, print_json, print_table, tell, terminal_width};
+use super::{Context, Outcome, check};
+use crate::catalog::{NVIDIA_NOT_COVERED, OperationKind, OptionId, Problem, Set, Vendor};
+use crate::check::Located;
 use crate::search::{Index, Item, Query};
+use crate::text::printable;
 
 const SCREENFUL: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Names, parts of names, what you want to do, or a pasted flag
+    /// Names, parts of names, what you want to do, a symptom, or a pasted flag or message
     #[arg(required = true)]
     words: Vec<String>,
     /// Print at most this many hits [default: 20 on a terminal, else all]
@@ -31,9 +34,27 @@ pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<O
         .map(|_| SCREENFUL);
     let shown = &hits[..limit.or(on_screen).unwrap_or(usize::MAX).min(hits.len())];
 
+    let findings = match hits.first() {
+        Some(Item::Problem(_)) => check::diagnose(context, &query)?,
+        _ => Vec::new(),
+    };
+
     if context.shared.json {
-        print_json(&shown.iter().copied().map(HitJson::new).collect_vec())?;
+        print_json(
+            &shown
+                .iter()
+                .map(|&hit| HitJson::new(hit, &findings))
+                .collect_vec(),
+        )?;
     } else {
+        if let Some(Item::Problem(problem)) = shown.first() {
+            let ProblemJson { cause, fix, .. } = explained(problem, &findings);
+            print(format_args!(
+                "cause: {}\nfix: {}\n",
+                printable(&cause),
+                printable(&fix)
+            ))?;
+        }
         print_table(&shown.iter().copied().map(hit_row).collect_vec())?;
     }
     if parsed.is_nvidia_gpu {
@@ -47,6 +68,13 @@ pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<O
         ));
     }
     Ok(Outcome::failure_if(hits.is_empty()))
+}
+
+/// `findings` are about the messages in the query.
+fn explained(problem: &'static Problem, findings: &[Located]) -> ProblemJson {
+    let is_own = |located: &&Located| located.problem.is_some_and(|own| own.name == problem.name);
+    let own = findings.iter().find(is_own);
+    ProblemJson::new(problem, own.map(|located| &located.finding))
 }
 
 fn hit_row(item: Item) -> Vec<String> {
@@ -69,6 +97,10 @@ fn hit_row(item: Item) -> Vec<String> {
             format!("{} attribute: {}", attribute.language, attribute.summary),
         ],
         Item::Operation(operation) => vec![operation.name.clone(), operation.summary()],
+        Item::Problem(problem) => vec![
+            problem.name.clone(),
+            format!("{} problem: {}", problem.vendor, problem.summary),
+        ],
     }
 }
 
@@ -113,10 +145,12 @@ enum HitJson {
         vendor: Vendor,
         gpus: Vec<&'static str>,
     },
+    #[serde(untagged)]
+    Problem(ProblemJson),
 }
 
 impl HitJson {
-    fn new(item: Item) -> Self {
+    fn new(item: Item, findings: &[Located]) -> Self {
         let (name, vendor) = (item.name(), item.vendor());
         match item {
             Item::Option(option) => Self::Option {
@@ -147,6 +181,7 @@ impl HitJson {
                 summary: &attribute.summary,
                 options: &attribute.options,
             },
+            Item::Problem(problem) => Self::Problem(explained(problem, findings)),
             Item::Operation(operation) => Self::Operation {
                 kind: operation.kind,
                 name,

@@ -4,12 +4,12 @@ use anyhow::{Result, bail};
 use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
 
-use super::json::{FeatureJson, GpuJson, OperationJson, OptionJson};
+use super::json::{FeatureJson, GpuJson, OperationJson, OptionJson, ProblemJson};
 use super::output::{print, print_json, sheet_text};
 use super::{Context, Outcome, shell};
 use crate::catalog::{Feature, Operation, Opt, OptionNames, catalog, is_nvidia_gpu};
 use crate::describe::{attribute_sheet, feature_sheet, gpu_sheet, option_sheet};
-use crate::describe::{operation_sheet, operation_verdict};
+use crate::describe::{operation_sheet, operation_verdict, problem_sheet};
 use crate::fault::Fault;
 use crate::search::{Index, Item, Query};
 use crate::selection::{Fit, fit, parse_target};
@@ -18,7 +18,7 @@ use crate::text::alternatives;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// An option in any spelling, a GPU by any name, a feature, a kernel attribute, a builtin, an
-    /// intrinsic, an instruction or a matrix shape
+    /// intrinsic, an instruction, a matrix shape or a known problem
     #[arg(required = true, value_name = "NAME", add = ArgValueCandidates::new(shell::all_names))]
     words: Vec<String>,
 }
@@ -57,6 +57,11 @@ fn show_other(context: &Context, name: &str, as_gpu: Fault) -> Result<()> {
         }
     } else if let Some(operation) = catalog().find_operation(name) {
         show_operation(context, operation)
+    } else if let Some(problem) = catalog().problem(name) {
+        match context.shared.json {
+            true => print_json(&ProblemJson::new(problem, None)),
+            false => print(sheet_text(&problem_sheet(problem))),
+        }
     } else if name.contains(':') || is_nvidia_gpu(name) {
         bail!(as_gpu)
     } else {

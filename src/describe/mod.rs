@@ -5,6 +5,7 @@ mod hardware;
 mod kernel;
 mod operation;
 mod option;
+mod problem;
 mod upgrade;
 
 use itertools::Itertools;
@@ -15,6 +16,7 @@ pub use hardware::{feature_sheet, gpu_sheet, gpus_with};
 pub use kernel::{PARTIAL, kernel_sheet};
 pub use operation::{attribute_sheet, operation_sheet, operation_verdict};
 pub use option::{as_typed, default_label, option_sheet, setting_as_typed, value_hint};
+pub use problem::problem_sheet;
 pub use upgrade::{FlagOutcome, SavedFlag, compare_saved};
 
 #[derive(Debug, Default)]

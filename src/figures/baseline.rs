@@ -6,10 +6,10 @@ use itertools::Itertools;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::binary::runs_on;
 use super::{Change, Figure, Kernel};
 use crate::catalog::catalog;
 use crate::selection::Finding;
+use crate::selection::runs_on;
 use crate::text::counted;
 
 /// A kernel got worse if one of these did.

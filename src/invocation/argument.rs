@@ -59,6 +59,13 @@ pub enum TargetRole {
     Override,
 }
 
+impl TargetRole {
+    /// Whether code is built for a GPU that stands here.
+    pub fn is_built(self) -> bool {
+        !matches!(self, TargetRole::Mentioned | TargetRole::Override)
+    }
+}
+
 /// An argument that is a flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Flag<'a> {

@@ -2,6 +2,7 @@
 
 mod fuzzy;
 mod operations;
+mod problems;
 mod query;
 mod row;
 #[cfg(test)]
@@ -19,7 +20,9 @@ use query::Term;
 use row::Row;
 use variant::Variant;
 
-use crate::catalog::{Attribute, Catalog, Compiler, Feature, Gpu, Operation, Opt, Vendor, catalog};
+use crate::catalog::{
+    Attribute, Catalog, Compiler, Feature, Gpu, Operation, Opt, Problem, Vendor, catalog,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
@@ -28,6 +31,7 @@ pub enum Item {
     Feature(&'static Feature),
     Attribute(&'static Attribute),
     Operation(&'static Operation),
+    Problem(&'static Problem),
 }
 
 impl Item {
@@ -38,6 +42,7 @@ impl Item {
             Item::Feature(feature) => &feature.name,
             Item::Attribute(attribute) => &attribute.name,
             Item::Operation(operation) => &operation.name,
+            Item::Problem(problem) => &problem.name,
         }
     }
 
@@ -48,6 +53,7 @@ impl Item {
             Item::Feature(feature) => feature.vendor,
             Item::Attribute(attribute) => attribute.vendor,
             Item::Operation(operation) => operation.vendor,
+            Item::Problem(problem) => problem.vendor,
         }
     }
 
@@ -135,10 +141,10 @@ impl Index {
                 .collect();
         }
         let operations = rank_operations(query, &rows).filter(|(_, item)| among(*item));
-        chain(self.rank(query, &rows), operations)
+        let ranked = chain(self.rank(query, &rows), operations)
             .sorted_by_key(|(rank, _)| Reverse(*rank))
-            .map(|(_, item)| item)
-            .collect()
+            .map(|(_, item)| item);
+        problems::find(query, &among).around(ranked, &among)
     }
 
     /// The rows that match, each with its rank.
@@ -264,7 +270,7 @@ fn points_to(item: Item) -> Vec<&'static str> {
         }
         Item::Gpu(gpu) => Vec::from_iter(gpu.successor.as_deref()),
         Item::Attribute(attribute) => attribute.options.iter().map(|id| &*id.name).collect(),
-        Item::Feature(_) | Item::Operation(_) => Vec::new(),
+        Item::Feature(_) | Item::Operation(_) | Item::Problem(_) => Vec::new(),
     }
 }
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::variant::{AS_TYPED, CLOSE, Variant};
-use crate::catalog::{Gpu, catalog, is_nvidia_gpu};
+use crate::catalog::{Gpu, Problem, catalog, is_nvidia_gpu};
 
 const MAX_TERMS: usize = 12;
 const LONGEST_PHRASE: usize = 3;
@@ -39,6 +39,8 @@ pub struct Query {
     pub(super) names: Vec<Variant>,
     /// The GPU that it identifies by a PCI id or a processor.
     pub(super) gpu: Option<&'static Gpu>,
+    /// Those whose messages it holds.
+    pub(super) problems: Vec<&'static Problem>,
     /// Then it finds nothing, and not whatever happens to be spelled alike.
     pub is_nvidia_gpu: bool,
 }
@@ -60,11 +62,16 @@ impl Query {
         let looks_like_a_name =
             |word: &&str| (word.len() > 6 && word.contains(['-', '_'])) || word.starts_with("gfx");
         let names = cleaned.split(' ').filter(looks_like_a_name);
+        let problems = catalog()
+            .messages_in(text)
+            .into_iter()
+            .map(|message| message.problem);
         Self {
             whole: Variant::new(&words.join(" "), AS_TYPED),
             terms: terms(&words),
             names: names.map(|name| Variant::new(name, AS_TYPED)).collect(),
             gpu: catalog().identify_gpu(text),
+            problems: problems.unique_by(|problem| &problem.name).collect(),
             is_nvidia_gpu: is_nvidia_gpu(text),
             cleaned,
         }

@@ -51,7 +51,7 @@ impl Row {
             Item::Gpu(gpu) if gpu.is_generic() || gpu.successor.is_some() => 0,
             Item::Feature(feature) if feature.about.is_none() => -60,
             Item::Gpu(_) | Item::Feature(_) => 30,
-            Item::Attribute(_) | Item::Operation(_) => 0,
+            Item::Attribute(_) | Item::Operation(_) | Item::Problem(_) => 0,
         }
     }
 

@@ -169,17 +169,24 @@ fn parse_setting(part: &str, gpu: &Gpu, text: &str) -> Result<(&'static Opt, boo
     }
 }
 
-/// `gfx90a+xnack` and `gfx90a-xnack-`, as older tools and file names write it.
+/// `gfx90a+xnack`, `gfx90a-xnack-` and `gfx90axnack+`, as older tools and file names write it.
 fn old_syntax(text: &str) -> Option<Fault> {
-    let (name, setting) = text.split_once(['+', '-', '_'])?;
+    let words = catalog().options.iter().filter_map(target_setting);
+    let places = words
+        .filter_map(|word| Some((word, text.find(word)?)))
+        .sorted()
+        .collect_vec();
+    let first = places.iter().map(|(_, at)| *at).min()?;
     let gpu = catalog()
-        .gpu(name)
+        .gpu(text[..first].trim_end_matches(['+', '-', '_']))
         .filter(|gpu| gpu.family == Family::Amdgcn)?;
-    let mut options = catalog().options.iter().filter_map(target_setting);
-    let word = options.find(|word| setting.starts_with(word))?;
-    let sign = if setting.ends_with('-') { '-' } else { '+' };
-    Some(
-        Fault::new(format!("`{text}` is no target ID"))
-            .fix(format!("write {}:{word}{sign}", gpu.name)),
-    )
+    let switchable = places
+        .iter()
+        .filter(|(word, _)| !catalog().cell(gpu, word).is_no());
+    let mut settings = switchable.map(|(word, at)| {
+        let is_off = text[at + word.len()..].starts_with('-');
+        format!(":{word}{}", if is_off { '-' } else { '+' })
+    });
+    let fix = format!("write {}{}", gpu.name, settings.join(""));
+    Some(Fault::new(format!("`{text}` is no target ID")).fix(fix))
 }

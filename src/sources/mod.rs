@@ -5,12 +5,13 @@ pub mod database;
 mod free_text;
 mod guards;
 mod log;
+mod messages;
 mod response;
 
 pub use guards::{Condition, Guard, Guards};
 pub use response::{NoFiles, ResponseFiles};
 
-use crate::catalog::Tool;
+use crate::catalog::{Message, ReleaseId, Tool};
 use crate::fault::Fault;
 use crate::invocation::{Invocation, Parser, Word};
 
@@ -20,6 +21,7 @@ pub const MAX_BYTES: u64 = 256 << 20;
 pub struct Source {
     text: String,
     syntax: Syntax,
+    messages: Vec<Message>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +54,36 @@ impl Source {
             None if text.starts_with("#!") => Syntax::Script,
             None => Syntax::Text,
         };
-        Ok(Self { text, syntax })
+        let messages = match syntax {
+            Syntax::Text => messages::find(&text),
+            _ => Vec::new(),
+        };
+        Ok(Self {
+            text,
+            syntax,
+            messages,
+        })
+    }
+
+    /// A shell command of our own making.
+    pub fn command(text: String) -> Self {
+        Self {
+            text,
+            syntax: Syntax::Script,
+            messages: Vec::new(),
+        }
+    }
+
+    /// What compilers and runtimes printed, if it is a log.
+    pub fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+
+    /// The release of LLVM or ROCm that a pasted line or a log is about. A build file may name
+    /// any number of compilers that it does not use for GPUs.
+    pub fn release(&self) -> Option<ReleaseId> {
+        let is_log = !self.messages.is_empty();
+        (self.syntax == Syntax::Text).then(|| messages::release(&self.text, is_log))?
     }
 
     /// Takes the text for a string of IGC's options, whatever it looks like.
@@ -96,7 +127,10 @@ impl Source {
             Syntax::Database => database::read(&self.text, &mut collector),
             Syntax::Cmake => cmake::read(&self.text, &mut collector),
             Syntax::Script => free_text::read_script(&self.text, &mut collector),
-            Syntax::Text => free_text::read_log(&self.text, &mut collector),
+            Syntax::Text => free_text::read_log(
+                &messages::without(&self.text, &self.messages),
+                &mut collector,
+            ),
             Syntax::OptionString => {
                 let word = Word {
                     text: self.text.clone(),

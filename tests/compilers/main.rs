@@ -13,6 +13,7 @@ mod desktop;
 mod every_option;
 mod explorer;
 mod hardware;
+mod messages;
 mod occupancy;
 mod options;
 mod rocm;
@@ -48,16 +49,26 @@ impl Suite {
         test: fn(&'static str),
     ) {
         for &compiler in compilers {
-            let is_missing = helpers
-                .iter()
-                .chain([&compiler])
-                .any(|program| which::which(program).is_err());
-            let trial = Trial::test(format!("{name}::{compiler}"), move || {
-                test(compiler);
-                Ok(())
+            let programs = helpers.iter().copied().chain([compiler]);
+            self.add(format!("{name}::{compiler}"), programs, move || {
+                test(compiler)
             });
-            self.0.push(trial.with_ignored_flag(is_missing));
         }
+    }
+
+    /// Runs `test` if all of `programs` are installed.
+    pub fn add<'a>(
+        &mut self,
+        name: String,
+        mut programs: impl Iterator<Item = &'a str>,
+        test: impl FnOnce() + Send + 'static,
+    ) {
+        let is_missing = programs.any(|program| which::which(program).is_err());
+        let trial = Trial::test(name, move || {
+            test();
+            Ok(())
+        });
+        self.0.push(trial.with_ignored_flag(is_missing));
     }
 
     /// Adds a test for each of these programs, which fails if it is not installed.
@@ -80,6 +91,7 @@ fn main() {
         capabilities_intel::table_agrees_with(Path::new(ocloc))
     });
     attributes::register(&mut suite);
+    messages::register(&mut suite);
     hardware::register(&mut suite);
     desktop::register(&mut suite);
     explorer::register(&mut suite);

@@ -1,10 +1,13 @@
 //! Finds what is wrong with each invocation: its targets, its values, and the route of each flag.
 
 mod elsewhere;
+mod host_compiler;
 mod icpx;
 mod igc;
 mod llvm;
+mod messages;
 mod repeats;
+pub mod running;
 mod targets;
 mod values;
 
@@ -14,21 +17,22 @@ use itertools::Itertools;
 use strum::VariantArray;
 
 use elsewhere::Elsewhere;
+use running::Device;
 use targets::FoundTarget;
 
 use super::read::Invocations;
 use super::report::{Draft, Explained, Report};
-use super::resolve::targets::check_override;
 use super::resolve::{Resolver, Status, Suggestions};
 use crate::catalog::{Compiler, Vendor, catalog};
-use crate::invocation::{Flag, Invocation, TargetRole};
+use crate::invocation::{Flag, Invocation};
 use crate::selection::{Finding, Setting, Target, lacking};
-use crate::sources::Guards;
 
 struct Linter<'a> {
     draft: Draft<'a>,
-    guards: &'a Guards,
-    compiler: &'a dyn Fn(Vendor) -> &'static Compiler,
+    input: &'a Invocations,
+    users_compiler: &'a dyn Fn(Vendor) -> &'static Compiler,
+    /// Whether the input may build for GPUs that it does not name.
+    has_open_targets: bool,
     elsewhere: Elsewhere<'a>,
     suggestions: Suggestions,
 }
@@ -51,21 +55,19 @@ struct Case<'a> {
 }
 
 pub fn lint(
-    Invocations {
-        distinct,
-        guards,
-        lacks_links,
-    }: &Invocations,
-    named: &[Target],
-    compiler: &dyn Fn(Vendor) -> &'static Compiler,
+    input: &Invocations,
+    devices: &[Device],
+    users_compiler: &dyn Fn(Vendor) -> &'static Compiler,
 ) -> Report {
+    let distinct = &input.distinct;
     let mut linter = Linter {
-        draft: Draft::new(guards),
-        guards,
-        compiler,
+        draft: Draft::new(&input.guards),
+        input,
+        users_compiler,
+        has_open_targets: input.has_open_targets,
         elsewhere: Elsewhere::of(
             distinct.iter().map(|(invocation, _)| invocation),
-            *lacks_links,
+            input.lacks_links,
         ),
         suggestions: Suggestions::default(),
     };
@@ -74,7 +76,8 @@ pub fn lint(
         linter.draft.turn_to(rank, *count);
         own_targets.push(linter.targets(invocation));
     }
-    let everywhere = targets::all(own_targets.iter().flatten(), named);
+    let found = own_targets.concat();
+    let everywhere = targets::all(&found, devices);
     let all_targets = everywhere
         .iter()
         .map(|named| named.target.clone())
@@ -85,22 +88,27 @@ pub fn lint(
         for (word, finding) in &invocation.syntax_errors {
             linter.draft.add(word, [finding.clone()]);
         }
-        for name in invocation
-            .targets()
-            .filter(|name| name.role == TargetRole::Override)
-        {
-            linter
-                .draft
-                .add(name.word, check_override(&name.word.text, &all_targets));
+        if let Some((word, finding)) = host_compiler::gpu_flag(invocation) {
+            linter.draft.add(word, [finding]);
         }
         for &vendor in Vendor::VARIANTS {
             linter.flags(invocation, vendor, own, &everywhere);
         }
     }
+    linter.running(&found, devices);
+    linter.messages(&found, devices, distinct.len());
     linter.draft.finish(all_targets)
 }
 
 impl Linter<'_> {
+    /// For `invocation`, or with `None` for a message.
+    fn compiler(&self, invocation: Option<&Invocation>, vendor: Vendor) -> &'static Compiler {
+        match self.input.named_release(invocation, vendor) {
+            Some(release) => catalog().nearest_compiler(&release),
+            None => (self.users_compiler)(vendor),
+        }
+    }
+
     fn flags(
         &mut self,
         invocation: &Invocation,
@@ -117,7 +125,7 @@ impl Linter<'_> {
                 .cloned()
                 .collect_vec()
         };
-        let (own, compiler) = (of_vendor(own), (self.compiler)(vendor));
+        let (own, compiler) = (of_vendor(own), self.compiler(Some(invocation), vendor));
         let given = self.resolve(invocation, vendor, compiler);
         self.explain(&given, &own);
 

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::Linter;
+use super::running::Device;
 use crate::catalog::Compiler;
 use crate::check::resolve::targets::{Resolution, resolve};
-use crate::invocation::{Invocation, TargetName, TargetRole};
+use crate::invocation::{Invocation, TargetName, TargetRole, Word};
 use crate::selection::{Finding, Severity, Target, clash, judge, judge_gpu, requirement};
 use crate::sources::Condition;
 
@@ -18,15 +19,22 @@ pub struct FoundTarget {
     /// The worst that a finding can be if it holds only because of this target. A build file also
     /// names GPUs that it merely compares with, or builds only with other compilers.
     pub worst: Severity,
+    /// Where it stands, if that makes it built.
+    pub built_at: Option<Word>,
 }
 
-/// The targets of the whole input and those that the user gave, each once.
-pub fn all<'a>(found: impl Iterator<Item = &'a FoundTarget>, given: &[Target]) -> Vec<FoundTarget> {
-    let given = given.iter().map(|target| FoundTarget {
-        target: target.clone(),
+/// The targets of the whole input, each once. A device counts as one if its vendor has no other.
+pub fn all(found: &[FoundTarget], devices: &[Device]) -> Vec<FoundTarget> {
+    let stands_in = |device: &&Device| {
+        let mut built = found.iter().filter(|one| one.built_at.is_some());
+        built.all(|one| one.target.gpu.vendor() != device.target.gpu.vendor())
+    };
+    let given = devices.iter().filter(stands_in).map(|device| FoundTarget {
+        target: device.target.clone(),
         worst: Severity::Error,
+        built_at: None,
     });
-    let in_order = found.cloned().chain(given).enumerate();
+    let in_order = found.iter().cloned().chain(given).enumerate();
     in_order
         .sorted_by_key(|(_, named)| Reverse(named.worst))
         .unique_by(|(_, named)| named.target.id())
@@ -43,14 +51,16 @@ impl Linter<'_> {
             .filter(|name| name.role != TargetRole::Override)
             .unique()
         {
-            let compiler = (self.compiler)(name.vendor());
+            let compiler = self.compiler(Some(invocation), name.vendor());
             match resolve(name, invocation, compiler, &self.suggestions) {
-                Resolution::NoTarget => {}
+                // One of ocloc's ranges may hold any GPU.
+                Resolution::NoTarget => self.has_open_targets |= name.role == TargetRole::Device,
                 Resolution::Wrong(finding) => self.draft.add(name.word, [finding]),
                 Resolution::Target(target, miswritten) => {
                     let named = FoundTarget {
                         target,
                         worst: self.worst_for(name),
+                        built_at: name.role.is_built().then(|| name.word.clone()),
                     };
                     self.draft.add(name.word, miswritten);
                     if !found.iter().any(|other| other.target == named.target) {
@@ -70,7 +80,9 @@ impl Linter<'_> {
         match name.role {
             TargetRole::Mentioned => Severity::Note,
             TargetRole::OwnList => Severity::Warning,
-            TargetRole::Listed if self.guards.of(name.word).condition != Condition::Always => {
+            TargetRole::Listed
+                if self.input.guards.of(name.word).condition != Condition::Always =>
+            {
                 Severity::Warning
             }
             _ => Severity::Error,
@@ -79,7 +91,7 @@ impl Linter<'_> {
 }
 
 fn judged(
-    FoundTarget { target, worst }: &FoundTarget,
+    FoundTarget { target, worst, .. }: &FoundTarget,
     role: TargetRole,
     earlier: &[FoundTarget],
     invocation: &Invocation,

@@ -17,7 +17,7 @@ pub fn judged<'a>(case: &Case<'a>) -> Vec<(Flag<'a>, Option<&'static Gpu>, Findi
     let is_general: HashSet<&Finding> = general.iter().map(|(_, finding)| finding).collect();
     let mut specific = Vec::new();
     let mut suits_some_gpu = HashSet::new();
-    for FoundTarget { target, worst } in case.targets {
+    for FoundTarget { target, worst, .. } in case.targets {
         let (mut flags, mut findings) = verdict(case, Some(target));
         findings.retain(|(_, finding)| !is_general.contains(finding));
         for (flag, finding) in findings {

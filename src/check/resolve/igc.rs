@@ -74,12 +74,35 @@ impl Resolver<'_> {
         self.invocation.language == Some(Language::OpenclC)
     }
 
+    /// One string for `stray` and the command's other API options, since a second `-options` may
+    /// replace the first.
+    fn all_api_options(&self, stray: Flag) -> String {
+        let is_plain = |flag: &Flag| {
+            let is_inside = flag.innermost() == Some(Payload::ApiOptions);
+            flag.set == Set::IgcApi && (is_inside || flag.carriers == stray.carriers)
+        };
+        let flags = self.invocation.flags().filter(is_plain);
+        let words = flags.flat_map(|flag| [&flag.word.text].into_iter().chain(flag.values));
+        let mut words: Vec<&str> = words.map(String::as_str).collect();
+        if self
+            .invocation
+            .flags()
+            .any(|flag| flag.is_in(Payload::ApiOptions) && !is_plain(&flag))
+        {
+            words.push("...");
+        }
+        match words[..] {
+            [only] => only.to_owned(),
+            _ => format!("\"{}\"", words.join(" ")),
+        }
+    }
+
     pub(super) fn outside_options(&self, flag: Flag) -> Option<Finding> {
         let word = flag.text();
         let inside = match flag.set {
             Set::Visa => format!("-options \"-igc_opts 'VISAOptions={word}'\""),
             Set::IgcInternal => format!("-internal_options {word}"),
-            _ => format!("-options {word}"),
+            _ => format!("-options {}", self.all_api_options(flag)),
         };
         let stands_in = |tool| flag.is_bare() && self.invocation.tool == Some(tool);
         if stands_in(Tool::Ocloc) || flag.innermost() == Some(Payload::OclocArguments) {

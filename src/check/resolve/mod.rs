@@ -1,6 +1,7 @@
 //! What one flag as written sets, and what is wrong with how it is written.
 
 mod finalizer;
+pub mod hints;
 mod icpx;
 mod igc;
 mod keys;

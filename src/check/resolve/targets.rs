@@ -1,15 +1,13 @@
 //! From the name of a GPU as written to its target.
 
-use itertools::Itertools;
-
+use super::hints::{meant, run_together};
 use super::{Suggestions, icpx};
-use crate::catalog::{Compiler, Family, Gpu, GpuMismatch, Vendor, catalog};
+use crate::catalog::{Compiler, Family, Gpu, Vendor, catalog};
 use crate::fault::Fault;
 use crate::invocation::igc::icpx::outdated_ocloc;
-use crate::invocation::targets::{resembles_gpu, unmistakable_gpu, without_sycl_prefix};
+use crate::invocation::targets::{unmistakable_gpu, without_sycl_prefix};
 use crate::invocation::{Invocation, Language, TargetName, TargetRole};
-use crate::selection::{Finding, Selection, Target, parse_target};
-use crate::text::alternatives;
+use crate::selection::{Finding, Selection, Severity, Target, parse_target};
 
 pub enum Resolution {
     /// With what is wrong with how it is written, if anything.
@@ -34,14 +32,31 @@ pub fn resolve(
         let processor = text.split(':').next().unwrap_or(text);
         let fix = suggestions
             .allow_one()
-            .then(|| meant(processor, name.vendor(), compiler))
+            .then(|| meant(text, name.vendor(), separator(name.role), compiler))
             .flatten();
         if name.role == TargetRole::Suspected && fix.is_none() {
             return Resolution::NoTarget;
         }
-        let finding = Finding::error(format!("{compiler} has no target named `{processor}`"));
+        let mut finding = Finding::error(format!("{compiler} has no target named `{processor}`"));
+        // A build may expand a package's name for a group, such as `gfx94X-dcgpu`, by itself.
+        if name.role == TargetRole::Listed && is_package_group(text) {
+            finding = finding.at_most(Severity::Warning);
+        }
         Resolution::Wrong(finding.fix(fix.unwrap_or("`gpuflags gpus` lists them all".into())))
     })
+}
+
+fn separator(role: TargetRole) -> &'static str {
+    match role {
+        TargetRole::Listed | TargetRole::OwnList => ";",
+        _ => ",",
+    }
+}
+
+fn is_package_group(text: &str) -> bool {
+    ["-all", "-dcgpu", "-dgpu", "-igpu"]
+        .iter()
+        .any(|suffix| text.ends_with(suffix))
 }
 
 /// `None` if no GPU has this name.
@@ -51,9 +66,17 @@ fn resolve_intel(
     compiler: &Compiler,
 ) -> Option<Resolution> {
     let text = without_sycl_prefix(&word.text);
+    // For `intel_gpu_b580`, `misnamed` gives the name that icpx takes.
+    let product = || {
+        catalog()
+            .find_gpu(text, &[])
+            .ok()
+            .filter(|gpu| gpu.vendor() == Vendor::Intel)
+    };
     let Some(gpu) = catalog()
         .icpx_gpu(&word.text)
         .or_else(|| intel_device(text))
+        .or_else(|| (role == TargetRole::Sycl).then(product)?)
     else {
         let is_range_or_number =
             text.contains([':', '.']) || text.starts_with("0x") || text.parse::<u32>().is_ok();
@@ -102,12 +125,10 @@ fn resolve_amd(
     let processor = text.split(':').next().unwrap_or(text);
     let is_exact =
         catalog().gpu(processor).is_some() || compiler.release.processor(processor).is_some();
-    // Build files list families such as `gfx94X-dcgpu`, which mean something to them alone.
-    if role == TargetRole::Listed && text.starts_with("gfx") && !is_exact && !resembles_gpu(text) {
-        return Some(Resolution::NoTarget);
-    }
     let is_mention = matches!(role, TargetRole::Mentioned | TargetRole::Suspected);
-    if !is_exact && !is_mention && !text.contains("xnack") {
+    let has_setting = text.contains("xnack") || text.contains("sramecc");
+    let is_two = run_together(text, "", compiler).is_some();
+    if !is_mention && (is_two || (!is_exact && !has_setting)) {
         return None;
     }
     match parse_target(text, &[compiler]) {
@@ -154,40 +175,11 @@ fn intel_device(text: &str) -> Option<&'static Gpu> {
         .or_else(|| devices.find(has_number))
 }
 
-/// A fix for a name that is no target, if it is a product's name or close to a target's.
-fn meant(text: &str, vendor: Vendor, compiler: &'static Compiler) -> Option<String> {
-    let with_prefix = catalog()
-        .gpu(&format!("gfx{text}"))
-        .filter(|gpu| gpu.vendor() == vendor);
-    match with_prefix.map_or_else(|| catalog().match_gpu(text, &[compiler]), Ok) {
-        Ok(gpu) => (gpu.vendor() == vendor).then(|| format!("write {}", gpu.name)),
-        Err(GpuMismatch::Unknown) => None,
-        // A word such as `gpu` or `max` is part of many products' names.
-        Err(GpuMismatch::Several(_)) if !text.contains(char::is_numeric) => None,
-        Err(mismatch) => mismatch.fault(text).fix,
-    }
-}
-
-/// `HSA_OVERRIDE_GFX_VERSION` makes the runtime load the code of another target, which must be built.
-pub fn check_override(version: &str, built: &[Target]) -> Option<Finding> {
-    let Some(gpu) = amd_processors().find(|gpu| gpu.version.as_deref() == Some(version)) else {
-        return Some(unknown_isa_version(version).into());
-    };
-    let built = built
-        .iter()
-        .map(|target| target.gpu)
-        .filter(|gpu| gpu.family == Family::Amdgcn)
-        .collect_vec();
-    let is_built = built
-        .iter()
-        .any(|built| *built == gpu || built.covers.contains(&gpu.name));
-    if built.is_empty() || is_built {
-        return None;
-    }
-    let (name, others) = (&gpu.name, alternatives(built.iter().map(|gpu| &gpu.name)));
-    let message =
-        format!("the override makes the runtime look for {name} code, but only {others} is built");
-    Some(Finding::warning(message).fix(format!("build for {name}, or remove the override")))
+/// The GPU whose code `HSA_OVERRIDE_GFX_VERSION` makes the runtime load.
+pub fn overridden_gpu(version: &str) -> Result<&'static Gpu, Fault> {
+    amd_processors()
+        .find(|gpu| gpu.version.as_deref() == Some(version))
+        .ok_or_else(|| unknown_isa_version(version))
 }
 
 fn amd_processors() -> impl Iterator<Item = &'static Gpu> {

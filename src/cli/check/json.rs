@@ -40,6 +40,7 @@ struct FindingJson<'a> {
     column: usize,
     count: usize,
     file: &'a str,
+    problem: Option<&'a str>,
 }
 
 impl<'a> Output<'a> {
@@ -60,9 +61,9 @@ impl<'a> Output<'a> {
                 .collect(),
             targets: targets.map(|target| target.id()).unique().collect(),
             compilers: compilers
-                .0
-                .values()
+                .all()
                 .map(|compiler| compiler.name())
+                .unique()
                 .collect(),
             options: options
                 .map(|option| OptionJson::new(option, compilers))
@@ -104,6 +105,7 @@ impl<'a> FindingJson<'a> {
             column: start - line_start + 1,
             count: located.count,
             file: &input.name,
+            problem: located.problem.map(|problem| problem.name.as_str()),
         }
     }
 }

@@ -13,10 +13,10 @@ use inputs::Input;
 
 use super::output::{print_json, tell};
 use super::{Context, Outcome};
-use crate::catalog::{Compiler, Facts, Opt, Vendor, catalog};
-use crate::check::{Invocations, Report};
+use crate::catalog::{Compiler, Facts, Opt, ReleaseId, Vendor, catalog};
+use crate::check::{Device, Invocations, Located, Report};
 use crate::export::Format;
-use crate::selection::Severity;
+use crate::selection::{Severity, Target};
 use crate::sources::Source;
 
 #[derive(clap::Args)]
@@ -49,20 +49,23 @@ struct Checked {
     report: Report,
 }
 
-/// The compiler of each vendor that the inputs have needed so far.
+/// The compilers that the inputs have needed so far.
 #[derive(Default)]
-struct Compilers(BTreeMap<Vendor, &'static Compiler>);
+struct Compilers {
+    users: BTreeMap<Vendor, &'static Compiler>,
+    /// Those that the inputs name.
+    named: BTreeMap<ReleaseId, &'static Compiler>,
+}
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let mut compilers = Compilers::default();
-    let mut checked = Vec::new();
+    let (devices, mut checked) = (devices(context)?, Vec::new());
     for input in inputs::collect(&arguments.paths, &arguments.words)? {
         match read(context, &input) {
             Ok(Some((source, invocations))) => {
                 let invocations = invocations.ignoring(&arguments.ignore);
-                compilers.add(context, invocations.vendors())?;
-                let report =
-                    invocations.check(&context.named_targets()?, |vendor| compilers.of(vendor));
+                compilers.add(context, &invocations)?;
+                let report = invocations.check(&devices, |vendor| compilers.of(vendor));
                 checked.push(Checked::new(input.name(), source, report));
             }
             Ok(None) => {}
@@ -98,7 +101,38 @@ fn read(context: &Context, input: &Input) -> Result<Option<(Source, Invocations)
         source = source.into_option_string();
     }
     let invocations = Invocations::read(&source, &input.response_files(), context.vendor()?);
-    Ok(Some((source, invocations.with_context(cannot_read)?)))
+    let mut invocations = invocations.with_context(cannot_read)?;
+    if context.named_compiler(Vendor::Amd).is_none() {
+        invocations = invocations.by_named_releases();
+    }
+    Ok(Some((source, invocations)))
+}
+
+/// The GPUs of `--gpu`.
+fn devices(context: &Context) -> Result<Vec<Device>> {
+    let device = |target: Target| Device {
+        product: context
+            .gpu_names()
+            .find_map(|typed| target.gpu.product_named(typed)),
+        target,
+    };
+    Ok(context.named_targets()?.into_iter().map(device).collect())
+}
+
+/// The findings about the messages in a search.
+pub fn diagnose(context: &Context, text: &str) -> Result<Vec<Located>> {
+    let Some((_, invocations)) = read(context, &Input::Arguments(text.to_owned()))? else {
+        return Ok(Vec::new());
+    };
+    // A search runs no compiler.
+    let compiler = |vendor| {
+        context
+            .named_compiler(vendor)
+            .unwrap_or_else(|| catalog().newest(vendor))
+    };
+    let mut findings = invocations.check(&devices(context)?, compiler).findings;
+    findings.retain(|located| located.problem.is_some());
+    Ok(findings)
 }
 
 impl Checked {
@@ -123,19 +157,34 @@ impl Checked {
 }
 
 impl Compilers {
-    fn add(&mut self, context: &Context, vendors: impl IntoIterator<Item = Vendor>) -> Result<()> {
-        for vendor in vendors {
-            if !self.0.contains_key(&vendor) {
-                self.0.insert(vendor, context.compiler(vendor)?);
+    fn add(&mut self, context: &Context, invocations: &Invocations) -> Result<()> {
+        for vendor in invocations.vendors() {
+            if !self.users.contains_key(&vendor) {
+                self.users.insert(vendor, context.compiler(vendor)?);
             }
+        }
+        for release in invocations.named_releases() {
+            self.named.entry(release).or_insert_with_key(|release| {
+                let compiler = catalog().nearest_compiler(release);
+                match compiler.name() == release.to_string() {
+                    true => tell(format_args!("note: using {compiler} (named by the input)")),
+                    false => tell(format_args!(
+                        "note: using {compiler} (the nearest to {release}, which the input names)"
+                    )),
+                }
+                compiler
+            });
         }
         Ok(())
     }
 
+    fn all(&self) -> impl Iterator<Item = &'static Compiler> {
+        self.users.values().chain(self.named.values()).copied()
+    }
+
     fn of(&self, vendor: Vendor) -> &'static Compiler {
-        self.0
-            .get(&vendor)
-            .copied()
+        self.all()
+            .find(|compiler| compiler.vendor() == vendor)
             .unwrap_or_else(|| catalog().newest(vendor))
     }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Binary, UNKNOWN_TARGET, Unread};
 use crate::catalog::{Gpu, catalog};
-use crate::selection::{Finding, Target};
+use crate::selection::{Finding, Target, runs_on, settings_agree, settings_of};
 use crate::text::counted;
 
 /// The answer to "will this run on my GPU?".
@@ -91,15 +91,6 @@ impl Binary {
     }
 }
 
-/// Whether code for this target ID runs on `gpu`, given the right xnack and sramecc.
-pub fn runs_on(code: &str, gpu: &Gpu) -> bool {
-    let processor = code.split(':').next().and_then(|name| catalog().gpu(name));
-    processor.is_some_and(|built_for| {
-        let mut others = built_for.covers.iter().chain(&built_for.code_also_runs_on);
-        built_for == gpu || others.contains(&gpu.name)
-    })
-}
-
 fn members(gpu: &'static Gpu) -> Vec<&'static Gpu> {
     match gpu.is_generic() {
         true => gpu
@@ -111,28 +102,15 @@ fn members(gpu: &'static Gpu) -> Vec<&'static Gpu> {
     }
 }
 
-/// The settings of a target ID, such as `xnack+`.
-fn settings(id: &str) -> impl Iterator<Item = &str> {
-    id.split(':').skip(1)
-}
-
-fn setting_name(setting: &str) -> &str {
-    setting.trim_end_matches(['+', '-'])
-}
-
-/// Code that leaves a setting open runs either way, and a device that does may be in either mode.
-fn settings_agree(code: &str, device: &str) -> bool {
-    settings(code).all(|needed| {
-        settings(device).all(|set| set == needed || setting_name(set) != setting_name(needed))
-    })
-}
-
 /// A warning if all the code needs a setting that the device's ID leaves open.
 fn required_settings(targets: &[&str], device: &str) -> Option<Finding> {
-    let is_always_needed =
-        |needed: &&str| targets.iter().all(|code| settings(code).contains(needed));
-    let required = settings(targets.first()?)
-        .filter(|needed| !settings(device).contains(needed))
+    let is_always_needed = |needed: &&str| {
+        targets
+            .iter()
+            .all(|code| settings_of(code).contains(needed))
+    };
+    let required = settings_of(targets.first()?)
+        .filter(|needed| !settings_of(device).contains(needed))
         .filter(is_always_needed)
         .join(" and ");
     (!required.is_empty()).then(|| {

@@ -24,7 +24,6 @@ use crate::catalog::Vendor;
 use crate::fault::Fault;
 use region::Region;
 
-pub(super) use loading::runs_on;
 pub use walk::{MAGIC_SIZE, is_binary};
 
 /// IGC lists a program's symbols as a kernel of this name.

@@ -1,12 +1,12 @@
-//! A pasted flag line becomes the selection; any other text is searched for.
+//! A pasted flag line becomes the selection, and a message is explained. Other text is searched for.
 
 use itertools::Itertools;
 
 use super::{Placement, State, Tone};
 use crate::catalog::Gpu;
-use crate::check::{Invocations, Report};
+use crate::check::{Device, Invocations, Report};
 use crate::profile::Edit;
-use crate::selection::Severity;
+use crate::selection::{Selection, Severity, Target};
 use crate::sources::{NoFiles, Source};
 use crate::tui::overlays::pages;
 use crate::tui::widgets::as_typing;
@@ -18,6 +18,7 @@ impl State {
         let read = Source::new(text.clone(), None)
             .and_then(|source| Invocations::read(&source, &NoFiles, self.vendor()));
         let report = match read {
+            Ok(invocations) if invocations.has_messages() => return self.explain(invocations),
             Ok(invocations) => invocations.check(&[], |vendor| self.compiler(vendor)),
             Err(fault) => return self.say(Tone::Bad, fault),
         };
@@ -41,6 +42,29 @@ impl State {
         } else if let Some(gpu) = self.require_gpu(vendor) {
             self.load(&report, &[gpu]);
         }
+    }
+
+    /// A log is of a build that failed, so its flags are not loaded.
+    fn explain(&mut self, invocations: Invocations) {
+        let device = self.gpu.map(|gpu| Device {
+            target: Target {
+                gpu,
+                selection: Selection::new(),
+            },
+            product: None,
+        });
+        let invocations = invocations.by_named_releases();
+        let report = invocations.check(device.as_slice(), |vendor| self.compiler(vendor));
+        let messages_first = report
+            .findings
+            .iter()
+            .sorted_by_key(|located| located.problem.is_none());
+        let findings = messages_first.map(|located| &located.finding);
+        self.open(pages::findings(
+            "what the pasted message means",
+            Vec::new(),
+            findings,
+        ));
     }
 
     /// However many GPUs a line names, one undo takes it back.

@@ -5,7 +5,7 @@ use std::fmt;
 use tui_input::InputRequest;
 
 use super::State;
-use crate::catalog::{Feature, Gpu, Operation, Opt, Set, Topic};
+use crate::catalog::{Feature, Gpu, Operation, Opt, Problem, Set, Topic};
 use crate::search::{Item, Query};
 use crate::tui::widgets::edit_input;
 
@@ -18,6 +18,8 @@ pub struct Hits {
     pub features: Vec<&'static Feature>,
     /// Empty unless one of them is a better hit than every GPU and feature.
     pub operations: Vec<&'static Operation>,
+    /// The known problem that the query describes.
+    pub problem: Option<&'static Problem>,
 }
 
 /// Where a view puts its cursor after a search.
@@ -96,8 +98,11 @@ impl State {
             Item::Option(option) => self.passes_filter(option),
             _ => true,
         };
-        for item in self.index.search(&hits.query, is_wanted) {
+        let found = self.index.search(&hits.query, is_wanted);
+        for (rank, item) in found.into_iter().enumerate() {
             match item {
+                Item::Problem(problem) if rank == 0 => hits.problem = Some(problem),
+                Item::Problem(_) => {}
                 Item::Option(option) => hits.options.push(option),
                 Item::Gpu(gpu) => hits.gpus.push(gpu),
                 Item::Feature(feature) => hits.features.push(feature),

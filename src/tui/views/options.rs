@@ -8,8 +8,8 @@ use ratatui::layout::Rect;
 use super::option_list::{Row, goal_rows, listed_options};
 use super::option_row::{WIDTH_FOR_ONE_LINE, unavailable};
 use super::{Panes, View};
-use crate::catalog::{Gpu, Opt};
-use crate::describe::{SheetRow, option_sheet};
+use crate::catalog::{Gpu, Opt, Problem, in_general};
+use crate::describe::{SheetRow, option_sheet, problem_sheet};
 use crate::search::Item;
 use crate::selection::{Severity, Suggestion};
 use crate::text::counted;
@@ -241,13 +241,15 @@ impl View for OptionsView {
     }
 
     fn details(&self, state: &State) -> Option<Details> {
-        let option = self.current()?;
+        let Some(option) = self.current() else {
+            return Some(problem_sheet(state.hits.problem?).into());
+        };
         let compiler = state.compiler(option.vendor());
         let mut sheet = option_sheet(option, compiler, state.gpu, state.value(option));
         let effects = state.effects_of(option).into_iter();
         let effects = effects.map(|effect| SheetRow::new("Sweep", effect));
         sheet.rows.splice(0..0, effects);
-        let notice = warning_about(option, state);
+        let notice = warning_about(option, state).or_else(|| state.hits.problem.map(explanation));
         Some(Details { sheet, notice })
     }
 
@@ -281,6 +283,14 @@ fn follow(Suggestion { option, value, .. }: &Suggestion, state: &mut State) {
         }
         _ => state.set(option, Some(value.clone())),
     }
+}
+
+fn explanation(problem: &Problem) -> Notice {
+    let (cause, fix) = (in_general(&problem.cause), problem.general_fix());
+    Notice::new(
+        Tone::Plain,
+        format!("{}: {cause}. Fix: {fix}.", problem.summary),
+    )
 }
 
 /// The exporter's warning or error about `option`, or else why it is dimmed.
