@@ -37,7 +37,8 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use catalog::{Attribute, Feature, Goal, Gpu, Opt, Problem, Tables};
+use catalog::{Attribute, Details, Feature, Goal, Gpu, Operation, Operations, Opt};
+use catalog::{Problem, Tables};
 
 #[derive(Deserialize)]
 struct Vocabulary {
@@ -65,8 +66,9 @@ fn main() -> Result<()> {
     let (mut gpus, mut features) = gpus::join(&releases)?;
     let shipped: Vec<_> = releases.iter().map(|joined| &joined.shipped).collect();
     let operations = operations::join(&mut gpus, &mut features, &shipped)?;
+    let (options, details) = options::join(&releases)?;
     let tables = Tables {
-        options: options::join(&releases)?,
+        options,
         gpus,
         features,
         attributes: read::<AttributeFile>("data/attributes.toml")?.attribute,
@@ -79,7 +81,9 @@ fn main() -> Result<()> {
     fs::write(out.join("tables.bin"), bitcode::encode(&tables))?;
     fs::write(out.join("releases.bin"), encoded)?;
     fs::write(out.join("operations.bin"), bitcode::encode(&operations))?;
-    fs::write(out.join("search.txt"), search_texts(&tables))?;
+    fs::write(out.join("operations.txt"), short_names(&operations))?;
+    fs::write(out.join("details.bin"), bitcode::encode(&details))?;
+    fs::write(out.join("search.txt"), search_texts(&tables, &details))?;
     Ok(())
 }
 
@@ -92,8 +96,15 @@ fn problems() -> Result<Vec<Problem>> {
     Ok(problems)
 }
 
-fn search_texts(tables: &Tables) -> String {
-    let options = tables.options.iter().map(Opt::search_text);
+fn short_names(operations: &Operations) -> String {
+    let names: Vec<&str> = operations.all.iter().map(Operation::short_name).collect();
+    names.join("\n")
+}
+
+fn search_texts(tables: &Tables, details: &[Details]) -> String {
+    let text =
+        |option: &Opt| option.search_text(option.doc.as_ref().map(|doc| &details[doc.details]));
+    let options = tables.options.iter().map(text);
     let gpus = tables.gpus.iter().map(Gpu::search_text);
     let features = tables.features.iter().map(Feature::search_text);
     let attributes = tables.attributes.iter().map(Attribute::search_text);
@@ -102,7 +113,7 @@ fn search_texts(tables: &Tables) -> String {
         .chain(features)
         .chain(attributes)
         .collect();
-    texts.join(&catalog::search_text::ITEM_SEPARATOR.to_string())
+    texts.join(&char::from(catalog::search_text::ITEM_SEPARATOR).to_string())
 }
 
 fn read<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::catalog::{Doc, Facts, Kind, Opt, OptionId, Rules, Set};
+use crate::catalog::{Advice, Details, Doc, Facts, Kind, Opt, OptionId, Risk, Rules, Set};
 use crate::releases::JoinedRelease;
 
 const PROSE: [&str; 8] = [
@@ -20,20 +20,24 @@ const PROSE: [&str; 8] = [
     "common",
 ];
 
-pub fn join(releases: &[JoinedRelease]) -> Result<Vec<Opt>> {
-    let mut options = from_releases(releases);
+/// The options, and the details that their docs point into.
+pub fn join(releases: &[JoinedRelease]) -> Result<(Vec<Opt>, Vec<Details>)> {
+    let (mut options, mut all_details) = (from_releases(releases), Vec::new());
     for file in crate::read_all::<BTreeMap<Set, BTreeMap<String, toml::Table>>>("data/options")? {
         for (set, entries) in file {
             for (name, entry) in entries {
                 let id = OptionId::new(set, name);
-                let doc = doc(entry).with_context(|| format!("the entry for {id}"))?;
+                let (mut doc, details) =
+                    read(entry).with_context(|| format!("the entry for {id}"))?;
+                doc.details = all_details.len();
+                all_details.push(details);
                 // An option that no release has yet is what the next probe looks for.
                 let wanted = Facts::new(id.clone(), Kind::Text, Vec::new());
                 options.entry(id).or_insert(Opt::undescribed(wanted)).doc = Some(doc);
             }
         }
     }
-    Ok(options.into_values().collect())
+    Ok((options.into_values().collect(), all_details))
 }
 
 /// Each option has the facts of the release that counts most, and the spellings of them all.
@@ -63,15 +67,33 @@ fn from_releases(releases: &[JoinedRelease]) -> BTreeMap<OptionId, Opt> {
     options
 }
 
-fn doc(entry: toml::Table) -> Result<Doc> {
+fn read(entry: toml::Table) -> Result<(Doc, Details)> {
     let (prose, rules): (toml::Table, toml::Table) = entry
         .into_iter()
         .partition(|(key, _)| PROSE.contains(&key.as_str()));
     let rules = (!rules.is_empty())
         .then(|| Rules::deserialize(rules))
         .transpose()?;
-    Ok(Doc {
+    let details = Details {
         rules: rules.map(Box::new),
-        ..Doc::deserialize(prose)?
-    })
+        ..Details::deserialize(prose.clone())?
+    };
+    let mut doc = Doc::deserialize(prose)?;
+    doc.advice = advice(doc.risk, &details);
+    Ok((doc, details))
+}
+
+fn advice(risk: Risk, details: &Details) -> Advice {
+    let rules = details.rules.as_deref();
+    // A driver's flags are made for its users.
+    let is_driver_flag = rules.is_some_and(|rules| rules.driver.is_some());
+    if details.when.is_some() {
+        Advice::When
+    } else if rules.is_some_and(|rules| rules.prefer.is_some()) {
+        Advice::Prefer
+    } else if risk == Risk::Tuning && !is_driver_flag {
+        Advice::ForDevelopers
+    } else {
+        Advice::None
+    }
 }

@@ -250,6 +250,8 @@ fn exit_codes_tell_no_match_from_wrong_usage() {
     for (arguments, code) in [
         ("search qqqzzz", 1),
         ("list --set nope", 2),
+        ("list --goal nope", 2),
+        ("list --goal spills --gpu gfx942,gfx90a", 2),
         ("export --nope", 2),
         ("compare gfx942", 2),
         ("nope", 2),
@@ -358,6 +360,48 @@ fn a_tmux_without_the_w_flag_still_gets_the_text_and_passes_it_on() {
 
     user.install("tmux", "exit 1");
     user.script_in_terminal(copy).see("tmux did not answer");
+}
+
+#[test]
+fn list_and_search_show_flags_as_they_are_typed() {
+    let user = User::new();
+    for arguments in ["list --set clang", "search optimization level"] {
+        let rows = user.run(arguments).ok().to_owned();
+        let mut rows = rows.lines().map(|row| row.split_whitespace().take(2));
+        assert!(rows.any(|cells| cells.eq(["clang/O", "-O"])), "{arguments}");
+    }
+}
+
+#[test]
+fn a_goal_lists_settings_that_export_takes() {
+    let user = User::new();
+    let setup = "--gpu gfx942 --compiler llvm-22";
+    let rows = user
+        .run(&format!("list --goal 'Fewer Spills' {setup}"))
+        .ok()
+        .to_owned();
+    for row in rows.lines() {
+        let cells: Vec<_> = row.split_whitespace().skip(1).collect();
+        let line = user
+            .run(&format!("export {setup} {}", cells[0]))
+            .ok()
+            .to_owned();
+        assert!(line.contains(cells[1]), "{row}: {line}");
+    }
+    let listed = ask(&format!("list --goal spills {setup}"));
+    assert_eq!(
+        column(&listed, "goal"),
+        vec!["spills"; rows.lines().count()]
+    );
+    assert_eq!(listed[0]["id"], "clang/gpu-max-threads-per-block");
+    assert_eq!(listed[0]["value"], 256);
+    assert!(listed[0]["when"].is_string() && listed[0]["for_developers"] == false);
+    let has_icpx_flags = |format| {
+        let listed = ask(&format!("list --goal size --gpu pvc --format {format}"));
+        column(&listed, "set").contains(&"icpx")
+    };
+    assert!(has_icpx_flags("sycl") && !has_icpx_flags("ocloc"));
+    assert_eq!(ask("show amdgpu-dce-in-ra")["for_developers"], true);
 }
 
 #[test]

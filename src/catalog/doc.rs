@@ -8,24 +8,47 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use super::{BackEnd, Meaning, OptionId, ReleaseId};
 
+/// What a list or a search needs.
 #[derive(Debug, Deserialize, Encode, Decode)]
 pub struct Doc {
     /// At most 60 characters, for a row of a list.
     pub summary: String,
+    pub topic: Topic,
+    pub risk: Risk,
+    #[serde(default)]
+    pub common: bool,
+    #[serde(skip)]
+    pub advice: Advice,
+    /// Its place among the details of all options.
+    #[serde(skip)]
+    pub details: usize,
+}
+
+#[derive(Debug, Deserialize, Encode, Decode)]
+pub struct Details {
     pub description: String,
     /// When a kernel engineer should try it.
     pub when: Option<String>,
-    pub topic: Topic,
-    pub risk: Risk,
     /// The upstream file that backs the description.
     pub source: String,
     #[serde(default)]
     pub keywords: Vec<String>,
-    #[serde(default)]
-    pub common: bool,
-    /// Boxed because most options have none, and the catalog is decoded on every start.
+    /// Boxed because most options have none.
     #[serde(skip)]
     pub rules: Option<Box<Rules>>,
+}
+
+/// What we tell a kernel engineer about using an option.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Encode, Decode)]
+pub enum Advice {
+    #[default]
+    None,
+    /// Its details say when to use it.
+    When,
+    /// Its rules name another option to prefer.
+    Prefer,
+    /// It is a tuning option, and we know of no reason to try it on a kernel.
+    ForDevelopers,
 }
 
 /// What the judge knows about an option beyond its type.

@@ -12,9 +12,13 @@ pub struct Goal {
     pub name: String,
     /// Such as `Fewer spills`.
     pub title: String,
-    /// The words and phrases that people use for what it is about, such as `spill`.
+    /// Searches that ask for it, such as `register pressure`.
+    #[serde(default)]
+    pub keywords: Vec<String>,
+    /// Searches that ask for it only together with a direction, such as `inlining`.
+    #[serde(default)]
     pub subjects: Vec<String>,
-    /// The words that say which way the subject should go, such as `fewer` and `avoid`.
+    /// The words that say which way a subject or keyword should go, such as `less` and `avoid`.
     pub directions: Vec<String>,
     /// For all GPUs and compilers, in the order in which to try them.
     pub steps: Vec<Step>,

@@ -2,6 +2,7 @@
 
 mod attribute;
 mod compiler;
+mod details;
 mod doc;
 mod facts;
 mod feature;
@@ -97,7 +98,11 @@ fn decode<T: bitcode::DecodeOwned>(bytes: &[u8]) -> T {
 impl Catalog {
     /// Those of the options, the GPUs, the features and the attributes, in that order.
     pub fn search_texts(&self) -> impl Iterator<Item = &'static str> {
-        SEARCH_TEXTS.split(search_text::ITEM_SEPARATOR)
+        // `str::split` takes several times as long, and every start does this.
+        let ends = memchr::memchr_iter(search_text::ITEM_SEPARATOR, SEARCH_TEXTS.as_bytes());
+        let mut start = 0;
+        ends.chain([SEARCH_TEXTS.len()])
+            .map(move |end| &SEARCH_TEXTS[std::mem::replace(&mut start, end + 1)..end])
     }
 
     pub fn option(&self, id: &OptionId) -> Option<&Opt> {

@@ -10,6 +10,9 @@ use super::{OperationKind, Operations, ReleaseSet, catalog, decode, parse_matrix
 static OPERATIONS: LazyLock<Operations> =
     LazyLock::new(|| decode(include_bytes!(concat!(env!("OUT_DIR"), "/operations.bin"))));
 
+/// The short name of each, one to a line.
+const SHORT_NAMES: &str = include_str!(concat!(env!("OUT_DIR"), "/operations.txt"));
+
 /// Words that tell apart the forms of one operation.
 const FORM_WORDS: [&str; 4] = ["gfx12", "w32", "w64", "1k"];
 
@@ -20,6 +23,11 @@ impl Catalog {
     /// Sorted by name. The first call decodes them.
     pub fn operations(&self) -> &'static [Operation] {
         &OPERATIONS.all
+    }
+
+    /// Whether the short name of any operation contains `word`. This does not decode them.
+    pub fn is_in_an_operation_name(&self, word: &str) -> bool {
+        memchr::memmem::find(SHORT_NAMES.as_bytes(), word.as_bytes()).is_some()
     }
 
     /// The operation that `typed` names in full, as source, IR, assembly or an error message has

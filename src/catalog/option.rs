@@ -1,10 +1,8 @@
 //! One knob, however it is spelled.
 
-use std::sync::LazyLock;
-
 use bitcode::{Decode, Encode};
 
-use super::{Doc, Facts, Kind, OptionId, ReleaseSet, Risk, Rules, Set, Vendor};
+use super::{Advice, Doc, Facts, OptionId, ReleaseSet, Risk, Vendor};
 
 #[derive(Debug, Encode, Decode)]
 pub struct Opt {
@@ -58,19 +56,12 @@ impl Opt {
         aliases
     }
 
-    /// Ours where we have one, else the compiler's.
-    pub fn description(&self) -> &str {
-        match &self.doc {
-            Some(doc) => &doc.description,
-            None => self.facts.help.as_deref().unwrap_or_default(),
-        }
-    }
-
     /// A line for a list: ours where we have one, else the compiler's description.
     pub fn summary(&self) -> &str {
-        self.doc
-            .as_ref()
-            .map_or(self.description(), |doc| &doc.summary)
+        match &self.doc {
+            Some(doc) => &doc.summary,
+            None => self.facts.help.as_deref().unwrap_or_default(),
+        }
     }
 
     pub fn risk(&self) -> Option<Risk> {
@@ -87,49 +78,7 @@ impl Opt {
         self.doc.as_ref().is_some_and(|doc| doc.common)
     }
 
-    /// When a kernel engineer should try it.
-    pub fn when(&self) -> Option<&str> {
-        self.doc.as_ref()?.when.as_deref()
-    }
-
-    /// Whether it is a tuning option that we give a kernel engineer no reason to try. A driver's
-    /// flags are made for its users, so they never are.
-    pub fn is_for_developers(&self) -> bool {
-        let Rules { prefer, driver, .. } = self.rules();
-        let has_advice = self.when().is_some() || prefer.is_some();
-        self.risk() == Some(Risk::Tuning) && !has_advice && driver.is_none()
-    }
-
-    pub fn rules(&self) -> &Rules {
-        static NONE: LazyLock<Rules> = LazyLock::new(Rules::default);
-        self.doc
-            .as_ref()
-            .and_then(|doc| doc.rules.as_deref())
-            .unwrap_or(&NONE)
-    }
-
-    /// Lists, and free text such as `-D`, are meant to be given several times.
-    pub fn accumulates(&self) -> bool {
-        let is_free_text = self.rules().values.is_empty() && self.rules().range.is_none();
-        match self.facts.kind {
-            Kind::Text => is_free_text && self.id().set != Set::IgcKeys,
-            Kind::List(_) => true,
-            _ => false,
-        }
-    }
-
-    /// The name of `kind`, which for IGC's untyped values our rules refine.
-    pub fn type_name(&self, kind: &Kind) -> &'static str {
-        match kind {
-            Kind::Switch => "switch",
-            Kind::Flag => "flag",
-            Kind::Integer(_) => "integer",
-            Kind::Text if self.rules().range.is_some() => "integer",
-            Kind::Text => "string",
-            Kind::Pair => "pair",
-            Kind::Float => "float",
-            Kind::Choice(_) => "enum",
-            Kind::List(_) => "list",
-        }
+    pub fn advice(&self) -> Advice {
+        self.doc.as_ref().map_or(Advice::None, |doc| doc.advice)
     }
 }

@@ -3,12 +3,12 @@
 //! An item's text is four lines: its names with no separators, as `|name|alias|`; then its names,
 //! its keywords and its description, each as ` lower case words | more words |`.
 
-use super::{Attribute, Feature, Gpu, Opt, Problem, Vendor};
+use super::{Attribute, Details, Feature, Gpu, Opt, Problem, Vendor};
 
-pub const ITEM_SEPARATOR: char = '\t';
+pub const ITEM_SEPARATOR: u8 = b'\t';
 
 impl Opt {
-    pub fn search_text(&self) -> String {
+    pub fn search_text(&self, details: Option<&Details>) -> String {
         let mut names = [vec![self.name()], self.aliases()].concat();
         names.extend(
             self.facts
@@ -16,16 +16,22 @@ impl Opt {
                 .iter()
                 .map(|variable| variable.name.as_str()),
         );
-        let mut keywords = strs(&[self.facts.kind.choices(), &self.rules().values]);
-        if let Some(doc) = &self.doc {
-            keywords.extend(
-                doc.keywords
-                    .iter()
-                    .map(String::as_str)
-                    .chain([doc.topic.into()]),
-            );
-        }
-        fold(&names, &keywords, self.description())
+        let mut keywords = strs(&[self.facts.kind.choices()]);
+        let Some((doc, details)) = self.doc.as_ref().zip(details) else {
+            return fold(&names, &keywords, self.summary());
+        };
+        let values = details
+            .rules
+            .as_ref()
+            .map_or(&[][..], |rules| &rules.values);
+        keywords.extend(strs(&[values, &details.keywords]));
+        keywords.push(doc.topic.into());
+        let when = details.when.as_deref().unwrap_or_default();
+        fold(
+            &names,
+            &keywords,
+            &format!("{} {when}", details.description),
+        )
     }
 }
 

@@ -53,7 +53,7 @@ fn the_catalog_covers_the_upstream_tables() {
 #[test]
 fn every_option_is_in_a_release_and_says_more_than_its_name() {
     assert_none(catalog().options.iter().filter_map(|option| {
-        let Some(doc) = &option.doc else {
+        let Some(doc) = option.details() else {
             return Some(format!("{} is not described", option.id()));
         };
         let name = squash(option.name());
@@ -103,7 +103,9 @@ fn advice_is_given_once_and_leads_somewhere() {
             () if when.is_some() && prefer.is_some() => "has both `when` and `prefer`",
             () if prefer.is_some_and(|id| !is_advised(id)) => "prefers an option with no `when`",
             () if is_featured && prefer.is_some() => "is featured in place of the one preferred",
-            () if is_featured && option.is_for_developers() => "is featured, with no `when`",
+            () if is_featured && option.advice() == Advice::ForDevelopers => {
+                "is featured, with no `when`"
+            }
             () => return None,
         };
         Some(format!("{} {problem}", option.id()))

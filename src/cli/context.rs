@@ -114,6 +114,12 @@ impl Context {
         lists.flat_map(|list| list.split([',', ';']))
     }
 
+    /// The GPU of `--gpu`, unless that names none or several.
+    pub fn only_named_gpu(&self) -> Result<Option<&'static Gpu>> {
+        let gpus = self.named_targets()?.into_iter().map(|target| target.gpu);
+        Ok(gpus.exactly_one().ok())
+    }
+
     /// The targets of `--gpu`, or else the default ones. Never empty.
     pub fn targets(&self) -> Result<Vec<Target>> {
         if !self.shared.gpus.is_empty() {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use crate::catalog::{
-    BackEnd, Cell, Compiler, Feature, Form, Gpu, IcpxTarget, MatrixRow, Meaning, Operation,
+    Advice, BackEnd, Cell, Compiler, Feature, Form, Gpu, IcpxTarget, MatrixRow, Meaning, Operation,
     OperationKind, Opt, OptionId, Problem, Risk, Set, Spelling, Topic, Variable, Vendor, catalog,
     in_general,
 };
@@ -83,7 +83,7 @@ impl<'a> OptionJson<'a> {
             description: option.description(),
             when: option.when(),
             prefer: rules.prefer.as_ref(),
-            for_developers: option.is_for_developers(),
+            for_developers: option.advice() == Advice::ForDevelopers,
             values: match facts.kind.choices() {
                 [] => &rules.values,
                 choices => choices,
@@ -94,8 +94,8 @@ impl<'a> OptionJson<'a> {
             topic: doc.map(|doc| doc.topic),
             risk: option.risk(),
             common: option.is_common(),
-            keywords: doc.map_or(&[], |doc| &doc.keywords),
-            source: doc.map(|doc| doc.source.as_str()),
+            keywords: option.details().map_or(&[], |details| &details.keywords),
+            source: option.details().map(|details| details.source.as_str()),
             releases: catalog().release_names(option.releases),
             spellings: facts.spellings.iter().map(SpellingJson::new).collect(),
             section: section.map(String::as_str),

@@ -1,22 +1,23 @@
 //! `gpuflags list`
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap_complete::{ArgValueCandidates, CompletionCandidate};
+use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
-use serde::Serialize;
 use strum::VariantArray;
 
 use super::json::OptionJson;
 use super::output::{print_json, print_table, tell, terminal_width};
-use super::{Context, Outcome, WrongUsage};
-use crate::catalog::{Compiler, Goal, Opt, OptionNames, Set, Topic, Vendor, catalog};
-use crate::describe::{as_typed, default_label, setting_as_typed};
-use crate::selection::{Fit, Suggestion, Target, fit, goals};
-use crate::text::{alternatives, ellipsize, squash};
+use super::{Context, Outcome, goals};
+use crate::catalog::{Compiler, Goal, Opt, OptionNames, Risk, Set, Topic, catalog};
+use crate::describe::{as_typed, default_label};
+use crate::selection::{Fit, Target, fit};
+use crate::text::ellipsize;
 
 /// On a narrower terminal, the type and the default are left out to make room for the summary.
-const WIDE_TERMINAL: usize = 120;
+const WIDE_TERMINAL: usize = 130;
+/// On a narrower one still, so is the set.
+pub const ROOM_FOR_SET: usize = 100;
 /// How much of a default a terminal shows.
 const DEFAULT_WIDTH: usize = 12;
 
@@ -29,8 +30,8 @@ pub struct Arguments {
     #[arg(long, ignore_case = true, value_parser = one_of::<Topic>())]
     topic: Option<Topic>,
     /// Only what to try for this goal, such as `spills`, in order; with no name, for every goal
-    #[arg(long, value_name = "NAME", value_parser = parse_goal)]
-    #[arg(add = ArgValueCandidates::new(goal_names))]
+    #[arg(long, value_name = "NAME", value_parser = goals::parse)]
+    #[arg(add = ArgValueCandidates::new(goals::names))]
     goal: Option<Option<&'static Goal>>,
 }
 
@@ -44,23 +45,6 @@ where
         .try_map(|name| name.parse())
 }
 
-/// By its name, its title or one of its subjects, in any letter case or spacing.
-fn parse_goal(typed: &str) -> Result<&'static Goal, String> {
-    let is_named = |goal: &&Goal| {
-        let mut names = [&goal.name, &goal.title].into_iter().chain(&goal.subjects);
-        names.any(|name| squash(name) == squash(typed))
-    };
-    let all = || catalog().goals.iter();
-    let advice = || format!("use {}", alternatives(all().map(|goal| &goal.name)));
-    all().find(is_named).ok_or_else(advice)
-}
-
-fn goal_names() -> Vec<CompletionCandidate> {
-    let candidate =
-        |goal: &Goal| CompletionCandidate::new(&goal.name).help(Some(goal.title.clone().into()));
-    catalog().goals.iter().map(candidate).collect()
-}
-
 impl Arguments {
     fn admits(&self, option: &Opt) -> bool {
         let topic = option.doc.as_ref().map(|doc| doc.topic);
@@ -71,7 +55,7 @@ impl Arguments {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     if let Some(only) = arguments.goal {
-        return list_advice(context, &arguments, only);
+        return goals::list(context, only, |option| arguments.admits(option));
     }
     let (vendor, targets) = (context.vendor()?, context.named_targets()?);
     let compiler_of = |option: &Opt| context.named_compiler(option.vendor());
@@ -93,6 +77,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         let width = terminal_width();
         let row = |&option| row(option, compiler_of(option), width);
         print_table(&options.iter().map(row).collect_vec())?;
+        tell_marks(options.iter().copied());
     }
     Ok(Outcome::failure_if(options.is_empty()))
 }
@@ -107,13 +92,18 @@ fn applies(option: &Opt, named: Option<&Compiler>, targets: &[Target]) -> bool {
         && (targets.is_empty() || targets.iter().any(suits))
 }
 
-/// The flag as it is typed, after its set. A script gets the whole id, which has room there.
-pub fn name_cells(option: &Opt, compiler: Option<&Compiler>, is_on_terminal: bool) -> Vec<String> {
-    let origin = match is_on_terminal {
-        true => option.id().set.to_string(),
-        false => option.id().to_string(),
-    };
-    vec![origin, as_typed(option, compiler).into()]
+/// The flag as it is typed. A script gets the id before it, and a terminal the set if it has room.
+pub fn name_cells(
+    option: &Opt,
+    compiler: Option<&Compiler>,
+    terminal_width: Option<usize>,
+) -> Vec<String> {
+    let flag = as_typed(option, compiler).to_owned();
+    match terminal_width {
+        None => vec![option.id().to_string(), flag],
+        Some(..ROOM_FOR_SET) => vec![flag],
+        Some(_) => vec![option.id().set.to_string(), flag],
+    }
 }
 
 fn row(option: &Opt, compiler: Option<&Compiler>, terminal_width: Option<usize>) -> Vec<String> {
@@ -121,94 +111,39 @@ fn row(option: &Opt, compiler: Option<&Compiler>, terminal_width: Option<usize>)
         .and_then(|compiler| compiler.facts(option))
         .unwrap_or(&option.facts);
     let (kind, default) = (option.type_name(&facts.kind), default_label(facts));
-    let mut cells = name_cells(option, compiler, terminal_width.is_some());
+    let mut cells = name_cells(option, compiler, terminal_width);
     match terminal_width {
         Some(..WIDE_TERMINAL) => {}
         Some(_) => cells.extend([kind.into(), ellipsize(&default, DEFAULT_WIDTH)]),
         None => cells.extend([kind.into(), default]),
     }
-    cells.push(with_danger(option, option.summary()));
+    cells.push(with_danger(option, option.summary(), terminal_width));
     cells
 }
 
-fn with_danger(option: &Opt, text: &str) -> String {
-    match option.danger() {
-        Some(risk) => format!("({risk}) {text}"),
-        None => text.to_owned(),
+/// `text`, after the risk of `option` if a user must not overlook that. A terminal has no room for
+/// the words, and gets the explorer's marks.
+pub fn with_danger(option: &Opt, text: &str, terminal_width: Option<usize>) -> String {
+    match (option.danger(), terminal_width) {
+        (None, _) => text.to_owned(),
+        (Some(risk), None) => format!("({risk}) {text}"),
+        (Some(risk), Some(_)) => format!("{} {text}", mark(risk)),
     }
 }
 
-/// One suggestion, with what it was made for.
-struct Advice {
-    goal: &'static Goal,
-    compiler: &'static Compiler,
-    suggestion: Suggestion,
+/// Says what the marks beside these options mean.
+pub fn tell_marks<'a>(options: impl Iterator<Item = &'a Opt>) {
+    let risks = options
+        .filter_map(Opt::danger)
+        .unique_by(|&risk| mark(risk));
+    let legend = risks
+        .map(|risk| format!("{} {risk}", mark(risk)))
+        .join("; ");
+    if terminal_width().is_some() && !legend.is_empty() {
+        tell(legend);
+    }
 }
 
-#[derive(Serialize)]
-struct AdviceJson<'a> {
-    #[serde(flatten)]
-    option: OptionJson<'a>,
-    goal: &'a str,
-    value: serde_json::Value,
-    why: &'a str,
-}
-
-/// For every goal, or for `only` one.
-fn list_advice(context: &Context, arguments: &Arguments, only: Option<&Goal>) -> Result<Outcome> {
-    let targets = context.named_targets()?;
-    ensure!(
-        targets.len() <= 1,
-        WrongUsage("what to try differs between GPUs, so give --goal one --gpu")
-    );
-    let gpu = targets.first().map(|target| target.gpu);
-    let vendor = gpu.map(|gpu| gpu.vendor()).or(context.vendor()?);
-    let mut all = Vec::new();
-    for vendor in vendor.map_or(Vendor::VARIANTS.to_vec(), |vendor| vec![vendor]) {
-        let compiler = context.compiler(vendor)?;
-        for (goal, suggestions) in goals(gpu, compiler) {
-            let advice = |suggestion| Advice {
-                goal,
-                compiler,
-                suggestion,
-            };
-            all.extend(suggestions.into_iter().map(advice));
-        }
-    }
-    all.retain(|advice| only.is_none_or(|only| only == advice.goal));
-    all.retain(|advice| arguments.admits(advice.suggestion.option));
-
-    if context.shared.json {
-        print_json(&all.iter().map(Advice::json).collect_vec())?;
-    } else {
-        let row = |advice: &Advice| advice.row(only.is_none());
-        print_table(&all.iter().map(row).collect_vec())?;
-    }
-    if all.is_empty() {
-        tell("no option is known to help with that here");
-    }
-    Ok(Outcome::failure_if(all.is_empty()))
-}
-
-impl Advice {
-    fn row(&self, has_goal: bool) -> Vec<String> {
-        let Suggestion { option, value, why } = &self.suggestion;
-        let goal = has_goal.then(|| self.goal.name.clone());
-        let setting = match terminal_width() {
-            Some(_) => setting_as_typed(option, value, self.compiler),
-            None => format!("{}={value}", option.id()),
-        };
-        let cells = [setting, with_danger(option, why)];
-        goal.into_iter().chain(cells).collect()
-    }
-
-    fn json(&self) -> AdviceJson<'_> {
-        let Suggestion { option, value, why } = &self.suggestion;
-        AdviceJson {
-            option: OptionJson::new(option, Some(self.compiler)),
-            goal: &self.goal.name,
-            value: value.to_json(option),
-            why,
-        }
-    }
+fn mark(danger: Risk) -> char {
+    if danger == Risk::Numerics { '≈' } else { '!' }
 }

@@ -8,6 +8,7 @@ mod context;
 mod default_gpus;
 mod explore;
 mod export;
+mod goals;
 mod gpus;
 mod json;
 mod kernels;

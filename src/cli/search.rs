@@ -5,11 +5,12 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::json::ProblemJson;
+use super::list::{ROOM_FOR_SET, name_cells};
 use super::output::{print, print_json, print_table, tell, terminal_width};
 use super::{Context, Outcome, check};
 use crate::catalog::{NVIDIA_NOT_COVERED, OperationKind, OptionId, Problem, Set, Vendor};
 use crate::check::Located;
-use crate::search::{Index, Item, Query};
+use crate::search::{Index, Item, Query, Setup};
 use crate::text::printable;
 
 const SCREENFUL: usize = 20;
@@ -28,10 +29,15 @@ pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<O
     let (vendor, query) = (context.vendor()?, words.join(" "));
     let index = Index::new(&context.compilers);
     let parsed = Query::new(&query);
-    let hits = index.search(&parsed, |item| vendor.is_none_or(|v| v == item.vendor()));
-    let on_screen = terminal_width()
-        .filter(|_| !context.shared.json)
-        .map(|_| SCREENFUL);
+    let setup = Setup {
+        gpu: context.only_named_gpu()?,
+        compilers: &context.compilers,
+    };
+    let hits = index.search_for(setup, &parsed, |item| {
+        vendor.is_none_or(|v| v == item.vendor())
+    });
+    let width = terminal_width();
+    let on_screen = width.filter(|_| !context.shared.json).map(|_| SCREENFUL);
     let shown = &hits[..limit.or(on_screen).unwrap_or(usize::MAX).min(hits.len())];
 
     let findings = match hits.first() {
@@ -55,7 +61,8 @@ pub fn run(context: &Context, Arguments { words, limit }: Arguments) -> Result<O
                 printable(&fix)
             ))?;
         }
-        print_table(&shown.iter().copied().map(hit_row).collect_vec())?;
+        let row = |&item| hit_row(item, context, width);
+        print_table(&shown.iter().map(row).collect_vec())?;
     }
     if parsed.is_nvidia_gpu {
         tell(NVIDIA_NOT_COVERED);
@@ -77,30 +84,38 @@ fn explained(problem: &'static Problem, findings: &[Located]) -> ProblemJson {
     ProblemJson::new(problem, own.map(|located| &located.finding))
 }
 
-fn hit_row(item: Item) -> Vec<String> {
+fn hit_row(item: Item, context: &Context, terminal_width: Option<usize>) -> Vec<String> {
+    let name = || item.name().to_owned();
+    let mut cells = match (item, terminal_width) {
+        (Item::Option(option), _) => name_cells(
+            option,
+            context.named_compiler(option.vendor()),
+            terminal_width,
+        ),
+        // An empty cell keeps the other kinds in line with the options.
+        (_, None) => vec![name(), String::new()],
+        (_, Some(..ROOM_FOR_SET)) => vec![name()],
+        (_, Some(_)) => vec![String::new(), name()],
+    };
+    cells.push(summary(item, context));
+    cells
+}
+
+fn summary(item: Item, context: &Context) -> String {
     match item {
-        Item::Option(option) => vec![option.id().to_string(), option.summary().to_owned()],
-        Item::Gpu(gpu) => {
-            vec![
-                gpu.name.clone(),
-                format!("{} GPU: {}", gpu.vendor(), gpu.summary()),
-            ]
+        Item::Option(option) => match context.named_compiler(option.vendor()) {
+            Some(compiler) if compiler.facts(option).is_none() => {
+                format!("(not in {compiler}) {}", option.summary())
+            }
+            _ => option.summary().to_owned(),
+        },
+        Item::Gpu(gpu) => format!("{} GPU: {}", gpu.vendor(), gpu.summary()),
+        Item::Feature(feature) => format!("{} feature: {}", feature.vendor, feature.title()),
+        Item::Attribute(attribute) => {
+            format!("{} attribute: {}", attribute.language, attribute.summary)
         }
-        Item::Feature(feature) => {
-            vec![
-                feature.name.clone(),
-                format!("{} feature: {}", feature.vendor, feature.title()),
-            ]
-        }
-        Item::Attribute(attribute) => vec![
-            attribute.name.clone(),
-            format!("{} attribute: {}", attribute.language, attribute.summary),
-        ],
-        Item::Operation(operation) => vec![operation.name.clone(), operation.summary()],
-        Item::Problem(problem) => vec![
-            problem.name.clone(),
-            format!("{} problem: {}", problem.vendor, problem.summary),
-        ],
+        Item::Operation(operation) => operation.summary(),
+        Item::Problem(problem) => format!("{} problem: {}", problem.vendor, problem.summary),
     }
 }
 

@@ -119,10 +119,8 @@ fn show_option(context: &Context, option: &'static Opt) -> Result<()> {
         return print_json(&OptionJson::new(option, named));
     }
     let compiler = context.compiler(option.vendor())?;
-    let targets = context.named_targets()?;
-    let only_gpu = targets.iter().exactly_one().ok().map(|target| target.gpu);
-    let mut sheet = option_sheet(option, compiler, only_gpu, None);
-    for target in &targets {
+    let mut sheet = option_sheet(option, compiler, context.only_named_gpu()?, None);
+    for target in context.named_targets()? {
         if let Fit::Idle(fault) | Fit::Impossible(fault) = fit(option, None, target.gpu, compiler) {
             sheet.paragraphs.push(fault.message);
         }

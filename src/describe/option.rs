@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Sheet, SheetRow};
-use crate::catalog::{Compiler, Facts, Goal, Gpu, Initial, Kind, Meaning, Opt, Risk};
+use crate::catalog::{Advice, Compiler, Facts, Goal, Gpu, Initial, Kind, Meaning, Opt, Risk};
 use crate::catalog::{Variable, catalog};
 use crate::selection::{Value, goals_served_by, spell, target_setting};
 
@@ -19,9 +19,9 @@ pub fn option_sheet(
     let facts = own.unwrap_or(&option.facts);
     let mut sheet = Sheet::new(option.id());
     let help = compilers_help(option, facts);
-    match &option.doc {
-        Some(doc) => {
-            sheet.paragraphs.push(doc.description.clone());
+    match option.details() {
+        Some(details) => {
+            sheet.paragraphs.push(details.description.clone());
             sheet.paragraphs.extend(usage(option, compiler));
             sheet.folded_row("Help text", help.unwrap_or_default());
         }
@@ -52,7 +52,7 @@ pub fn option_sheet(
 
 /// When to use it, or what to use instead, or that it is not meant for kernel engineers.
 fn usage(option: &Opt, compiler: &Compiler) -> Option<String> {
-    if option.is_for_developers() {
+    if option.advice() == Advice::ForDevelopers {
         return Some("This is a switch for compiler developers.".into());
     }
     match (option.when(), &option.rules().prefer) {
@@ -103,7 +103,7 @@ fn add_reference(sheet: &mut Sheet, option: &Opt, facts: &Facts) {
     sheet.folded_row("Variable", facts.variable.iter().map(variable).join(""));
     sheet.folded_row("Back ends", facts.back_ends.iter().join(", "));
     sheet.folded_row("Topic", option.doc.iter().map(|doc| doc.topic).join(""));
-    let source = option.doc.as_ref().map_or("", |doc| &doc.source);
+    let source = option.details().map_or("", |details| &details.source);
     let section = facts.section.as_ref().or(option.facts.section.as_ref());
     // Many sections are only the name of the source file.
     if let Some(section) = section.filter(|section| !source.ends_with(section.as_str())) {

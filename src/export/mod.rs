@@ -16,10 +16,10 @@ use itertools::Itertools;
 pub use format::Format;
 use plan::Plan;
 
-use crate::catalog::{Compiler, Vendor};
+use crate::catalog::{Compiler, Gpu, Vendor};
 use crate::fault::Fault;
 use crate::invocation::Invocation;
-use crate::selection::{Finding, Target};
+use crate::selection::{Finding, Selection, Suggestion, Target};
 
 /// The commands, which leave out whatever has an error against it, and the findings.
 #[derive(Clone, Debug)]
@@ -54,6 +54,21 @@ pub enum Style {
     #[default]
     WithProgram,
     FlagsOnly,
+}
+
+/// Whether `format` has a place for the suggestion. A flag for HIP, for example, is no help with
+/// an OpenCL kernel.
+pub fn can_carry(
+    suggestion: &Suggestion,
+    gpu: &'static Gpu,
+    compiler: &'static Compiler,
+    format: Format,
+) -> bool {
+    let selection = Selection::from([(suggestion.option.id().clone(), suggestion.value.clone())]);
+    let findings = export(&[Target { gpu, selection }], compiler, format).findings;
+    !findings
+        .iter()
+        .any(|finding| finding.is_error() && finding.option.is_some())
 }
 
 pub fn export(targets: &[Target], compiler: &'static Compiler, format: Format) -> Export {

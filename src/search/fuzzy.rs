@@ -6,7 +6,7 @@ use fuzzy_matcher::skim::SkimMatcherV2;
 /// Skim scores less than this for each letter when the letters lie far apart.
 const MIN_SCORE_PER_LETTER: i64 = 16;
 /// Below the score of any direct match.
-const MAX_SCORE: i64 = 15;
+pub const MAX_SCORE: i32 = 15;
 
 pub struct Fuzzy<'a> {
     typed: &'a str,
@@ -41,7 +41,7 @@ impl<'a> Fuzzy<'a> {
         let (score, places) = self.matcher.fuzzy_indices(name, self.typed)?;
         let surplus = score / self.typed.len() as i64 - MIN_SCORE_PER_LETTER;
         (surplus >= 0).then(|| FuzzyMatch {
-            score: (surplus + 1).min(MAX_SCORE) as i32,
+            score: (surplus + 1).min(MAX_SCORE.into()) as i32,
             places,
         })
     }

@@ -1,10 +1,12 @@
 //! From a query to ranked items of the catalog. One ranking serves the screen and `search`.
 
 mod fuzzy;
+mod goal;
 mod operations;
 mod problems;
 mod query;
 mod row;
+mod setup;
 #[cfg(test)]
 mod tests;
 mod variant;
@@ -18,11 +20,16 @@ use fuzzy::Fuzzy;
 pub use query::Query;
 use query::Term;
 use row::Row;
+pub use setup::Setup;
 use variant::Variant;
 
-use crate::catalog::{
-    Attribute, Catalog, Compiler, Feature, Gpu, Operation, Opt, Problem, Vendor, catalog,
-};
+use crate::catalog::{Advice, OptionId, Problem, catalog};
+use crate::catalog::{Attribute, Catalog, Compiler, Feature, Gpu, Operation, Opt, Vendor};
+
+/// How many of a goal's options come before everything else that a search for that goal finds.
+const LEADING_SUGGESTIONS: usize = 2;
+/// The goal's other options score at least this, as much as a good match with a keyword.
+const SUGGESTION_SCORE: i32 = 170;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
@@ -57,6 +64,22 @@ impl Item {
         }
     }
 
+    fn id(self) -> Option<&'static OptionId> {
+        match self {
+            Item::Option(option) => Some(option.id()),
+            _ => None,
+        }
+    }
+
+    /// The lower it is, the earlier the item comes where there is no query.
+    fn obscurity(self) -> u8 {
+        match self {
+            Item::Option(option) if option.is_common() => 0,
+            Item::Option(option) if option.advice() == Advice::When => 1,
+            _ => 2,
+        }
+    }
+
     /// False for an option that only the user's compiler knows.
     fn is_described(self) -> bool {
         !matches!(self, Item::Option(Opt { doc: None, .. }))
@@ -79,7 +102,11 @@ struct Rank {
     naming: Naming,
     /// With the same letter case and separators.
     is_exact: bool,
+    /// The user can use it or typed its name, and it is more than a fuzzy match.
+    is_promising: bool,
     is_described: bool,
+    /// Its place among the leading suggestions for the goal that the query asks for.
+    lead: Option<Reverse<usize>>,
     score: i32,
     shortness: Reverse<usize>,
 }
@@ -111,7 +138,10 @@ impl Index {
             .collect_vec();
         for compiler in compilers {
             for option in &compiler.own_options {
-                rows.push(Row::new(Item::Option(option), option.search_text().into()));
+                rows.push(Row::new(
+                    Item::Option(option),
+                    option.search_text(None).into(),
+                ));
             }
             for gpu in &compiler.own_gpus {
                 rows.push(Row::new(Item::Gpu(gpu), gpu.search_text().into()));
@@ -127,28 +157,36 @@ impl Index {
         self.rows.iter().map(|row| row.item)
     }
 
-    /// Best first. An empty query lists the commonly tuned options first.
+    /// As `search_for`, with no GPU or compiler in mind.
     pub fn search(&self, query: &Query, among: impl Fn(Item) -> bool) -> Vec<Item> {
+        self.search_for(Setup::default(), query, among)
+    }
+
+    /// Best first. An empty query lists the options that are most worth trying first.
+    pub fn search_for(
+        &self,
+        setup: Setup,
+        query: &Query,
+        among: impl Fn(Item) -> bool,
+    ) -> Vec<Item> {
         if query.is_nvidia_gpu {
             return Vec::new();
         }
         let rows = self.rows.iter().filter(|row| among(row.item)).collect_vec();
         if query.terms.is_empty() {
-            let is_common = |item| matches!(item, Item::Option(option) if option.is_common());
+            let key = |&item: &Item| (!setup.can_use(item), !item.is_described(), item.obscurity());
             let items = rows.iter().map(|row| row.item);
-            return items
-                .sorted_by_key(|&item| (!item.is_described(), !is_common(item)))
-                .collect();
+            return items.sorted_by_cached_key(key).collect();
         }
         let operations = rank_operations(query, &rows).filter(|(_, item)| among(*item));
-        let ranked = chain(self.rank(query, &rows), operations)
+        let ranked = chain(self.rank(setup, query, &rows), operations)
             .sorted_by_key(|(rank, _)| Reverse(*rank))
             .map(|(_, item)| item);
         problems::find(query, &among).around(ranked, &among)
     }
 
     /// The rows that match, each with its rank.
-    fn rank(&self, query: &Query, rows: &[&Row]) -> Vec<(Rank, Item)> {
+    fn rank(&self, setup: Setup, query: &Query, rows: &[&Row]) -> Vec<(Rank, Item)> {
         let by_term = query
             .terms
             .iter()
@@ -158,19 +196,30 @@ impl Index {
         let matched = |index: usize| scores(index).filter(|score| *score > 0).count();
         let needed = terms_needed(&by_term, (0..rows.len()).map(matched).max().unwrap_or(0));
 
+        let suggested = query
+            .goal
+            .map_or(Vec::new(), |goal| setup.options_for(goal));
+
         let mut hits = Vec::new();
         for (index, (row, naming)) in rows.iter().zip(namings(query, rows)).enumerate() {
-            if naming > Naming::None || matched(index) >= needed {
-                let name = row.item.name();
-                let rank = Rank {
-                    naming,
-                    is_exact: name == query.cleaned,
-                    is_described: row.item.is_described(),
-                    score: scores(index).sum::<i32>() + row.phrase_bonus(query) + row.prominence(),
-                    shortness: Reverse(name.len()),
-                };
-                hits.push((rank, row.item));
+            let (item, name) = (row.item, row.item.name());
+            let place = suggested.iter().position(|id| item.id() == Some(id));
+            if naming == Naming::None && matched(index) < needed && place.is_none() {
+                continue;
             }
+            let score = scores(index).sum::<i32>() + row.phrase_bonus(query) + row.prominence();
+            let is_named = naming > Naming::None || row.has_in_a_name(&query.whole);
+            let is_direct = scores(index).any(|score| score > fuzzy::MAX_SCORE);
+            let rank = Rank {
+                naming,
+                is_exact: name == query.cleaned,
+                is_promising: is_named || place.is_some() || (is_direct && setup.can_use(item)),
+                is_described: item.is_described(),
+                lead: place.filter(|n| *n < LEADING_SUGGESTIONS).map(Reverse),
+                score: place.map_or(score, |n| score.max(SUGGESTION_SCORE - n as i32)),
+                shortness: Reverse(name.len()),
+            };
+            hits.push((rank, item));
         }
         hits
     }
@@ -217,7 +266,9 @@ fn rank_operations(query: &Query, rows: &[&Row]) -> impl Iterator<Item = (Rank, 
         let rank = Rank {
             naming,
             is_exact: operation.name == query.cleaned,
+            is_promising: before_rows,
             is_described: before_rows,
+            lead: None,
             score: if before_rows { i32::MAX } else { 0 } - operation.kind as i32,
             shortness: Reverse(operation.name.len()),
         };
@@ -261,12 +312,14 @@ fn namings(query: &Query, rows: &[&Row]) -> Vec<Naming> {
     namings
 }
 
-/// The names of whatever replaced it, or of the options that do what an attribute does.
+/// The names of whatever replaced it or is to be preferred, or of the options that do what an attribute does.
 fn points_to(item: Item) -> Vec<&'static str> {
     match item {
         Item::Option(option) => {
-            let replacement = option.rules().replaced_by.as_ref();
-            Vec::from_iter(replacement.and_then(|id| id.split(['/', '=']).nth(1)))
+            let rules = option.rules();
+            let replacement = rules.replaced_by.as_ref();
+            let replacement = replacement.and_then(|id| id.split(['/', '=']).nth(1));
+            chain(replacement, rules.prefer.as_ref().map(|id| &*id.name)).collect()
         }
         Item::Gpu(gpu) => Vec::from_iter(gpu.successor.as_deref()),
         Item::Attribute(attribute) => attribute.options.iter().map(|id| &*id.name).collect(),

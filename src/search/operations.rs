@@ -29,7 +29,9 @@ pub fn find(query: &Query) -> Vec<(Naming, &'static Operation)> {
     }
     let mut hits = named(query);
     let is_prefix_alone = words.is_empty() && query.whole.phrase.contains("amdgcn");
-    if words.concat().len() < SHORTEST_QUERY && !is_prefix_alone {
+    let is_too_short = words.concat().len() < SHORTEST_QUERY && !is_prefix_alone;
+    let may_match = |word: &&str| catalog().is_in_an_operation_name(word);
+    if is_too_short || !words.iter().all(may_match) {
         return hits;
     }
     let matching = catalog().operations().iter().filter(|operation| {

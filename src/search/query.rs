@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use super::goal;
 use super::variant::{AS_TYPED, CLOSE, Variant};
-use crate::catalog::{Gpu, Problem, catalog, is_nvidia_gpu};
+use crate::catalog::{Goal, Gpu, Problem, catalog, is_nvidia_gpu};
 
 const MAX_TERMS: usize = 12;
 const LONGEST_PHRASE: usize = 3;
@@ -37,6 +38,8 @@ pub struct Query {
     pub(super) terms: Vec<Term>,
     /// The words that look like names, as in a pasted error message.
     pub(super) names: Vec<Variant>,
+    /// The goal that it asks for.
+    pub(super) goal: Option<&'static Goal>,
     /// The GPU that it identifies by a PCI id or a processor.
     pub(super) gpu: Option<&'static Gpu>,
     /// Those whose messages it holds.
@@ -66,9 +69,11 @@ impl Query {
             .messages_in(text)
             .into_iter()
             .map(|message| message.problem);
+        let telling = without_stop_words(&words);
         Self {
             whole: Variant::new(&words.join(" "), AS_TYPED),
-            terms: terms(&words),
+            terms: terms(&telling),
+            goal: goal::asked_for(&telling),
             names: names.map(|name| Variant::new(name, AS_TYPED)).collect(),
             gpu: catalog().identify_gpu(text),
             problems: problems.unique_by(|problem| &problem.name).collect(),
@@ -123,13 +128,17 @@ fn flag_name(word: &str) -> Option<&str> {
     }
 }
 
-/// Stop words are left out, unless there are no others.
-fn terms(words: &[&str]) -> Vec<Term> {
+/// They are kept if there are no others.
+fn without_stop_words<'a>(words: &[&'a str]) -> Vec<&'a str> {
     let mut kept = words.to_vec();
     if !words.iter().all(|word| STOP_WORDS.contains(word)) {
         kept.retain(|word| !STOP_WORDS.contains(word));
     }
-    let (mut rest, mut terms) = (&kept[..], Vec::new());
+    kept
+}
+
+fn terms(words: &[&str]) -> Vec<Term> {
+    let (mut rest, mut terms) = (words, Vec::new());
     while terms.len() < MAX_TERMS
         && let Some((term, length)) = Term::starting(rest)
     {
@@ -152,7 +161,7 @@ fn synonyms(phrase: &str) -> Vec<&'static str> {
 }
 
 /// `schedul` for `scheduling`, so that it finds `scheduler` too.
-fn stem(word: &str) -> Option<&str> {
+pub(super) fn stem(word: &str) -> Option<&str> {
     ["ing", "ion", "ers", "er", "es", "ed", "s", "e"]
         .iter()
         .find_map(|suffix| word.strip_suffix(suffix).filter(|stem| stem.len() >= 4))

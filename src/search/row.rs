@@ -6,7 +6,7 @@ use itertools::chain;
 
 use super::variant::{AS_TYPED, Place, Variant};
 use super::{Item, Query};
-use crate::catalog::{Doc, Opt, Risk, Set, Topic, catalog};
+use crate::catalog::{Advice, Doc, Opt, Risk, Set, Topic, catalog};
 
 pub struct Row {
     pub item: Item,
@@ -58,6 +58,15 @@ impl Row {
     pub fn is_named(&self, name: &Variant) -> bool {
         name.places_in_names(self.squashed_names())
             .any(|place| place.starts && place.ends)
+    }
+
+    /// Whether several words that were typed stand together in one of its names.
+    pub fn has_in_a_name(&self, phrase: &Variant) -> bool {
+        phrase.is_phrase()
+            && phrase
+                .places_in_names(self.squashed_names())
+                .next()
+                .is_some()
     }
 
     /// The words that a typo may have been aiming at.
@@ -157,6 +166,7 @@ fn prominence(option: &Opt, doc: &Doc) -> i32 {
     let adjustments = [
         (doc.common, 35),
         (doc.risk == Risk::Tuning, 10),
+        (doc.advice == Advice::Prefer, -10),
         (option.id().set != Set::IgcKeys, 10),
         (doc.topic == Topic::Workarounds, -10),
         (!catalog().is_current(option.releases), -25),

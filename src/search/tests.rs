@@ -45,6 +45,81 @@ fn an_empty_query_starts_with_the_commonly_tuned_options() {
     assert!(common.len() > 20 && names("").starts_with(&common));
 }
 
+fn names_for(gpu: &str, release: &str, query: &str) -> Vec<&'static str> {
+    let setup = Setup {
+        gpu: catalog().gpu(gpu),
+        compilers: &[catalog().release(release).unwrap()],
+    };
+    let vendor = setup.compilers[0].vendor();
+    let hits =
+        Index::new(&[]).search_for(setup, &Query::new(query), |item| item.vendor() == vendor);
+    hits.into_iter().map(Item::name).collect()
+}
+
+#[test]
+fn a_goal_leads_with_what_to_try_on_this_gpu() {
+    for query in [
+        "spill",
+        "Register spills",
+        "how do I reduce spilling in my kernel?",
+    ] {
+        let first = |gpu, release| names_for(gpu, release, query)[0];
+        assert_eq!(first("acm-g10", "igc-2.40"), "256-GRF-per-thread");
+        assert_eq!(first("bmg-g21", "igc-1.0.17537"), "256-GRF-per-thread");
+        assert_eq!(first("tgllp", "igc-2.40"), "ForceOCLSIMDWidth");
+        assert_eq!(first("gfx942", "rocm-6.4"), "gpu-max-threads-per-block");
+    }
+}
+
+#[test]
+fn a_goal_is_found_by_its_title_and_not_by_a_narrower_question() {
+    for goal in &catalog().goals {
+        assert_eq!(Query::new(&goal.title).goal, Some(goal), "{}", goal.title);
+    }
+    for query in [
+        "spill cost",
+        "inline",
+        "unroll threshold",
+        "fewer",
+        "code object",
+    ] {
+        assert_eq!(Query::new(query).goal, None, "{query}");
+    }
+}
+
+#[test]
+fn what_the_compiler_lacks_comes_last_unless_it_is_named() {
+    let compiler = catalog().release("llvm-14").unwrap();
+    let is_lacking = |name: &&str| {
+        let option = catalog().options.iter().find(|o| o.name() == *name);
+        option.is_some_and(|o| o.vendor() == Vendor::Amd && compiler.facts(o).is_none())
+    };
+    let hits = names_for("gfx90a", "llvm-14", "scheduler");
+    assert!(
+        !hits[..8].iter().any(is_lacking) && hits.iter().any(is_lacking),
+        "{hits:?}"
+    );
+    assert!(
+        !names_for("gfx90a", "llvm-14", "")[..50]
+            .iter()
+            .any(is_lacking)
+    );
+    for query in ["amdgpu-sched-strategy", "sched strategy"] {
+        assert_eq!(
+            names_for("gfx90a", "llvm-14", query)[0],
+            "amdgpu-sched-strategy"
+        );
+    }
+}
+
+#[test]
+fn an_option_brings_the_one_to_prefer() {
+    assert_eq!(
+        names("reqd-eu-thread-count")[..2],
+        ["reqd-eu-thread-count", "exp-register-file-size"]
+    );
+}
+
 #[test]
 fn nonsense_finds_nothing() {
     for query in ["qqqzzz", "spill qqqzzz", "日本語", "H100", "RTX 4090"] {

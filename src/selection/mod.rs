@@ -13,7 +13,7 @@ mod value;
 
 use std::collections::BTreeMap;
 
-pub use advice::{Suggestion, goals, goals_served_by};
+pub use advice::{Suggestion, goals, goals_served_by, suggestions};
 pub use availability::{judge_gpu, lacking};
 pub use failure::known_failures;
 pub use finding::{Finding, Severity};

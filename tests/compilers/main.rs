@@ -12,6 +12,7 @@ mod check;
 mod desktop;
 mod every_option;
 mod explorer;
+mod goals;
 mod hardware;
 mod messages;
 mod occupancy;
@@ -95,6 +96,7 @@ fn main() {
     hardware::register(&mut suite);
     desktop::register(&mut suite);
     explorer::register(&mut suite);
+    goals::register(&mut suite);
     check::register(&mut suite);
     trial::register(&mut suite);
     binaries::register(&mut suite);

@@ -6,7 +6,7 @@ use tui_input::InputRequest;
 
 use super::State;
 use crate::catalog::{Feature, Gpu, Operation, Opt, Problem, Set, Topic};
-use crate::search::{Item, Query};
+use crate::search::{Item, Query, Setup};
 use crate::tui::widgets::edit_input;
 
 /// What the query finds, best first.
@@ -98,7 +98,11 @@ impl State {
             Item::Option(option) => self.passes_filter(option),
             _ => true,
         };
-        let found = self.index.search(&hits.query, is_wanted);
+        let setup = Setup {
+            gpu: self.gpu,
+            compilers: &Vec::from_iter(self.compilers.values().copied()),
+        };
+        let found = self.index.search_for(setup, &hits.query, is_wanted);
         for (rank, item) in found.into_iter().enumerate() {
             match item {
                 Item::Problem(problem) if rank == 0 => hits.problem = Some(problem),

@@ -336,7 +336,7 @@ fn a_click_moves_to_a_row_and_a_second_one_sets_it() {
 fn tabs_and_the_header_can_be_clicked() {
     let mut explorer = Explorer::new("gfx942", WIDE);
     explorer.click("hip");
-    explorer.click("clang with OpenMP");
+    explorer.click("OpenMP offloading");
     explorer.see("llvm-22 · openmp");
     explorer.click("gfx942");
     explorer.see("Choose a GPU");

@@ -7,8 +7,8 @@ use strum::VariantArray;
 
 use super::option_row::OptionRow;
 use crate::catalog::{Opt, Vendor, catalog};
-use crate::export::export;
-use crate::selection::{Selection, Suggestion, Target, goals};
+use crate::export::can_carry;
+use crate::selection::{Suggestion, goals};
 use crate::tui::state::{Filter, State};
 use crate::tui::widgets::theme;
 
@@ -93,15 +93,14 @@ pub fn goal_rows(state: &State) -> Vec<Row> {
     rows
 }
 
-/// A flag for HIP, for example, is no help with an OpenCL kernel.
-fn suits_format(Suggestion { option, value, .. }: &Suggestion, state: &State) -> bool {
+fn suits_format(suggestion: &Suggestion, state: &State) -> bool {
     state.gpu.is_none_or(|gpu| {
-        let selection = Selection::from([(option.id().clone(), value.clone())]);
-        let (compiler, format) = (state.compiler(gpu.vendor()), state.format(gpu));
-        let findings = export(&[Target { gpu, selection }], compiler, format).findings;
-        !findings
-            .iter()
-            .any(|finding| finding.is_error() && finding.option.is_some())
+        can_carry(
+            suggestion,
+            gpu,
+            state.compiler(gpu.vendor()),
+            state.format(gpu),
+        )
     })
 }
 

@@ -1,0 +1,60 @@
+//! The part of what we say about options that a list or a search does not need. It is most of the
+//! catalog, so it is decoded on first use and not at every start.
+
+use std::sync::LazyLock;
+
+use super::{Details, Kind, Opt, Rules, Set, decode};
+
+static DETAILS: LazyLock<Vec<Details>> =
+    LazyLock::new(|| decode(include_bytes!(concat!(env!("OUT_DIR"), "/details.bin"))));
+
+impl Opt {
+    /// `None` for an option that only the user's compiler knows.
+    pub fn details(&self) -> Option<&'static Details> {
+        self.doc.as_ref().map(|doc| &DETAILS[doc.details])
+    }
+
+    /// Ours where we have one, else the compiler's.
+    pub fn description(&self) -> &str {
+        match self.details() {
+            Some(details) => &details.description,
+            None => self.facts.help.as_deref().unwrap_or_default(),
+        }
+    }
+
+    /// When a kernel engineer should try it.
+    pub fn when(&self) -> Option<&str> {
+        self.details()?.when.as_deref()
+    }
+
+    pub fn rules(&self) -> &Rules {
+        static NONE: LazyLock<Rules> = LazyLock::new(Rules::default);
+        let own = self.details().and_then(|details| details.rules.as_deref());
+        own.unwrap_or(&NONE)
+    }
+
+    /// Lists, and free text such as `-D`, are meant to be given several times.
+    pub fn accumulates(&self) -> bool {
+        let is_free_text = self.rules().values.is_empty() && self.rules().range.is_none();
+        match self.facts.kind {
+            Kind::Text => is_free_text && self.id().set != Set::IgcKeys,
+            Kind::List(_) => true,
+            _ => false,
+        }
+    }
+
+    /// The name of `kind`, which for IGC's untyped values our rules refine.
+    pub fn type_name(&self, kind: &Kind) -> &'static str {
+        match kind {
+            Kind::Switch => "switch",
+            Kind::Flag => "flag",
+            Kind::Integer(_) => "integer",
+            Kind::Text if self.rules().range.is_some() => "integer",
+            Kind::Text => "string",
+            Kind::Pair => "pair",
+            Kind::Float => "float",
+            Kind::Choice(_) => "enum",
+            Kind::List(_) => "list",
+        }
+    }
+}
