@@ -14,6 +14,7 @@ use support::{User, column};
 struct Case {
     input: String,
     compiler: Option<String>,
+    gpu: Option<String>,
     worst: String,
     #[serde(default)]
     says: Vec<String>,
@@ -31,14 +32,13 @@ fn check(input: impl AsRef<[u8]>) -> Value {
 }
 
 fn disagreement(case: &Case) -> Option<String> {
-    let compilers = case
-        .compiler
-        .as_deref()
-        .unwrap_or("llvm-22 --compiler igc-2.40");
-    let output = User::new().run_with_input(
-        &format!("check --json - --compiler {compilers}"),
-        &case.input,
-    );
+    let mut arguments = match case.compiler.as_deref() {
+        None => "--compiler llvm-22 --compiler igc-2.40".to_owned(),
+        Some("") => String::new(),
+        Some(compiler) => format!("--compiler {compiler}"),
+    };
+    arguments.extend(case.gpu.iter().map(|gpu| format!(" --gpu '{gpu}'")));
+    let output = User::new().run_with_input(&format!("check --json - {arguments}"), &case.input);
     let report = output.json();
     let severities = column(&report["findings"], "severity");
     let worst = ["error", "warning"]
@@ -72,7 +72,16 @@ fn disagreement(case: &Case) -> Option<String> {
 
 #[test]
 fn lines_of_every_kind_get_the_right_findings() {
-    let cases: BTreeMap<String, Case> = toml::from_str(include_str!("cases/lines.toml")).unwrap();
+    assert_agrees(include_str!("cases/lines.toml"));
+}
+
+#[test]
+fn messages_and_gpus_to_run_on_get_the_right_findings() {
+    assert_agrees(include_str!("cases/answers.toml"));
+}
+
+fn assert_agrees(cases: &str) {
+    let cases: BTreeMap<String, Case> = toml::from_str(cases).unwrap();
     let wrong = cases
         .iter()
         .filter_map(|(name, case)| Some(format!("{name}: {}", disagreement(case)?)));

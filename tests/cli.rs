@@ -217,6 +217,19 @@ fn show_says_what_a_gpu_has_in_place_of_a_builtin() {
 }
 
 #[test]
+fn search_explains_a_message_and_show_knows_its_problem() {
+    let user = User::new();
+    let hits = user
+        .run("search --json \"clang-14: error: invalid target ID 'gfx1102'\"")
+        .json();
+    assert_eq!(hits[0]["kind"], "problem");
+    assert_eq!(hits[0]["cause"], "llvm-14 does not know gfx1102");
+    let problem = user.run("show --json invalid-target-id").json();
+    assert_eq!(problem["name"], hits[0]["name"]);
+    assert_eq!(problem["messages"][0], "invalid target ID TARGET");
+}
+
+#[test]
 fn a_pci_id_names_a_gpu_and_an_nvidia_name_is_not_covered() {
     let user = User::new();
     assert_eq!(

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::{Catalog, Gpu, Level, Operation, OperationKind, Problem, catalog, template_parts};
+use super::{
+    Catalog, Gpu, Level, Lookup, Operation, OperationKind, Problem, catalog, template_parts,
+};
 
 /// How far to either side of a pattern's first words its line is read, in bytes.
 const REACH: usize = 4096;
@@ -95,6 +97,10 @@ impl Text<'_> {
         if !problem.starts.is_empty() && !problem.starts.iter().any(starts_well) {
             return None;
         }
+        let operation = problem.lookup.and_then(|_| self.operation(start));
+        if problem.lookup == Some(Lookup::Operands) && operation.is_none() {
+            return None;
+        }
         let named = captures.iter().find(|(name, _)| *name == "gpu");
         let gpu = named.map_or(self.compiled_for(at), |(_, name)| Some(name));
         Some(Message {
@@ -103,7 +109,7 @@ impl Text<'_> {
             span: start..line.end,
             subject: subject.to_owned(),
             gpu: gpu.and_then(gpu_in),
-            operation: problem.lookup.and_then(|_| self.operation(start)),
+            operation,
             captures,
         })
     }

@@ -66,7 +66,7 @@ fn no_pattern_is_hidden_by_an_earlier_one() {
     for problem in &catalog().problems {
         let value = format!("{}x", problem.starts.first().map_or("", String::as_str));
         for pattern in &problem.messages {
-            let line = fill(pattern, |_| Some(&value));
+            let line = fill(pattern, |_| Some(&value)) + "\nv_add_f32 v0, v1, v2";
             assert_eq!(only_message(&line).problem.name, problem.name, "{line}");
         }
     }
@@ -104,6 +104,7 @@ fn another_tools_flag_is_no_message_of_ours() {
         "g++: error: unrecognized command-line option '-Wno-such'",
         "clang: warning: argument unused during compilation: '-pthread'",
         "error: use of undeclared identifier 'count'",
+        "<inline asm>:1:6: error: invalid operand for instruction\n  movq %eax, %rbx",
         "/usr/bin/ld: unrecognized option '--x'",
     ] {
         assert!(catalog().messages_in(line).is_empty(), "{line}");

@@ -176,9 +176,13 @@ impl Catalog {
         })
     }
 
-    pub fn problem(&self, name: &str) -> Option<&Problem> {
-        let mut problems = self.problems.iter();
-        problems.find(|problem| problem.name.eq_ignore_ascii_case(name))
+    /// The problem that `typed` names, with any punctuation and letter case.
+    pub fn problem(&self, typed: &str) -> Option<&Problem> {
+        let wanted = squash(typed);
+        self.problems.iter().find(|problem| {
+            let mut names = problem.aliases.iter().chain([&problem.name]);
+            names.any(|name| squash(name) == wanted)
+        })
     }
 
     /// The attributes that do in source what `option` does.

@@ -9,6 +9,9 @@ use super::{OptionId, Vendor};
 #[serde(deny_unknown_fields)]
 pub struct Problem {
     pub name: String,
+    /// What else people call it. A search for exactly one of these means this problem.
+    #[serde(default)]
+    pub aliases: Vec<String>,
     pub vendor: Vendor,
     pub summary: String,
     /// Patterns of what is printed, in which `{name}` captures a part and `{}` skips one.
@@ -70,6 +73,8 @@ pub enum Lookup {
     Operation,
     /// The releases that have the builtin that it names.
     OperationReleases,
+    /// The instruction that it shows. With none of AMD's, it is some other assembler's message.
+    Operands,
     /// Another GPU whose code this one can run.
     Override,
 }

@@ -94,7 +94,7 @@ impl Problem {
     pub fn search_text(&self) -> String {
         let keywords = [
             vec![&*self.summary],
-            strs(&[&self.keywords, &self.messages]),
+            strs(&[&self.aliases, &self.keywords, &self.messages]),
         ]
         .concat();
         fold(&[], &keywords, "")

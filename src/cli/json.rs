@@ -278,7 +278,7 @@ impl<'a> OperationJson<'a> {
 #[serde(tag = "kind", rename = "problem")]
 pub struct ProblemJson {
     name: &'static str,
-    aliases: [&'static str; 0],
+    aliases: &'static [String],
     vendor: Vendor,
     summary: &'static str,
     pub cause: String,
@@ -295,7 +295,7 @@ impl ProblemJson {
         let own_fix = finding.and_then(|finding| finding.fix.clone());
         Self {
             name: &problem.name,
-            aliases: [],
+            aliases: &problem.aliases,
             vendor: problem.vendor,
             summary: &problem.summary,
             cause: finding.map_or_else(|| in_general(&problem.cause), |own| own.message.clone()),

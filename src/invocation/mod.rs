@@ -5,6 +5,7 @@
 
 mod argument;
 mod carrier;
+mod host_compiler;
 pub mod igc;
 mod language;
 pub mod llvm;

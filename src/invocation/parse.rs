@@ -6,7 +6,7 @@ use super::igc::icpx;
 use super::{
     Argument, Carrier, Invocation, Join, Language, Payload, Role, Step, Word, is_computed,
 };
-use super::{igc, llvm};
+use super::{host_compiler, igc, llvm};
 use crate::catalog::{Set, Tool};
 use crate::fault::Fault;
 use crate::selection::Finding;
@@ -58,6 +58,11 @@ impl Parser {
         words: Vec<Word>,
     ) -> Result<(), TooDeep> {
         let tool = invocation.tool;
+        if let (Some(Tool::Other), Some(program)) = (tool, invocation.program.first())
+            && let Some((word, finding)) = host_compiler::gpu_flag(program, &words)
+        {
+            invocation.syntax_error(word, finding);
+        }
         let mut parse = self.on(invocation);
         parse.icpx = icpx::parse::Preview::of(&words, tool);
         parse.command(words, &[], tool)?;

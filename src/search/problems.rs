@@ -86,13 +86,7 @@ pub fn find(query: &Query, among: impl Fn(Item) -> bool) -> Found {
         .sorted_by_key(|(score, _)| -score)
         .map(|(_, problem)| problem)
         .collect_vec();
-    let is_meant = |best: &&Problem| {
-        let is_whole_query = |keyword: &String| *keyword == query.whole.phrase;
-        let is_symptom = best.messages.is_empty();
-        query.terms.len() >= SHORTEST_SYMPTOM
-            || (is_symptom && best.keywords.iter().any(is_whole_query))
-    };
-    if related.first().is_some_and(is_meant) {
+    if query.terms.len() >= SHORTEST_SYMPTOM && !related.is_empty() {
         meant.push(related.remove(0));
     }
     Found { meant, related }

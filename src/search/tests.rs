@@ -164,3 +164,36 @@ fn an_attribute_brings_its_options() {
         ["__launch_bounds__", "gpu-max-threads-per-block"]
     );
 }
+
+#[test]
+fn a_problem_leads_for_its_message_or_symptom_and_not_for_ordinary_words() {
+    for (query, problem) in [
+        (
+            "error: local memory (70000) exceeds limit (65536) in 'k'",
+            "lds-over-limit",
+        ),
+        (
+            "hipcc uses too much memory while compiling",
+            "compiler-out-of-memory",
+        ),
+        ("slower after upgrading ROCm", "slower-after-upgrade"),
+        ("Cannot select", "cannot-select"),
+    ] {
+        assert_eq!(names(query)[0], problem);
+    }
+    assert_eq!(
+        names("slower after upgrading ROCm")[1],
+        "amdgpu-unroll-threshold-local"
+    );
+    for ordinary in [
+        "shared memory",
+        "register spills",
+        "occupancy",
+        "launch bounds",
+    ] {
+        assert!(
+            catalog().problem(names(ordinary)[0]).is_none(),
+            "{ordinary}"
+        );
+    }
+}

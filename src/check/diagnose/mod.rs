@@ -30,6 +30,9 @@ impl Diagnosis<'_> {
             (Some(Lookup::OperationReleases), Some(named)) => {
                 Some(operation::in_releases(named, self))
             }
+            (Some(Lookup::Operands), Some(named)) => {
+                Some(operation::with_wrong_operands(named, self))
+            }
             (Some(Lookup::Override), _) => self.with_override(),
             _ => self.rechecked(),
         };
@@ -98,7 +101,7 @@ impl Diagnosis<'_> {
         let gpu = self.gpu()?;
         let older = catalog().gpus.iter().take_while(|other| *other != gpu);
         let fixes = chain([self.fixes(None)], override_advice(gpu, older)).join("; or ");
-        Some(Fault::new(format!("{}, {}", self.cause(), gpu.name)).fix(fixes))
+        Some(Fault::new(format!("{}; the GPU is {}", self.cause(), gpu.name)).fix(fixes))
     }
 
     /// Checks the command that would print the message. If our compiler takes that, the message
@@ -122,7 +125,7 @@ impl Diagnosis<'_> {
             "use a release that has it: {}",
             catalog().release_ranges(releases)
         );
-        Some(Fault::new(format!("{cause}, so it is not {compiler}")).fix(self.fixes(Some(fix))))
+        Some(Fault::new(format!("{cause}, unlike {compiler}")).fix(self.fixes(Some(fix))))
     }
 
     fn recheck(&self) -> Option<Report> {

@@ -40,6 +40,11 @@ pub fn in_releases(operation: &Operation, diagnosis: &Diagnosis) -> Fault {
     Fault::new(diagnosis.cause()).fix(diagnosis.fixes(Some(fix)))
 }
 
+pub fn with_wrong_operands(instruction: &Operation, diagnosis: &Diagnosis) -> Fault {
+    let message = format!("{}: {}", instruction.name, diagnosis.cause());
+    Fault::new(message).fix(diagnosis.fixes(None))
+}
+
 /// Why it fails on a GPU that has it: the wave size, the release, or the form of its operands.
 fn although_present(
     operation: &'static Operation,

@@ -1,7 +1,6 @@
 //! Finds what is wrong with each invocation: its targets, its values, and the route of each flag.
 
 mod elsewhere;
-mod host_compiler;
 mod icpx;
 mod igc;
 mod llvm;
@@ -87,9 +86,6 @@ pub fn lint(
         linter.draft.turn_to(rank, *count);
         for (word, finding) in &invocation.syntax_errors {
             linter.draft.add(word, [finding.clone()]);
-        }
-        if let Some((word, finding)) = host_compiler::gpu_flag(invocation) {
-            linter.draft.add(word, [finding]);
         }
         for &vendor in Vendor::VARIANTS {
             linter.flags(invocation, vendor, own, &everywhere);

@@ -7,6 +7,7 @@ use super::targets::FoundTarget;
 use crate::catalog::{Compiler, Family, Gpu, OperationKind, catalog};
 use crate::check::resolve::hints::as_advice;
 use crate::check::resolve::targets::overridden_gpu;
+use crate::invocation::targets::without_sycl_prefix;
 use crate::invocation::{TargetRole, Word};
 use crate::selection::{Finding, Target, judge_gpu, runs_on, settings_agree};
 use crate::text::alternatives;
@@ -21,7 +22,7 @@ pub struct Device {
 }
 
 impl Device {
-    /// Such as `the Radeon 860M is gfx1152, which`, or else `gfx1152`.
+    /// Such as `the Radeon 860M is gfx1152, which`, for a sentence to go on from.
     fn as_subject(&self) -> String {
         match self.product {
             Some(product) => format!("the {product} is {}, which", self.target.id()),
@@ -58,7 +59,8 @@ impl Linter<'_> {
                 .filter(|one| one.target.gpu.vendor() == gpu.vendor());
             if let Some(list) = lists.find_map(|one| one.built_at.as_ref()) {
                 let compiler = self.compiler(self.input.invocation_at(list), gpu.vendor());
-                self.draft.add(list, [not_built(device, &built, compiler)]);
+                self.draft
+                    .add(list, [not_built(device, list, &built, compiler)]);
             } else if let Some(list) = found.iter().find_map(|one| one.built_at.as_ref())
                 && devices
                     .iter()
@@ -94,7 +96,8 @@ impl Linter<'_> {
     }
 }
 
-fn not_built(device: &Device, built: &[&Target], compiler: &Compiler) -> Finding {
+/// `entry` is one of the list.
+fn not_built(device: &Device, entry: &Word, built: &[&Target], compiler: &Compiler) -> Finding {
     let gpu = device.target.gpu;
     let is_known = |gpu: &&Gpu| compiler.processor(gpu).is_some();
     let generics = catalog()
@@ -105,7 +108,12 @@ fn not_built(device: &Device, built: &[&Target], compiler: &Compiler) -> Finding
         .map(|generic| as_advice(generic, compiler));
     let own = match judge_gpu(gpu, compiler).filter(Finding::is_error) {
         Some(_) => as_advice(gpu, compiler),
-        None => device.target.id(),
+        None if without_sycl_prefix(&entry.text) == entry.text => device.target.id(),
+        None => match (&gpu.icpx, gpu.family) {
+            (Some(target), _) => target.name.clone(),
+            (None, Family::Intel) => format!("{}, which needs spir64_gen and -device", gpu.name),
+            (None, _) => format!("amd_gpu_{}", gpu.name),
+        },
     };
     let add = format!("add {}", chain([own], generics).join(", or "));
     let others = built.iter().map(|target| target.gpu);
@@ -163,9 +171,7 @@ fn unfit_override(version: &Word, other: &Gpu, devices: &[Device]) -> Option<Fin
         device.as_subject(),
         version.text
     );
-    let older = catalog().gpus.iter().take_while(|older| *older != gpu);
-    let remove = format!("remove the override, and build for {}", gpu.name);
-    Some(Finding::warning(message).fix(chain([remove], override_advice(gpu, older)).join("; or ")))
+    Some(Finding::warning(message).fix(format!("remove the override, and build for {}", gpu.name)))
 }
 
 fn unbuilt_override(gpu: &Gpu, built: &[&Target]) -> Option<Finding> {

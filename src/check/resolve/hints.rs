@@ -45,10 +45,14 @@ pub fn run_together(text: &str, separator: &str, compiler: &'static Compiler) ->
     (ids.len() > 1).then(|| format!("write {}", ids.join(separator)))
 }
 
-/// `gfx11`, `gfx110X` or `gfx94X-dcgpu`, which are how people and packages name a group.
+/// `gfx11`, `gfx10.3`, `gfx110X` or `gfx94X-dcgpu`, which are how people and packages name a group.
 fn family(text: &str, separator: &str, compiler: &Compiler) -> Option<String> {
     let lower = text.to_ascii_lowercase();
-    let start = lower.split('-').next()?.trim_end_matches('x');
+    let mut parts = lower.split(['-', '.']);
+    let first = parts.next()?;
+    let numbers = parts.take_while(|part| part.starts_with(|c: char| c.is_ascii_digit()));
+    let joined: String = chain([first], numbers).collect();
+    let start = joined.trim_end_matches('x');
     let is_known = |gpu: &&Gpu| gpu.family == Family::Amdgcn && compiler.processor(gpu).is_some();
     let known = catalog().gpus.iter().filter(is_known);
     let members = known
@@ -73,13 +77,24 @@ fn other_name(text: &str, vendor: Vendor, compiler: &'static Compiler) -> Option
     let with_prefix = catalog()
         .gpu(&format!("gfx{text}"))
         .filter(|gpu| gpu.vendor() == vendor);
+    let write = |gpu: &'static Gpu| {
+        (gpu.vendor() == vendor).then(|| format!("write {}", as_advice(gpu, compiler)))
+    };
     match with_prefix.map_or_else(|| catalog().match_gpu(text, &[compiler]), Ok) {
-        Ok(gpu) => (gpu.vendor() == vendor).then(|| format!("write {}", as_advice(gpu, compiler))),
+        Ok(gpu) => write(gpu),
         Err(GpuMismatch::Unknown) => None,
         // A word such as `gpu` or `max` is part of many products' names.
         Err(GpuMismatch::Several(_)) if !text.contains(char::is_numeric) => None,
         Err(GpuMismatch::Near(gpu)) => {
             (gpu.vendor() == vendor).then(|| format!("did you mean {}?", as_advice(gpu, compiler)))
+        }
+        Err(GpuMismatch::Several(mut gpus)) => {
+            gpus.retain(|gpu| gpu.vendor() == vendor);
+            match gpus[..] {
+                [] => None,
+                [only] => write(only),
+                _ => GpuMismatch::Several(gpus).fault(text).fix,
+            }
         }
         Err(mismatch) => mismatch.fault(text).fix,
     }

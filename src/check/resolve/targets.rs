@@ -29,7 +29,6 @@ pub fn resolve(
         Vendor::Amd => resolve_amd(text, name.role, invocation, compiler),
     };
     known.unwrap_or_else(|| {
-        let processor = text.split(':').next().unwrap_or(text);
         let fix = suggestions
             .allow_one()
             .then(|| meant(text, name.vendor(), separator(name.role), compiler))
@@ -37,7 +36,7 @@ pub fn resolve(
         if name.role == TargetRole::Suspected && fix.is_none() {
             return Resolution::NoTarget;
         }
-        let mut finding = Finding::error(format!("{compiler} has no target named `{processor}`"));
+        let mut finding = Finding::error(format!("{compiler} has no target named `{text}`"));
         // A build may expand a package's name for a group, such as `gfx94X-dcgpu`, by itself.
         if name.role == TargetRole::Listed && is_package_group(text) {
             finding = finding.at_most(Severity::Warning);

@@ -189,6 +189,10 @@ impl Scan<'_, '_> {
             let is_in_list = || item != text || suggests_targets(&self.context.owner);
             if resembles_gpu(item) && is_in_list() && self.context.usage != Usage::Compared {
                 self.add_target(list.part(item), self.role_of_list());
+            } else if lists_intel_devices(&self.context.owner)
+                && self.context.usage != Usage::Compared
+            {
+                self.add_target(list.part(item), TargetRole::Suspected);
             } else if unmistakable_gpu(item).is_some() {
                 self.add_target(list.part(item), TargetRole::Mentioned);
             } else if is_intel_list {
@@ -301,6 +305,13 @@ fn suggests_targets(name: &str) -> bool {
     ["ARCH", "TARGET", "GFX", "GPU", "DEVICE", "AOT"]
         .iter()
         .any(|hint| name.contains(hint))
+}
+
+/// Such as `GGML_SYCL_DEVICE_ARCH` or `TORCH_XPU_ARCH_LIST`, whose value goes to ocloc's `-device`.
+fn lists_intel_devices(name: &str) -> bool {
+    ["SYCL_DEVICE_ARCH", "XPU_ARCH_LIST", "AOT_DEVLIST"]
+        .iter()
+        .any(|end| name.ends_with(end))
 }
 
 /// The GPU that a switch such as `ARCH_AMD_GFX942=ON` chooses.

@@ -308,6 +308,25 @@ fn a_pasted_name_is_searched_for_and_a_line_for_two_gpus_is_one_undo() {
 }
 
 #[test]
+fn a_pasted_message_is_explained_for_the_chosen_gpu_and_changes_nothing() {
+    let mut explorer = Explorer::new("gfx1031", WIDE);
+    explorer.paste("hipcc -mllvm -amdgpu-early-ifcvt a.hip\rHIP error: invalid device function");
+    explorer.see("the GPU is gfx1031");
+    explorer.see("HSA_OVERRIDE_GFX_VERSION=10.3.0");
+    assert_eq!(explorer.flags(), "--offload-arch=gfx1031");
+}
+
+#[test]
+fn a_typed_symptom_brings_its_options_and_its_cause() {
+    let mut explorer = Explorer::new("gfx942", WIDE);
+    explorer.press(&["compiler runs out of memory"]);
+    explorer.see("-amdgpu-early-inline-all");
+    explorer.see("The compiler runs out of memory");
+    explorer.press(&["esc", "hipErrorNoBinaryForGpu"]);
+    explorer.see("The program has no code for this GPU");
+}
+
+#[test]
 fn two_pasted_commands_keep_their_flags_apart() {
     let mut explorer = Explorer::new("gfx942", NARROW);
     let lines = [

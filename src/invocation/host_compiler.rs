@@ -1,0 +1,41 @@
+//! GPU flags in a command of gcc or another compiler that takes none.
+
+use super::Word;
+use crate::selection::Finding;
+
+/// How the flags of each GPU compiler start. gcc's own offloading and nvcc have none of these.
+const FLAGS: [(&str, &[&str]); 2] = [
+    (
+        "hipcc or clang",
+        &[
+            "--offload-",
+            "--amdgpu-",
+            "--hip-",
+            "--rocm-",
+            "-mllvm",
+            "-fgpu-",
+            "-fno-gpu-",
+            "-Xarch_gfx",
+            "-xhip",
+            "-munsafe-fp-atomics",
+            "-mcode-object-version",
+        ],
+    ),
+    ("icpx", &["-fsycl", "-Xsycl-", "-fiopenmp"]),
+];
+
+/// An error at the first of them among the `words` of `program`.
+pub fn gpu_flag<'a>(program: &str, words: &'a [Word]) -> Option<(&'a Word, Finding)> {
+    words.iter().find_map(|word| {
+        let is_its = |starts: &[&str]| starts.iter().any(|start| word.text.starts_with(start));
+        let (compiler, _) = FLAGS.iter().find(|(_, starts)| is_its(starts))?;
+        let finding = Finding::error(format!(
+            "{program} rejects {}, which is for a GPU compiler",
+            word.text
+        ));
+        Some((
+            word,
+            finding.fix(format!("compile this file with {compiler}")),
+        ))
+    })
+}
