@@ -65,11 +65,18 @@ fn each_amd_format() {
             ),
             (
                 "cmake",
-                r#"add_compile_options(--offload-arch=gfx90a:xnack+ "SHELL:-mllvm -disable-promote-alloca-to-vector" "SHELL:-Xarch_device -mllvm=-unroll-count=4")"#,
+                r#"set(GPU_TARGETS gfx90a:xnack+)
+set(CMAKE_HIP_ARCHITECTURES ${GPU_TARGETS})
+set(GPU_COMPILE_OPTIONS --offload-arch=gfx90a:xnack+ "SHELL:-mllvm -disable-promote-alloca-to-vector" "SHELL:-Xarch_device -mllvm=-unroll-count=4")
+add_compile_options("$<$<OR:$<COMPILE_LANGUAGE:HIP>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:--start-no-unused-arguments;${GPU_COMPILE_OPTIONS};--end-no-unused-arguments>")"#,
+            ),
+            (
+                "cmake --flags-only",
+                r#"--offload-arch=gfx90a:xnack+ "SHELL:-mllvm -disable-promote-alloca-to-vector" "SHELL:-Xarch_device -mllvm=-unroll-count=4""#,
             ),
             (
                 "env",
-                "HIPCC_COMPILE_FLAGS_APPEND='--offload-arch=gfx90a:xnack+ -mllvm -disable-promote-alloca-to-vector -Xarch_device -mllvm=-unroll-count=4'",
+                "HCC_AMDGPU_TARGET=gfx90a:xnack+ HIPCC_COMPILE_FLAGS_APPEND='--offload-arch=gfx90a:xnack+ -mllvm -disable-promote-alloca-to-vector -Xarch_device -mllvm=-unroll-count=4'",
             ),
         ],
     );

@@ -63,6 +63,9 @@ impl Loaded {
         let command = absolute.map_or(place.to_owned(), |path| path.display().to_string());
         let origin = self.tool.map_or(Origin::Source, |tool| {
             Origin::Program(Program {
+                cxx_command: (tool == Tool::Clang)
+                    .then(|| cxx_command(&command))
+                    .flatten(),
                 command,
                 tool,
                 ocloc: self.ocloc,
@@ -106,6 +109,14 @@ impl Loaded {
         let is_same = own.numbers().first() == of_base.numbers().first() && !is_snapshot;
         is_same.then(|| catalog().compiler(base))
     }
+}
+
+/// `clang++-19` for `clang-19`, provided that it is the same program.
+fn cxx_command(clang: &str) -> Option<String> {
+    let (start, end) = clang.rsplit_once("clang")?;
+    let command = format!("{start}clang++{}", end.trim_start_matches("++"));
+    let real = |command: &str| which::which(command).ok()?.canonicalize().ok();
+    (real(&command)? == real(clang)?).then_some(command)
 }
 
 #[cfg(test)]

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
+use super::driver_flags::{END_QUIET, START_QUIET};
 use super::{Commands, Link, Style, shell};
 use crate::fault::Fault;
-use crate::invocation::Invocation;
+use crate::invocation::{Invocation, Language};
 use crate::selection::Spelled;
 
 /// CMake and Make act on these however they are quoted: variables, lists and brackets.
@@ -19,30 +20,57 @@ pub fn objection(value: &Spelled) -> Option<Fault> {
 }
 
 pub fn compile_and_link(commands: &Commands, style: Style) -> String {
-    let compile = call("add_compile_options", &commands.compile, style);
-    match &commands.link {
-        Link::Required(invocation) if style == Style::WithProgram => {
-            format!("{compile}\n{}", link(invocation, style))
-        }
-        _ => compile,
+    let compile = &commands.compile;
+    if style == Style::FlagsOnly {
+        return items(compile);
     }
+    let link = match &commands.link {
+        Link::Required(invocation) => Some(link(invocation, style)),
+        _ => None,
+    };
+    let parts = [
+        hip_targets(compile),
+        Some(options("COMPILE", compile)),
+        link,
+    ];
+    parts.into_iter().flatten().join("\n")
 }
 
 pub fn link(invocation: &Invocation, style: Style) -> String {
-    call("add_link_options", invocation, style)
+    match style {
+        Style::WithProgram => options("LINK", invocation),
+        Style::FlagsOnly => items(invocation),
+    }
 }
 
-fn call(function: &str, invocation: &Invocation, style: Style) -> String {
-    let items = invocation
-        .render()
-        .groups
-        .iter()
-        .map(|group| item(group))
-        .join(" ");
-    match style {
-        Style::WithProgram => format!("{function}({items})"),
-        Style::FlagsOnly => items,
-    }
+/// `find_package(hip)` and the HIP language each add targets of their own, which can clash with ours.
+fn hip_targets(compile: &Invocation) -> Option<String> {
+    let targets = compile.targets().map(|name| &name.word.text).join(" ");
+    (compile.language == Some(Language::Hip)).then(|| {
+        format!("set(GPU_TARGETS {targets})\nset(CMAKE_HIP_ARCHITECTURES ${{GPU_TARGETS}})")
+    })
+}
+
+/// Gives the options to the compilers that take them, and not to gcc beside those. `step` is
+/// `COMPILE` or `LINK`.
+fn options(step: &str, invocation: &Invocation) -> String {
+    let variable = format!("GPU_{step}_OPTIONS");
+    let guarded = if invocation.language == Some(Language::Hip) {
+        // hipcc counts as Clang. A clang that is `CXX` may compile plain C++ too, and must not warn.
+        let is_hip = format!("$<OR:$<{step}_LANGUAGE:HIP>,$<{step}_LANG_AND_ID:CXX,Clang>>");
+        format!("$<{is_hip}:{START_QUIET};${{{variable}}};{END_QUIET}>")
+    } else {
+        format!("$<$<{step}_LANGUAGE:CXX>:${{{variable}}}>")
+    };
+    // A bare `>` would end the generator expression.
+    let items = items(invocation).replace('>', "$<ANGLE-R>");
+    let function = format!("add_{}_options", step.to_lowercase());
+    format!("set({variable} {items})\n{function}(\"{guarded}\")")
+}
+
+fn items(invocation: &Invocation) -> String {
+    let groups = invocation.render().groups;
+    groups.iter().map(|group| item(group)).join(" ")
 }
 
 fn item(group: &[String]) -> String {

@@ -6,6 +6,10 @@ use crate::fault::Fault;
 use crate::invocation::{Argument, Invocation};
 use crate::text::alternatives;
 
+/// Between these, a driver does not warn of an argument that it has no use for.
+pub const START_QUIET: &str = "--start-no-unused-arguments";
+pub const END_QUIET: &str = "--end-no-unused-arguments";
+
 /// Leaves out, with an error, the driver flags that are for another kind of compile.
 pub fn refuse_foreign_flags(plan: &mut Plan, kind: CompileKind) {
     plan.refuse(|value| {
@@ -18,8 +22,8 @@ pub fn refuse_foreign_flags(plan: &mut Plan, kind: CompileKind) {
 /// For arguments that only some of a command's jobs use, which the driver would call unused.
 pub fn add_without_warning(invocation: &mut Invocation, arguments: Vec<Argument>) {
     if !arguments.is_empty() {
-        invocation.push_words(["--start-no-unused-arguments"]);
+        invocation.push_words([START_QUIET]);
         invocation.arguments.extend(arguments);
-        invocation.push_words(["--end-no-unused-arguments"]);
+        invocation.push_words([END_QUIET]);
     }
 }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::Suite;
-use crate::support::{Output, User, column, kernel};
+use crate::support::{BINARY, Output, User, column, kernel};
 use crate::{CLANGS, OCLOCS, rocm, samples};
 
 /// Options in one compile. More would be quicker, but one option can hide the failure of another.
@@ -42,6 +42,9 @@ pub fn register(suite: &mut Suite) {
         let others = [("acm-g10", "env", ""), ("acm-g10", "ocloc", "vc-codegen")];
         survey(ocloc, ocloc, &[&gpus[..], &others].concat());
     });
+    suite.each("every_option", &["icpx-current"], &[], |icpx| {
+        survey(icpx, icpx, &[("bmg-g21", "sycl", ""), ("pvc", "sycl", "")]);
+    });
 }
 
 /// A GPU, a format, and a setting that goes into every compile.
@@ -72,7 +75,7 @@ fn survey(compiler: &'static str, program: &'static str, routes: &[Route]) {
         options.retain(|option| match route {
             (.., "vc-codegen") => option["set"] == "visa",
             // IGC is slow, so each later GPU takes only what the earlier ones could not.
-            (_, "ocloc" | "env", _) if index > 0 => !survey.compiled.contains(id(option)),
+            (_, "ocloc" | "env" | "sycl", _) if index > 0 => !survey.compiled.contains(id(option)),
             // The first two AMD routes cover the driver and the generic options for all of AMDGCN.
             ("gfx1200" | "gfx1310", ..) => option["set"] == "amdgpu",
             _ => true,
@@ -81,8 +84,14 @@ fn survey(compiler: &'static str, program: &'static str, routes: &[Route]) {
     }
 
     // A ROCm library has no driver, so it can be given only the flags that llc has a word for.
-    let needs_driver = |option: &&Value| compiler != program && option["set"] == "clang";
-    let required = all.iter().filter(|option| !needs_driver(option)).map(id);
+    // Likewise ocloc takes none of icpx's, and a SYCL export refuses what it cannot carry.
+    let is_required = |option: &&Value| match routes[0].1 {
+        "llc" => option["set"] != "clang",
+        "ocloc" => option["set"] != "icpx",
+        "sycl" => option["set"] == "icpx" && option["name"] != "fopenmp-target-buffers",
+        _ => true,
+    };
+    let required = all.iter().filter(is_required).map(id);
     let untried =
         required.filter(|id| !survey.compiled.contains(*id) && !survey.explained.contains(*id));
     let untried = untried.map(|id| format!("{id} never compiled; does it need an example?"));
@@ -234,6 +243,15 @@ impl Survey {
             format!(
                 "-fno-crash-diagnostics -nogpulib -S {} -o out",
                 kernel("amd-stencil.cl")
+            )
+        } else if line.contains("-fsycl") {
+            // Both kernels must be in the library.
+            let (source, list) = (
+                kernel("sycl-two-kinds.cpp"),
+                format!("{BINARY} kernels out"),
+            );
+            format!(
+                "-Werror -fPIC -shared {source} -o out && {list} | grep ordinary && {list} | grep esimd"
             )
         } else if line.contains("-vc-codegen") || line.contains("-cmc") {
             samples::vector_input(&self.user)

@@ -19,6 +19,8 @@ mod occupancy;
 mod options;
 mod rocm;
 mod routes_amd;
+mod routes_hip;
+mod routes_icpx;
 mod routes_intel;
 mod routes_offload;
 mod samples;
@@ -106,7 +108,9 @@ fn main() {
     target_features::register(&mut suite);
     routes_amd::register(&mut suite);
     routes_offload::register(&mut suite);
+    routes_hip::register(&mut suite);
     routes_intel::register(&mut suite);
+    routes_icpx::register(&mut suite);
     every_option::register(&mut suite);
     libtest_mimic::run(&Arguments::from_args(), suite.0).exit();
 }

@@ -6,9 +6,9 @@ use crate::support::{User, kernel};
 use crate::{OCLOCS, Suite, samples};
 
 /// One option of each set, and what each leaves in the assembly.
-const EVERY_SET: &str = "large-register-file igc-internal/load-cache-default=2 \
+pub const EVERY_SET: &str = "large-register-file igc-internal/load-cache-default=2 \
     igc-internal/greater-than-4GB-buffer-required ForceOCLSIMDWidth=8 nocompaction noschedule SWSBTokenNum=8";
-const TRACES: [&str; 7] = [
+pub const TRACES: [&str; 7] = [
     "numGRF=256",
     ".uc.ca",
     ".a64",
@@ -25,7 +25,6 @@ pub fn register(suite: &mut Suite) {
     each("ocloc", &OCLOCS, ocloc);
     each("opencl", &OCLOCS, opencl);
     each("env", &OCLOCS, environment);
-    each("sycl", &OCLOCS, sycl);
     each("vector", &OCLOCS, vector_back_ends);
     each("spaces", &OCLOCS, a_macro_keeps_its_spaces);
     each("limits", &OCLOCS, limits);
@@ -45,7 +44,7 @@ fn saxpy() -> String {
 }
 
 /// The names and text of the assembly files. Of several devices only the last leaves any.
-fn assembly(user: &User, line: &str) -> String {
+pub fn assembly(user: &User, line: &str) -> String {
     let dump = "export IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=$PWD";
     let script =
         format!("rm -rf out; mkdir out; cd out; {dump}; {line} >&2 && ls *.asm && cat *.asm");
@@ -89,21 +88,6 @@ fn opencl(ocloc: &'static str) {
 fn environment(ocloc: &'static str) {
     assert_every_set_arrives(ocloc, "env", |_, line| {
         format!("{line} {ocloc} compile -device acm-g10 {}", saxpy())
-    });
-}
-
-/// In place of icpx: split the back end's string into words, and give them to ocloc with SPIR-V.
-fn sycl(ocloc: &'static str) {
-    assert_every_set_arrives(ocloc, "sycl", |user, line| {
-        let words = shlex::split(&line).unwrap();
-        let [.., carrier, for_ocloc] = &words[..] else {
-            panic!("{line}")
-        };
-        assert_eq!(carrier, "-Xsycl-target-backend=spir64_gen");
-        format!(
-            "{ocloc} compile {} {for_ocloc}",
-            samples::spirv_input(user, ocloc)
-        )
     });
 }
 

@@ -1,8 +1,8 @@
 //! Flags that icpx takes, but at the wrong step or to the wrong effect.
 
-use super::{Case, Given, is_meant_by};
-use crate::catalog::{DriverFlag, Set, Steps};
-use crate::invocation::igc::icpx;
+use super::{Case, Given};
+use crate::catalog::{DriverFlag, Set, Steps, catalog};
+use crate::invocation::igc::icpx::{self, RegisterMode};
 use crate::invocation::{Flag, Payload, Step};
 use crate::selection::Finding;
 
@@ -91,15 +91,21 @@ impl Lint<'_> {
 
     fn deprecated(&self, flag: Flag) -> Option<Finding> {
         flag.carrier(Payload::OclocArguments)?;
-        let targets = self.case.targets.iter().map(|found| &found.target);
-        let (gpu, (option, mode)) = targets
-            .filter(|target| flag.only_for().is_none_or(|only| is_meant_by(only, target)))
-            .find_map(|t| Some((t.gpu, icpx::register_mode_for(flag.text(), t.gpu)?)))?;
+        let (word, mode) = (flag.text(), RegisterMode::passing(flag.text())?);
+        let named = flag
+            .back_end_target()
+            .and_then(|name| catalog().icpx_gpu(name));
+        let gpus = self.case.targets.iter().map(|found| found.target.gpu);
+        let mut of_same_run = gpus.filter(|gpu| named.is_none_or(|named| named == *gpu));
+        let gpu = of_same_run.find(|gpu| mode.is_demanded_for(gpu))?;
         let message = format!(
-            "icpx calls {} deprecated for {}, which fails a build with -Werror",
-            flag.text(),
+            "icpx calls {word} deprecated for {}, which fails a build with -Werror",
             gpu.name
         );
-        Some(Finding::warning(message).fix(format!("write -{}={mode}", option.name())))
+        Some(Finding::warning(message).fix(if mode.acts_on(gpu) {
+            format!("write -{}={}", mode.option.name(), mode.value)
+        } else {
+            "write another spelling of it, which `gpuflags show` lists".into()
+        }))
     }
 }

@@ -3,15 +3,16 @@
 use itertools::Itertools;
 
 use super::{objections, ocloc_arguments, options};
-use crate::catalog::{CompileKind, Scope, Set, Steps, Tool};
+use crate::catalog::{CompileKind, Compiler, Gpu, Scope, Set, Steps, Tool};
 use crate::export::driver_flags::{add_without_warning, refuse_foreign_flags};
 use crate::export::plan::Plan;
 use crate::export::{Commands, Format, Link};
 use crate::fault::Fault;
-use crate::invocation::igc::icpx::{self, AHEAD_OF_TIME, JUST_IN_TIME};
+use crate::invocation::igc::icpx::{self, AHEAD_OF_TIME, JUST_IN_TIME, RegisterMode};
+use crate::invocation::igc::recognise::has_prefix;
 use crate::invocation::igc::{Destination, carriers};
 use crate::invocation::{Argument, Invocation, Language, Payload, Role, Step, TargetRole};
-use crate::selection::{Finding, Spelled, Value, judge};
+use crate::selection::{Finding, Spelled, Value, judge, spell};
 
 /// Some targets of a command, and what their back ends are given.
 #[derive(Default)]
@@ -77,7 +78,7 @@ fn take_flags(plan: &mut Plan, kind: CompileKind) -> Vec<Spelled> {
     });
     if kind != CompileKind::SyclJit {
         plan.findings.extend(icpx::outdated_ocloc(compiler));
-        use_register_modes(plan);
+        avoid_deprecated_options(plan);
     }
     let is_flag = |value: &Spelled| value.facts.id.set == Set::Icpx;
     let flags = plan.values().filter(|value| is_flag(value)).cloned();
@@ -92,35 +93,59 @@ fn take_flags(plan: &mut Plan, kind: CompileKind) -> Vec<Spelled> {
     taken.unique_by(|value| value.option.id()).collect()
 }
 
-/// Writes each IGC option that icpx calls deprecated as the flag of icpx that stands for it.
-fn use_register_modes(plan: &mut Plan) {
+/// Writes each IGC option that icpx would call deprecated in another way.
+fn avoid_deprecated_options(plan: &mut Plan) {
+    let gpus = plan.units.iter().map(|unit| unit.gpu).collect_vec();
     for unit in &mut plan.units {
         let others = unit.values.clone();
         unit.values.retain_mut(|value| {
-            let word = value.words.join(" ");
-            let Some((option, mode)) = icpx::register_mode_for(&word, unit.gpu) else {
+            let mode = RegisterMode::passing(&value.words.join(" "));
+            let Some(mode) = mode.filter(|mode| gpus.iter().any(|gpu| mode.is_demanded_for(gpu)))
+            else {
                 return true;
             };
-            let setting = [(option.id().clone(), Value::Text(mode.into()))].into();
-            let Some(flag) = judge(&setting, Some(unit.gpu), plan.compiler).spelled.pop() else {
+            let Some(flag) = as_flag(mode, unit.gpu, plan.compiler) else {
+                respell(value);
                 return true;
             };
-            let (name, id, written) = (value.option.name(), value.option.id(), &flag.words[0]);
-            let is_rival = |other: &Spelled| other.option == option && *other != flag;
-            let finding = if others.iter().any(is_rival) {
-                let message = format!("{name} is {written} here, which is set to another mode");
-                Finding::error(message).fix("keep one of them")
-            } else {
-                Finding::note(format!(
-                    "{name} is written as {written}: icpx calls {word} deprecated for {}",
-                    unit.name
-                ))
-            };
+            let finding = replacement(value, &flag, &others);
             let is_kept = !finding.is_error();
-            plan.findings.push(finding.about(id));
+            plan.findings.push(finding.about(value.option.id()));
             *value = flag;
             is_kept
         });
+    }
+}
+
+fn as_flag(mode: RegisterMode, gpu: &Gpu, compiler: &'static Compiler) -> Option<Spelled> {
+    let setting = [(mode.option.id().clone(), Value::Text(mode.value.into()))].into();
+    let flag = judge(&setting, Some(gpu), compiler).spelled.pop();
+    flag.filter(|_| mode.acts_on(gpu))
+}
+
+/// What to say of writing `value` as `flag`, beside the GPU's `others`.
+fn replacement(value: &Spelled, flag: &Spelled, others: &[Spelled]) -> Finding {
+    let (name, old, new) = (value.option.name(), &value.words[0], &flag.words[0]);
+    if others
+        .iter()
+        .any(|other| other.option == flag.option && other != flag)
+    {
+        let message = format!("{name} is {new} here, which is set to another mode");
+        return Finding::error(message).fix("keep one of them");
+    }
+    Finding::note(format!(
+        "{name} is written as {new}: icpx calls {old} deprecated"
+    ))
+}
+
+/// Takes the next best spelling. The scalar back end ignores one without a prefix, such as `-doubleGRF`.
+fn respell(value: &mut Spelled) {
+    let mut facts = value.facts.clone();
+    facts
+        .spellings
+        .retain(|spelling| spelling.text != value.words[0] && has_prefix(&spelling.text));
+    if let Some((_, words)) = spell(&facts, &value.value) {
+        value.words = words;
     }
 }
 

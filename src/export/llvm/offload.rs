@@ -1,25 +1,37 @@
 //! HIP and OpenMP, where one clang command compiles for the host and several GPUs.
 
+use itertools::Itertools;
+
 use super::driver::{self, for_every_gpu, only_for};
 use crate::catalog::{CompileKind, Set, Tool};
 use crate::export::driver_flags::refuse_foreign_flags;
-use crate::export::plan::Plan;
+use crate::export::plan::{Plan, Unit};
 use crate::export::{Commands, Link, shell};
 use crate::invocation::llvm::{CodeGenerator, Route, carriers, moves_code_generation};
 use crate::invocation::{Argument, Carrier, Invocation, Language, Role, TargetRole};
 use crate::selection::Finding;
 
 pub fn hip(plan: &mut Plan) -> Commands {
-    let is_clang = plan
-        .compiler
-        .program()
-        .is_some_and(|program| program.tool == Tool::Clang);
-    let mut compile = plan.invocation(if is_clang { Tool::Clang } else { Tool::Hipcc });
+    let mut compile = hip_driver(plan);
     compile.language = Some(Language::Hip);
     let mut link = compile.clone();
     link.push_words(["--hip-link"]);
     refuse_foreign_flags(plan, CompileKind::Hip);
     offload(plan, compile, link)
+}
+
+/// hipcc, or else the user's clang in the mode in which it links the C++ library.
+fn hip_driver(plan: &Plan) -> Invocation {
+    let program = plan.compiler.program();
+    let Some(clang) = program.filter(|program| program.tool == Tool::Clang) else {
+        return plan.invocation(Tool::Hipcc);
+    };
+    let mut driver = plan.invocation(Tool::Clang);
+    match &clang.cxx_command {
+        Some(command) => driver.program = vec![command.clone()],
+        None => driver.program.push("--driver-mode=g++".into()),
+    }
+    driver
 }
 
 pub fn openmp(plan: &mut Plan) -> Commands {
@@ -32,15 +44,24 @@ pub fn openmp(plan: &mut Plan) -> Commands {
 
 /// hipcc appends these variables to the shell commands that it runs.
 pub fn hipcc_environment(plan: &mut Plan) -> Commands {
-    let variable = |name: &str, invocation: &Invocation| {
-        let assignment = format!("{name}={}", shell::join(&invocation.render().arguments()));
-        Argument::new(Role::Other, assignment).within([Carrier::environment()])
+    let variable = |name: &str, value: String| {
+        Argument::new(Role::Other, format!("{name}={value}")).within([Carrier::environment()])
     };
+    let flags = |invocation: &Invocation| shell::join(&invocation.render().arguments());
     let hip = hip(plan);
-    let mut arguments = vec![variable("HIPCC_COMPILE_FLAGS_APPEND", &hip.compile)];
+    // hipcc does not look for targets in the appended flags. Without this variable, it would add
+    // the GPUs of the machine to a command that names none.
+    let targets = plan.units.iter().map(Unit::target_id).join(",");
+    let mut arguments = vec![
+        variable("HCC_AMDGPU_TARGET", targets),
+        variable("HIPCC_COMPILE_FLAGS_APPEND", flags(&hip.compile)),
+    ];
     if let Link::Required(link) = &hip.link {
-        arguments.push(variable("HIPCC_LINK_FLAGS_APPEND", link));
+        arguments.push(variable("HIPCC_LINK_FLAGS_APPEND", flags(link)));
     }
+    let note = "only hipcc reads these variables: CMake's HIP language runs clang itself, and ignores them";
+    plan.findings
+        .push(Finding::note(note).fix("use the cmake format there"));
     Invocation {
         arguments,
         ..Invocation::default()

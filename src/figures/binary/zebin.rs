@@ -58,6 +58,14 @@ struct Buffer {
 }
 
 pub fn read(elf: &Elf) -> Result<DeviceCode> {
+    // Under `-fno-sycl-rdc`, icpx links in one binary that has no code, and nothing to describe.
+    let has_code = elf.sections.iter().any(|s| s.name.starts_with(".text"));
+    if !has_code && elf.section(".spv").is_some() {
+        return Ok(DeviceCode {
+            target: target(elf)?,
+            kernels: Vec::new(),
+        });
+    }
     let section = elf
         .section(".ze_info")
         .context("it has no section .ze_info")?;

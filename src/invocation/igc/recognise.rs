@@ -25,7 +25,7 @@ pub fn is_unmistakable(word: &str, set: Set) -> bool {
     has_prefix(word) || is_camel_case || is_finalizers_own
 }
 
-fn has_prefix(word: &str) -> bool {
+pub fn has_prefix(word: &str) -> bool {
     let name = word.trim_start_matches('-');
     ["cl-", "ze-", "vc-"]
         .iter()

@@ -328,9 +328,10 @@ fn switched_on_by(name: &str, value: &str) -> Option<&'static Gpu> {
 /// The build step that a variable or CMake command of this name feeds.
 fn step_of(name: &str) -> Option<Step> {
     match name {
-        "HIPCC_COMPILE_FLAGS_APPEND" | "target_compile_options" | "add_compile_options" => {
-            Some(Step::Compile)
-        }
+        "HIPCC_COMPILE_FLAGS_APPEND"
+        | "GPU_COMPILE_OPTIONS"
+        | "target_compile_options"
+        | "add_compile_options" => Some(Step::Compile),
         "target_link_options" | "add_link_options" | "target_link_libraries" => Some(Step::Link),
         _ => (name.contains("LINK") || name.contains("LDFLAGS")).then_some(Step::Link),
     }

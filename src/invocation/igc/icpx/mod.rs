@@ -95,15 +95,35 @@ pub fn loses_kernels(name: &str, compiler: &Compiler) -> Option<String> {
     })
 }
 
-/// The flag and value that icpx wants in place of IGC's option `word`, when it builds for `gpu`.
-/// It calls `word` deprecated there, which fails a build with `-Werror`.
-pub fn register_mode_for(word: &str, gpu: &Gpu) -> Option<(&'static Opt, &'static str)> {
-    let option = catalog().option(&OptionId::new(Set::Icpx, "ftarget-register-alloc-mode"))?;
-    let is_it = |(mode, passed): &(&String, &String)| {
-        *passed == word && mode.split(':').next() == Some(&gpu.name)
-    };
-    let (mode, _) = option.rules().driver.as_deref()?.igc.iter().find(is_it)?;
-    Some((option, mode))
+/// A value of `-ftarget-register-alloc-mode`, such as `pvc:large`.
+#[derive(Clone, Copy)]
+pub struct RegisterMode {
+    pub option: &'static Opt,
+    pub value: &'static str,
+}
+
+impl RegisterMode {
+    /// The mode for which icpx gives IGC the option `word`.
+    pub fn passing(word: &str) -> Option<Self> {
+        let option = catalog().option(&OptionId::new(Set::Icpx, "ftarget-register-alloc-mode"))?;
+        let mut modes = option.rules().driver.as_deref()?.igc.iter();
+        let (value, _) = modes.find(|(_, passed)| *passed == word)?;
+        Some(Self { option, value })
+    }
+
+    pub fn acts_on(self, gpu: &Gpu) -> bool {
+        gpu.name == self.device()
+    }
+
+    /// Whether icpx calls IGC's option deprecated anywhere in an ocloc run for `gpu`, which fails a
+    /// build with `-Werror`. It does so for `pvc-vg` too, on which the mode does not act.
+    pub fn is_demanded_for(self, gpu: &Gpu) -> bool {
+        gpu.name.starts_with(self.device())
+    }
+
+    fn device(self) -> &'static str {
+        self.value.split(':').next().unwrap_or_default()
+    }
 }
 
 /// Whether the flag has icpx put a list of keys before the user's, where IGC reads only the first.
