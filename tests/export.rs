@@ -83,6 +83,14 @@ add_compile_options("$<$<OR:$<COMPILE_LANGUAGE:HIP>,$<COMPILE_LANG_AND_ID:CXX,Cl
 }
 
 #[test]
+fn a_flag_and_the_option_that_stands_for_it_are_not_both_given_to_llc() {
+    export(&format!(
+        "{AMD} --format llc mcode-object-version=4 amdhsa-code-object-version=5"
+    ))
+    .refused(&["keep one of them"]);
+}
+
+#[test]
 fn each_intel_format() {
     let settings = "large-register-file igc-internal/no-spill nocompaction ForceOCLSIMDWidth=16";
     assert_lines(

@@ -48,7 +48,8 @@ pub fn write() -> Result<()> {
 
 /// icpx cannot list its targets, so they are looked for among the strings of its clang.
 fn candidates(icpx: &Path) -> Result<BTreeSet<String>> {
-    let program = fs::read(icpx.canonicalize()?.with_file_name("compiler/clang"))?;
+    let clang = Command::new(icpx).arg("-print-prog-name=clang").output()?;
+    let program = fs::read(String::from_utf8(clang.stdout)?.trim_end())?;
     let names = bytes::Regex::new(r"(?-u)\bintel_gpu_[a-z0-9_]+")?;
     let text = |found: bytes::Match| String::from_utf8_lossy(found.as_bytes()).into_owned();
     Ok(names.find_iter(&program).map(text).collect())

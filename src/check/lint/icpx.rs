@@ -1,7 +1,8 @@
 //! Flags that icpx takes, but at the wrong step or to the wrong effect.
 
 use super::{Case, Given};
-use crate::catalog::{DriverFlag, Set, Steps, catalog};
+use crate::catalog::{BackEnd, DriverFlag, OptionId, Set, Steps, catalog};
+use crate::invocation::igc::Route;
 use crate::invocation::igc::icpx::{self, RegisterMode};
 use crate::invocation::{Flag, Payload, Step};
 use crate::selection::Finding;
@@ -18,7 +19,33 @@ pub fn lost<'a>(case: &Case<'a>) -> Vec<(Flag<'a>, Finding)> {
         let found = [lint.at_wrong_step(given), lint.harmful(given.flag)];
         found.into_iter().flatten().map(|found| (given.flag, found))
     });
-    findings.collect()
+    findings.chain(crashing_finalizer(case)).collect()
+}
+
+/// The scalar back end, where it reads `-Xfinalizer` at all, takes the last one for a single word.
+fn crashing_finalizer<'a>(case: &Case<'a>) -> Option<(Flag<'a>, Finding)> {
+    let facts = case
+        .compiler
+        .release
+        .facts(&OptionId::new(Set::IgcApi, "Xfinalizer"))?;
+    let is_scalar = Route::of(case.invocation, case.compiler).back_end == BackEnd::Scalar;
+    let flags = case.invocation.flags().rev();
+    let mut outside_keys =
+        flags.filter(|f| f.set == Set::Visa && is_for_back_end(*f) && !f.is_in(Payload::Keys));
+    let last = outside_keys
+        .next()
+        .filter(|flag| flag.is_in(Payload::FinalizerFlag))?;
+    let has_several_words = !last.values.is_empty()
+        || outside_keys
+            .next()
+            .is_some_and(|before| before.carriers == last.carriers);
+    let message = format!(
+        "{} crashes on an ordinary kernel when the last -Xfinalizer holds several words",
+        case.compiler
+    );
+    let finding = Finding::warning(message).fix("give each word an -Xfinalizer of its own");
+    (is_scalar && has_several_words && facts.back_ends.contains(&BackEnd::Scalar))
+        .then_some((last, finding))
 }
 
 struct Lint<'a> {

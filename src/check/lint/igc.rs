@@ -72,6 +72,7 @@ impl<'a> Lint<'a> {
             .or_else(|| match flag.innermost()? {
                 Payload::FinalizerKey => self.lost_in_visa_options(given),
                 Payload::FinalizerFlag => self.lost_in_xfinalizer(flag),
+                Payload::FinalizerWord => self.is_surely_scalar().then(|| only_last_counts(flag)),
                 _ => self.of_another_back_end(given),
             })
     }
@@ -150,7 +151,7 @@ impl<'a> Lint<'a> {
         if !self.is_surely_scalar() {
             return None;
         }
-        let (compiler, word) = (self.case.compiler, flag.text());
+        let compiler = self.case.compiler;
         let facts = compiler
             .release
             .facts(&OptionId::new(Set::IgcApi, "Xfinalizer"));
@@ -163,14 +164,11 @@ impl<'a> Lint<'a> {
                 "outside the VC back end, {compiler} fails on this -Xfinalizer"
             ))
         } else if index < *self.finalizers.last_key_value()?.0 {
-            Finding::warning(format!(
-                "only the last -Xfinalizer counts, so {word} is ignored"
-            ))
+            return Some(only_last_counts(flag));
         } else {
             return None;
         };
-        let words = [&flag.word.text].into_iter().chain(flag.values).join(" ");
-        Some(finding.fix(format!("write -igc_opts 'VISAOptions={words}'")))
+        Some(finding.fix(into_visa_options(flag)))
     }
 
     fn of_another_back_end(&self, Given { flag, setting, .. }: &Given) -> Option<Finding> {
@@ -213,4 +211,15 @@ impl<'a> Lint<'a> {
             && invocation.tool == Some(Tool::Ocloc)
             && matches!(invocation.language, None | Some(Language::OpenclC))
     }
+}
+
+fn only_last_counts(flag: Flag) -> Finding {
+    let word = flag.text();
+    let message = format!("only the last -Xfinalizer counts, so {word} is ignored");
+    Finding::warning(message).fix(into_visa_options(flag))
+}
+
+fn into_visa_options(flag: Flag) -> String {
+    let words = [&flag.word.text].into_iter().chain(flag.values).join(" ");
+    format!("write -igc_opts 'VISAOptions={words}'")
 }

@@ -24,7 +24,7 @@ pub fn repeats<'a>(case: &Case<'a>) -> Vec<(Flag<'a>, Finding)> {
             given.flag.is_for_linker(),
             given.flag.back_end_target(),
             // Each of IGC's back ends has its own way to the finalizer.
-            given.flag.is_in(Payload::FinalizerFlag),
+            given.flag.is_in(Payload::FinalizerKey),
         );
         if let Some(winner) = winners.get(&place) {
             findings.push((

@@ -86,6 +86,13 @@ fn resolve_intel(
         TargetRole::Sycl => {
             icpx::misnamed(&word.text, gpu, compiler).or_else(|| outdated_ocloc(compiler))
         }
+        TargetRole::Device if text != word.text => Some(
+            Finding::error(format!(
+                "{} is icpx's name, and ocloc rejects it",
+                word.text
+            ))
+            .fix(format!("write {}", gpu.name)),
+        ),
         TargetRole::Device if is_for_icpx => outdated_ocloc(compiler),
         _ => None,
     };

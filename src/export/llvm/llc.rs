@@ -59,7 +59,12 @@ pub fn rustc(plan: &mut Plan) -> Commands {
 
 impl Dialect {
     fn command(&self, plan: &mut Plan) -> Invocation {
-        plan.refuse(|value| self.objection(value));
+        let back_end_options = plan.values().filter(|value| value.is_back_end());
+        let names: Vec<_> = back_end_options.map(|value| value.option.name()).collect();
+        plan.refuse(|value| {
+            self.objection(value)
+                .or_else(|| self.set_twice(value, &names))
+        });
         let unit = &plan.units[0];
         let mut command = plan.invocation(self.tool);
         command.push_words([format!("{}={}", self.triple, triple(unit.gpu))]);
@@ -79,6 +84,19 @@ impl Dialect {
         let (flag, tool) = (value.words.join(" "), self.tool);
         let message = format!("{flag} is a clang driver flag, and {tool} has no equivalent");
         Some(Fault::new(message).fix("use the clang or hip format, or unset it"))
+    }
+
+    /// A clang flag may stand for one of the back-end options that are set by these `names` too.
+    fn set_twice(&self, value: &Spelled, names: &[&str]) -> Option<Fault> {
+        let word = self.equivalent(value)?.word.text;
+        let rival = names
+            .iter()
+            .find(|name| word.contains(&format!("-{name}=")))?;
+        let (name, tool) = (value.option.name(), self.tool);
+        Some(
+            Fault::new(format!("for {tool}, {name} is {rival}, which is set too"))
+                .fix("keep one of them"),
+        )
     }
 
     fn feature(&self, value: &Spelled) -> Option<Argument> {

@@ -32,10 +32,10 @@ impl Parse<'_> {
                 set == Set::IgcApi
                     && matches!(carrier.payload, Payload::Keys | Payload::FinalizerFlag)
             });
-            if let Some((carrier, joined)) = nested {
+            if let Some((mut carrier, joined)) = nested {
                 let joined = joined.map(|text| token.word.part(text));
                 if carrier.payload == Payload::FinalizerFlag && joined.is_none() {
-                    join_finalizer_values(&carrier, &mut tokens);
+                    join_finalizer_values(&mut carrier, &mut tokens);
                 }
                 self.carrier(token, carrier, joined, &mut tokens)?;
             } else if text.is_empty() || (is_computed(text) && !text.starts_with('-')) {
@@ -142,15 +142,16 @@ impl Parse<'_> {
     }
 }
 
-/// Makes `-Xfinalizer -option -Xfinalizer 8` read as `-Xfinalizer '-option 8'`. `rest` starts at
+/// Makes `-Xfinalizer -option -Xfinalizer 8` read as one option with its value. `rest` starts at
 /// the option.
-fn join_finalizer_values(carrier: &Carrier, rest: &mut Tokens) {
+fn join_finalizer_values(carrier: &mut Carrier, rest: &mut Tokens) {
     let Some(mut option) = rest.pop_front() else {
         return;
     };
     while rest.len() >= 2 && rest[0].word.text == carrier.name && !is_flag(&rest[1].word.text) {
         option.word.text.extend([" ", &rest[1].word.text]);
         rest.drain(..2);
+        carrier.payload = Payload::FinalizerWord;
     }
     rest.push_front(option);
 }
@@ -200,7 +201,7 @@ pub(in crate::invocation) fn take_values(
     let is_in_finalizer_string = option.carriers.last().is_some_and(|carrier| {
         matches!(
             carrier.payload,
-            Payload::FinalizerKey | Payload::FinalizerFlag
+            Payload::FinalizerKey | Payload::FinalizerFlag | Payload::FinalizerWord
         )
     });
     // The finalizer has no files among its words, so even a stray one belongs to the last option.

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::parse::{Preview, TARGET_LISTS};
-use super::{AHEAD_OF_TIME, GPU_PREFIX, Triple, generates_code_in_compile, is_back_end, triple_of};
+use super::{
+    AHEAD_OF_TIME, GPU_PREFIX, JUST_IN_TIME, Triple, generates_code_in_compile, is_back_end,
+    triple_of,
+};
 use crate::catalog::{CompileKind, Set, Tool};
 use crate::invocation::{Argument, Carrier, Invocation, Language, Payload, Role, Step};
 use crate::invocation::{TargetRole, Word, is_computed};
@@ -76,6 +79,7 @@ impl<'a> Command<'a> {
             mistakes.extend(self.missing_switch());
         }
         mistakes.extend(self.named_openmp_targets());
+        mistakes.extend(self.misspelled_triples());
         mistakes
     }
 
@@ -247,14 +251,34 @@ impl<'a> Command<'a> {
             let finding = Finding::error("icpx rejects -fsycl-targets without -fsycl");
             return Some((target, finding.fix("add -fsycl")));
         }
-        if let Some(target) = first("--offload-arch").filter(|_| has("-fsycl")) {
+        let mut archs = self.items_of("--offload-arch").into_iter();
+        let own_arch = archs.find(|(_, arch)| arch.carriers.len() == 1);
+        if let Some((_, target)) = own_arch.filter(|_| has("-fsycl")) {
             let message = "icpx takes --offload-arch for SYCL only with --offload-new-driver";
             let fix = format!("name the GPU in -fsycl-targets, as in {GPU_PREFIX}pvc");
-            return Some((target, Finding::error(message).fix(fix)));
+            return Some((&target.word, Finding::error(message).fix(fix)));
         }
         let target = first("-fopenmp-targets").filter(|word| word.text.starts_with("spir"))?;
         let finding = Finding::error("icpx offloads to Intel GPUs only with its own OpenMP");
         (!has("-fiopenmp") && !has("-qopenmp")).then(|| (target, finding.fix("add -fiopenmp")))
+    }
+
+    fn misspelled_triples(&self) -> impl Iterator<Item = Mistake<'a>> {
+        const OTHERS: [&str; 3] = ["spir64_x86_64", "spir64_fpga", "spirv32"];
+        let items = TARGET_LISTS
+            .into_iter()
+            .flat_map(|flag| self.items_of(flag));
+        items.filter_map(|(_, Argument { word, .. })| {
+            // OpenMP allows `=OPTIONS` after a target.
+            let name = word.text.split(['-', '=']).next()?;
+            let is_known =
+                !matches!(Triple::of(name), Triple::Foreign(_)) || OTHERS.contains(&name);
+            let fix = format!(
+                "write {AHEAD_OF_TIME} for ahead of time, or {JUST_IN_TIME} for just in time"
+            );
+            let finding = Finding::error(format!("icpx has no target {name}")).fix(fix);
+            (name.starts_with("spir") && !is_known && !is_computed(name)).then_some((word, finding))
+        })
     }
 
     fn named_openmp_targets(&self) -> impl Iterator<Item = Mistake<'a>> {
