@@ -332,6 +332,10 @@ fn a_folder_is_searched_for_build_files_that_git_does_not_ignore() {
         user.write(&format!("project/{name}"), wrong);
     }
     user.write("project/test.py", "names = ['gfx9998', 'gfx9997']");
+    user.write("project/test_flags.py", wrong);
+    let prose = format!("def f():\n    \"\"\"Not `{wrong}`.\"\"\"\n    log('gfx1250: no')\n");
+    let compared = "    is_new = arch() == 'gfx9996'  # GPU_ARCHS\n";
+    user.write("project/setup.py", prose + compared);
     user.write("other.log", wrong);
 
     let output = user.run("check project other.log --json");

@@ -188,9 +188,9 @@ pub fn file_kind(name: &str) -> Option<FileKind> {
     {
         return Some(FileKind::BuildFile);
     }
-    SCRIPT_EXTENSIONS
-        .contains(&extension)
-        .then_some(FileKind::Script)
+    // A project's tests give wrong flags and GPUs on purpose.
+    let is_test = extension == "py" && (stem.starts_with("test_") || stem.ends_with("_test"));
+    (SCRIPT_EXTENSIONS.contains(&extension) && !is_test).then_some(FileKind::Script)
 }
 
 /// Whether `text` has a flag or variable that only a GPU build would have.

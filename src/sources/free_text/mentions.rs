@@ -105,6 +105,7 @@ impl Scan<'_, '_> {
     fn word(&mut self, word: &Word) -> Result<(), Fault> {
         match word.text.split_once('=') {
             None => self.bare_word(word),
+            Some(("" | "!", "=" | "")) => self.context.usage = Usage::Compared,
             Some((name, value)) => {
                 if let Some(name) = variable_name(name) {
                     self.assignment(name, &word.part(value))?;
@@ -181,7 +182,9 @@ impl Scan<'_, '_> {
 
     /// Returns whether `list` names any.
     fn gpus_in(&mut self, list: &Word) -> bool {
-        let (text, count) = (list.text.as_str(), self.invocation.arguments.len());
+        // In a message such as "gfx1250: not supported", the colon starts no setting.
+        let text = list.text.trim_end_matches(':');
+        let count = self.invocation.arguments.len();
         let is_intel =
             |item| unmistakable_gpu(item).is_some_and(|gpu| gpu.vendor() == Vendor::Intel);
         let is_intel_list = text.contains(',') && items(text).any(is_intel);

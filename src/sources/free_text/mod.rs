@@ -28,7 +28,33 @@ use crate::selection::Finding;
 const MAX_WORDS: usize = 1_000_000;
 
 pub fn read_script(text: &str, collector: &mut Collector) -> Result<(), Fault> {
-    read_statements(text, collector).map(drop)
+    read_statements(&without_docstrings(text), collector).map(drop)
+}
+
+/// Python's docstrings are prose. They are replaced by spaces, so that the spans of words hold.
+fn without_docstrings(text: &str) -> String {
+    const QUOTES: &str = "\"\"\"";
+    let (mut kept, mut rest) = (String::new(), text);
+    while let Some((code, after)) = rest.split_once(QUOTES)
+        && let Some(length) = after.find(QUOTES)
+    {
+        let string = &rest[code.len()..][..length + 2 * QUOTES.len()];
+        let last_line = code.lines().rfind(|line| !line.trim().is_empty());
+        let starts_block =
+            last_line.is_none_or(|line| line.ends_with(':') || line.starts_with('#'));
+        kept += code;
+        if starts_block {
+            kept.extend(
+                string
+                    .bytes()
+                    .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+            );
+        } else {
+            kept += string;
+        }
+        rest = &rest[code.len() + string.len()..];
+    }
+    kept + rest
 }
 
 /// Reads text that may be a log or a session at a prompt, and reports the commands that it misses.
