@@ -9,6 +9,7 @@ use crate::unix;
 type Undo = Box<dyn FnOnce() + Send>;
 
 static PENDING: Mutex<BTreeMap<u64, Undo>> = Mutex::new(BTreeMap::new());
+static DIVERSION: Mutex<Option<Undo>> = Mutex::new(None);
 
 /// Runs its clean-up when dropped, or earlier if the program is ended.
 pub struct Cleanup(u64);
@@ -32,6 +33,13 @@ pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// Has the next ctrl-c call `stop_work`, so that the program can show what it has found. A second
+/// one ends it.
+pub fn divert_interrupt(stop_work: impl FnOnce() + Send + 'static) {
+    watch_signals();
+    *DIVERSION.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(stop_work));
+}
+
 impl Drop for Cleanup {
     fn drop(&mut self) {
         let mut pending = pending();
@@ -53,7 +61,18 @@ pub fn exit(code: i32) -> ! {
 /// If that fails, a signal still ends the program, but without the clean-up.
 fn watch_signals() {
     static WATCH: Once = Once::new();
-    WATCH.call_once(|| _ = unix::on_termination(exit));
+    WATCH.call_once(|| _ = unix::on_termination(handle_signal));
+}
+
+fn handle_signal(code: i32) {
+    let diversion = DIVERSION
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .take();
+    match diversion {
+        Some(stop_work) if code == unix::INTERRUPTED => stop_work(),
+        _ => exit(code),
+    }
 }
 
 fn pending() -> MutexGuard<'static, BTreeMap<u64, Undo>> {

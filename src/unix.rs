@@ -13,9 +13,12 @@ use signal_hook::iterator::Signals;
 /// A shell reports a program that a signal ended as this plus the signal's number.
 const SIGNAL_EXIT_BASE: i32 = 128;
 
-/// Calls `exit`, with an exit code, when a signal asks the program to end. A signal that was
+/// The exit code after ctrl-c.
+pub const INTERRUPTED: i32 = SIGNAL_EXIT_BASE + SIGINT;
+
+/// Calls `handle`, with an exit code, when a signal asks the program to end. A signal that was
 /// ignored when the program started stays ignored, which is how `nohup` works.
-pub fn on_termination(exit: fn(i32) -> !) -> io::Result<()> {
+pub fn on_termination(handle: fn(i32)) -> io::Result<()> {
     let ignored = ignored_signals().unwrap_or(0);
     let is_heeded = |signal: &i32| ignored & (1 << (signal - 1)) == 0;
     let heeded = [SIGINT, SIGTERM, SIGHUP, SIGQUIT]
@@ -23,8 +26,8 @@ pub fn on_termination(exit: fn(i32) -> !) -> io::Result<()> {
         .filter(is_heeded);
     let mut signals = Signals::new(heeded)?;
     thread::spawn(move || {
-        if let Some(signal) = signals.forever().next() {
-            exit(SIGNAL_EXIT_BASE + signal);
+        for signal in signals.forever() {
+            handle(SIGNAL_EXIT_BASE + signal);
         }
     });
     Ok(())

@@ -86,7 +86,11 @@ fn bad_kernel_files_are_refused() {
 #[test]
 fn wrong_usage_exits_with_2() {
     let user = user_with_ocloc("");
-    assert_eq!(user.run("try k.cl --gpu acm-g10,pvc").code, Some(2));
+    assert_eq!(
+        user.run("sweep k.cl --gpu acm-g10 --vary TILE").code,
+        Some(2)
+    );
+    assert_eq!(user.run("sweep k.cl --gpu acm-g10,pvc").code, Some(2));
     assert_eq!(
         user.run("sweep k.cl --gpu acm-g10 --by vgprs").code,
         Some(2)

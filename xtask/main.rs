@@ -37,14 +37,16 @@ mod testing {
 
 mod animation;
 mod capabilities;
+mod effects;
 mod icpx;
 mod operations;
 mod picture;
 mod releases;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 // The product's modules refer to each other as `crate::NAME`.
@@ -78,6 +80,10 @@ enum Task {
     },
     /// Rewrite data/generated/icpx-*.json from icpx
     Icpx,
+    /// Rewrite data/generated/effects.json by sweeping assets/survey; needs clang-22 and ocloc-current
+    Effects,
+    /// Print the share of a full sweep's gain that --quick finds on the held-out kernels
+    QuickShare,
     /// Record assets/explorer.svg from the real explorer; needs clang-22
     Picture,
 }
@@ -92,12 +98,25 @@ fn main() -> Result<()> {
         Task::Operations { versions } => operations::write(&versions),
         Task::CheckBuiltins { versions } => operations::check(&versions),
         Task::Icpx => icpx::write().and_then(|()| releases::write_icpx()),
+        Task::Effects => effects::write(),
+        Task::QuickShare => effects::print_quick_share(),
         Task::Picture => picture::draw(),
     }
 }
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Builds the program, for the tasks that use it as a user would.
+fn release_binary() -> Result<String> {
+    let status = Command::new(env!("CARGO"))
+        .args(["build", "--quiet", "--release"])
+        .status()?;
+    ensure!(status.success(), "cargo build ended with {status}");
+    Ok(in_repository("target/release/gpuflags")
+        .display()
+        .to_string())
 }
 
 fn find_program(name: &str) -> Result<PathBuf> {

@@ -1,14 +1,13 @@
 //! Records the real explorer in use, as `assets/explorer.svg`.
 
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 use crate::animation::{Frame, animated_svg};
-use crate::in_repository;
 use crate::testing::support::User;
 use crate::testing::support::terminal::Terminal;
+use crate::{in_repository, release_binary};
 
 const SIZE: (u16, u16) = (124, 32);
 const ENTER: &str = "\r";
@@ -19,7 +18,7 @@ const CONTROL_Y: &str = "\x19";
 const SECONDS_FOR_A_LETTER: f32 = 0.15;
 
 pub fn draw() -> Result<()> {
-    let program = build_program()?;
+    let program = release_binary()?;
     let user = User::with_compilers();
     let source = fs::read(in_repository("assets/kernels/recurrent.hip"))?;
     user.write("recurrent.hip", source);
@@ -86,12 +85,4 @@ impl Recorder {
             self.step(&text[end - 1..end], &prompt, SECONDS_FOR_A_LETTER);
         }
     }
-}
-
-/// Cargo builds no program for an example. It puts them one folder above its examples.
-fn build_program() -> Result<String> {
-    let status = Command::new(env!("CARGO")).arg("build").status()?;
-    ensure!(status.success(), "cargo build ended with {status}");
-    let program = env::current_exe()?.with_file_name("../gpuflags");
-    Ok(program.to_str().context("the path is not UTF-8")?.into())
 }

@@ -64,6 +64,8 @@ pub struct Rules {
     pub range: Option<(i64, i64)>,
     /// What a sweep tries: a few numbers, or the part of an enum that is worth it.
     pub sweep: Vec<String>,
+    /// Its value is the most threads that a block may have, which is safe if no launch has more.
+    pub limits_block: bool,
     pub example: Option<String>,
     pub needs: Vec<OptionId>,
     pub overridden_by: Vec<OptionId>,

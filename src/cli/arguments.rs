@@ -8,7 +8,7 @@ use clap_complete::{ArgValueCandidates, ArgValueCompleter};
 
 use super::{
     check, compare, compilers, explore, export, gpus, kernels, list, occupancy, search, set, shell,
-    show, sweep, trial,
+    show, sweep, trial, tune,
 };
 use crate::export::{Format, Style};
 
@@ -29,7 +29,7 @@ pub struct Arguments {
 const EXIT_CODES: &str =
     "Exit codes: 0 success; 1 a refusal, an error found or no match; 2 wrong usage; 130 aborted.";
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Shared options")]
 pub struct Shared {
     /// A gfx name, alias, target ID or product; repeat it for several GPUs
@@ -81,6 +81,8 @@ pub enum Subcommand {
     Try(trial::Arguments),
     /// Try each tuning option on a kernel, and rank those that change it
     Sweep(sweep::Arguments),
+    /// Find the fewest settings that most improve a kernel's figure, or your own benchmark
+    Tune(tune::Arguments),
     /// List releases and your own compilers, or add or remove one
     Compilers(compilers::Arguments),
     /// Print a script that completes subcommands, options and GPUs

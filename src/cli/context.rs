@@ -26,15 +26,21 @@ pub struct Context {
 
 impl Context {
     pub fn new(shared: Shared) -> Result<Self> {
-        let compilers: Vec<_> = shared
+        let context = Self::with_any_compilers(shared)?;
+        ensure!(
+            context.compilers.iter().map(|c| c.vendor()).all_unique(),
+            WrongUsage("give at most one --compiler for each vendor")
+        );
+        Ok(context)
+    }
+
+    /// For a subcommand that shows several compilers of one vendor side by side.
+    pub fn with_any_compilers(shared: Shared) -> Result<Self> {
+        let compilers = shared
             .compilers
             .iter()
             .map(|name| compilers::find(name))
             .try_collect()?;
-        ensure!(
-            compilers.iter().map(|c| c.vendor()).all_unique(),
-            WrongUsage("give at most one --compiler for each vendor")
-        );
         Ok(Self::with_compilers(shared, compilers))
     }
 

@@ -1,6 +1,9 @@
 //! The command line: the product's only public interface.
 
 mod arguments;
+mod build;
+mod candidates;
+mod changes;
 mod check;
 mod compare;
 mod compilers;
@@ -21,6 +24,7 @@ mod shell;
 mod show;
 mod sweep;
 mod trial;
+mod tune;
 
 use anyhow::Result;
 
@@ -84,7 +88,10 @@ fn dispatch(arguments: Arguments) -> Result<Outcome> {
         explorer == explore::Arguments::default(),
         WrongUsage("--query and --kernel are for the explorer, which takes no subcommand")
     );
-    let context = Context::new(shared)?;
+    let context = match subcommand {
+        Subcommand::Try(_) => Context::with_any_compilers(shared)?,
+        _ => Context::new(shared)?,
+    };
     match subcommand {
         Subcommand::Search(arguments) => search::run(&context, arguments),
         Subcommand::List(arguments) => list::run(&context, arguments),
@@ -98,6 +105,7 @@ fn dispatch(arguments: Arguments) -> Result<Outcome> {
         Subcommand::Occupancy(arguments) => occupancy::run(&context, arguments),
         Subcommand::Try(arguments) => trial::run(&context, arguments),
         Subcommand::Sweep(arguments) => sweep::run(&context, arguments),
+        Subcommand::Tune(arguments) => tune::run(&context, arguments),
         Subcommand::Check(arguments) => check::run(&context, arguments),
         Subcommand::Compilers(arguments) => compilers::run(&context, arguments),
         Subcommand::Completions(arguments) => shell::completions(arguments),

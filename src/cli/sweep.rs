@@ -1,204 +1,267 @@
 //! `gpuflags sweep`
 
-use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
-use itertools::Itertools;
-use serde_json::json;
+use std::path::PathBuf;
 
-use super::list::one_of;
+use anyhow::Result;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::build::{BuildArguments, SOURCE_HELP};
+use super::candidates::{
+    CandidateArguments, CandidateJson, announce_base, ensure_own_figure, progress_bar,
+    report_unmatched,
+};
+use super::changes::{KernelJson, kernels_json, moved, totals};
 use super::output::{print, print_json, print_table, tell, tell_findings};
-use super::trial::{BuildArguments, kernels_json, number};
-use super::{Context, Outcome, WrongUsage};
-use crate::catalog::{Risk, Set};
+use super::{Context, Outcome};
+use crate::catalog::Vendor;
 use crate::compilers::run::Cancel;
-use crate::figures::{Figure, KernelChanges, STATIC_FIGURES};
-use crate::measure::Build;
-use crate::tune::{Attempt, Candidates, Sweep, sweep};
+use crate::figures::{Figure, STATIC_FIGURES, short_names};
+use crate::text::counted;
+use crate::tune::{Attempt, BlockLimit, Effect, Sweep, sweep};
+
+/// With more kernels, a row shows their sums.
+const MOST_APART: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    #[arg(help = SOURCE_HELP)]
+    kernel: PathBuf,
     #[command(flatten)]
     build: BuildArguments,
     /// Rank by this figure [default: vgprs for AMD, spill_bytes for Intel]
     #[arg(long, value_name = "FIGURE", ignore_case = true)]
     by: Option<Figure>,
-    /// Try these kinds of option as well as those for tuning
-    #[arg(long, value_name = "RISK", value_delimiter = ',')]
-    include: Vec<Risky>,
-    /// Try only the options of this set
-    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = one_of::<Set>())]
-    set: Vec<Set>,
-    /// Try only the options with this name, where * stands for anything
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    only: Vec<String>,
+    #[command(flatten)]
+    candidates: CandidateArguments,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Risky {
-    Numerics,
-    WrongCode,
-    Diagnostic,
+#[derive(Serialize)]
+struct SweepJson<'a> {
+    gpu: &'a str,
+    compiler: &'a str,
+    by: Figure,
+    changed: Vec<AttemptJson<'a>>,
+    unchanged: Vec<AttemptJson<'a>>,
+    failed: Vec<AttemptJson<'a>>,
+    untried: usize,
+}
+
+#[derive(Serialize)]
+struct AttemptJson<'a> {
+    #[serde(flatten)]
+    setting: CandidateJson<'a>,
+    arguments: &'a [String],
+    #[serde(flatten)]
+    outcome: OutcomeJson<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum OutcomeJson<'a> {
+    Changed {
+        kernels: Vec<KernelJson<'a>>,
+        row: usize,
+        screened: bool,
+    },
+    Unchanged {
+        screened: bool,
+    },
+    Failed {
+        error: &'a str,
+    },
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
-    let Arguments {
-        build,
+    arguments.build.suggest_database(&arguments.kernel);
+    let (build, base) = arguments.build.one(context, &arguments.kernel)?;
+    let vendor = build.gpu.vendor();
+    ensure_own_figure(arguments.by, vendor)?;
+    let by = arguments.by.unwrap_or(Figure::usual(vendor));
+    let wanted = arguments.candidates.resolve(BlockLimit::Usual);
+    announce_base(&base.selection);
+
+    let (bar, cancel) = (
+        progress_bar("{wide_bar} {pos}/{len}, {eta} left")?,
+        Cancel::on_interrupt(),
+    );
+    let found = sweep(
+        &build,
+        &base.selection,
+        &wanted,
         by,
-        include,
-        set,
-        only,
-    } = arguments;
-    let (build, base) = build.resolve(context)?;
-    let by = by.unwrap_or(Figure::usual(build.gpu.vendor()));
-    ensure!(
-        by.vendor() == build.gpu.vendor(),
-        WrongUsage("--by names the other vendor's figure")
+        &cancel,
+        |done, total| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        },
     );
-    let mut wanted = Candidates {
-        sets: set,
-        names: only,
-        ..Candidates::default()
-    };
-    wanted.risks.extend(include.iter().map(|risky| match risky {
-        Risky::Numerics => Risk::Numerics,
-        Risky::WrongCode => Risk::WrongCode,
-        Risky::Diagnostic => Risk::Diagnostic,
-    }));
-
-    if Build::baseline(&base) != base {
-        let names = base.keys().map(|id| &id.name).join(", ");
-        tell(format_args!("note: each option is tried on top of {names}"));
+    drop(bar);
+    if cancel.is_cancelled() && found.is_err() {
+        return Ok(Outcome::Aborted);
     }
-
-    // indicatif draws nothing unless standard error is a terminal.
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
-    let bar = ProgressBar::no_length().with_style(style);
-    let found = sweep(&build, &base, &wanted, &Cancel::default(), |done, total| {
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
-    });
-    bar.finish_and_clear();
-    let mut found = found?;
-    found.rank(by);
-    ensure!(
-        found.changed.len() + found.unchanged.len() + found.failed.len() > 0,
-        "no option is left to try; widen --set or --only, or add --include"
-    );
+    let found = found?;
+    report_unmatched(
+        &wanted,
+        &found.tried().chain(&found.untried).cloned().collect_vec(),
+    )?;
 
     tell_findings(&found.baseline.findings);
     if context.shared.json {
-        print_json(&to_json(&build, &found, by))?;
+        print_json(&SweepJson::new(
+            &found,
+            &build.gpu.name,
+            build.compiler.name(),
+            by,
+        ))?;
     } else {
         print_report(&found, by)?;
     }
     tell(STATIC_FIGURES);
-    Ok(Outcome::Success)
+    if !cancel.is_cancelled() {
+        return Ok(Outcome::Success);
+    }
+    let untried = counted(found.untried.len(), "setting");
+    tell(format_args!(
+        "note: stopped with {untried} left; the same command goes on from here"
+    ));
+    Ok(Outcome::Aborted)
 }
 
-fn print_report(
-    Sweep {
-        changed,
-        unchanged,
-        failed,
-        ..
-    }: &Sweep,
-    by: Figure,
-) -> Result<()> {
-    let tried = changed.len() + unchanged.len() + failed.len();
-    let ranking = if changed.is_empty() {
-        ".".into()
-    } else {
-        format!("; best first by {by}:")
+fn print_report(found: &Sweep, by: Figure) -> Result<()> {
+    let (changed, kernels) = (found.changed.len(), &found.baseline.kernels);
+    let ranking = match (changed, kernels.len()) {
+        (0, _) => ".".into(),
+        (_, count) if count > MOST_APART => {
+            format!("; best first by {by}, summed over {count} kernels:")
+        }
+        _ => format!("; best first by {by}:"),
     };
     print(format_args!(
-        "{} of {tried} settings change the code{ranking}",
-        changed.len()
+        "{changed} of {} settings change the code{ranking}",
+        found.tried().count()
     ))?;
-    let rows = changed.iter().flat_map(|attempt| {
-        let settings = [setting(attempt)]
-            .into_iter()
-            .chain(std::iter::repeat(String::new()));
-        settings
-            .zip(effects(&attempt.outcome, by))
-            .map(|(setting, effect)| vec![setting, effect])
-    });
-    print_table(&rows.collect_vec())?;
-
-    if !failed.is_empty() {
-        print(format_args!("\n{} failed:", failed.len()))?;
-    }
-    let reason = |attempt: &Attempt<String>| attempt.outcome.lines().take(2).join(": ");
+    let names = short_names(kernels);
     print_table(
-        &failed
-            .iter()
-            .map(|attempt| vec![setting(attempt), reason(attempt)])
+        &found
+            .rows()
+            .flat_map(|row| lines(row, &names, by))
             .collect_vec(),
-    )
-}
-
-/// As `try`, `set` and `export` take it.
-fn setting<T>(attempt: &Attempt<T>) -> String {
-    format!("  {}={}", attempt.option.id(), attempt.value)
-}
-
-/// A line for each kernel whose figures changed, which starts with `by`.
-fn effects(kernels: &[KernelChanges], by: Figure) -> Vec<String> {
-    let lines = kernels
-        .iter()
-        .filter_map(|KernelChanges { name, changes }| {
-            let changed = changes
-                .iter()
-                .filter(|change| change.before != change.after);
-            let changed = changed.sorted_by_key(|change| change.figure != by);
-            let text = changed
-                .map(|c| format!("{} {} → {}", c.figure, number(c.before), number(c.after)))
-                .join(", ");
-            (!text.is_empty()).then(|| {
-                if kernels.len() > 1 {
-                    format!("{name}: {text}")
-                } else {
-                    text
-                }
-            })
-        });
-    lines.pad_using(1, |_| "same figures".into()).collect()
-}
-
-fn to_json(build: &Build, found: &Sweep, by: Figure) -> serde_json::Value {
-    fn entry<T>(
-        attempt: &Attempt<T>,
-        more: Option<(&str, serde_json::Value)>,
-    ) -> serde_json::Value {
-        let Attempt {
-            option,
-            value,
-            arguments,
-            ..
-        } = attempt;
-        let mut entry = json!({
-            "id": option.id(),
-            "name": option.name(),
-            "value": value.to_json(option),
-            "risk": option.risk(),
-            "arguments": arguments,
-        });
-        more.into_iter().for_each(|(key, value)| entry[key] = value);
-        entry
+    )?;
+    if found.rows().any(|row| row[0].outcome.is_screened) {
+        print(
+            "\n~ Only screened, apart from the rest of its file. `gpuflags try` compiles it all.",
+        )?;
     }
-    let changed = found
-        .changed
-        .iter()
-        .map(|a| entry(a, Some(("kernels", kernels_json(build, &a.outcome)))));
-    let failed = found
-        .failed
-        .iter()
-        .map(|a| entry(a, Some(("error", json!(a.outcome)))));
-    json!({
-        "gpu": build.gpu.name,
-        "compiler": build.compiler.name(),
-        "by": by,
-        "changed": changed.collect_vec(),
-        "unchanged": found.unchanged.iter().map(|a| entry(a, None)).collect_vec(),
-        "failed": failed.collect_vec(),
-    })
+
+    if !found.failed.is_empty() {
+        print(format_args!("\n{} failed:", found.failed.len()))?;
+    }
+    let failure = |attempt: &Attempt<String>| {
+        vec![
+            format!("  {}", attempt.candidate),
+            attempt.outcome.lines().take(2).join(": "),
+        ]
+    };
+    print_table(&found.failed.iter().map(failure).collect_vec())
+}
+
+/// For settings that give the same code: the first with its effects, and then the others.
+fn lines(row: &[Attempt<Effect>], names: &[String], by: Figure) -> Vec<Vec<String>> {
+    let Attempt {
+        candidate, outcome, ..
+    } = &row[0];
+    let mark = if outcome.is_screened { '~' } else { ' ' };
+    let settings = [format!("{mark} {candidate}")]
+        .into_iter()
+        .chain(std::iter::repeat(String::new()));
+    let others = row[1..].iter().map(|attempt| &attempt.candidate).join(", ");
+    let alike = (!others.is_empty()).then(|| format!("same code: {others}"));
+    let remarks = effects(outcome, names, by)
+        .into_iter()
+        .chain(candidate.condition())
+        .chain(alike);
+    settings
+        .zip(remarks)
+        .map(|(setting, remark)| vec![setting, remark])
+        .collect()
+}
+
+/// A line for each kernel whose figures moved, which starts with `by`.
+fn effects(Effect { kernels, .. }: &Effect, names: &[String], by: Figure) -> Vec<String> {
+    let mut lines = match kernels.len() {
+        2..=MOST_APART => {
+            let texts = kernels
+                .iter()
+                .map(|kernel| moved(&kernel.changes, Some(by)));
+            let named = names.iter().zip(texts).filter(|(_, text)| !text.is_empty());
+            named
+                .map(|(name, text)| format!("{name}: {text}"))
+                .collect()
+        }
+        _ => vec![moved(&totals(kernels), Some(by))],
+    };
+    lines.retain(|line| !line.is_empty());
+    lines
+        .into_iter()
+        .pad_using(1, |_| "same figures".into())
+        .collect()
+}
+
+impl<'a> SweepJson<'a> {
+    fn new(found: &'a Sweep, gpu: &'a str, compiler: &'a str, by: Figure) -> Self {
+        let rows = found.rows().zip(1..);
+        let changed = rows.flat_map(|(attempts, row)| {
+            attempts
+                .iter()
+                .map(move |a| AttemptJson::changed(a, row, by.vendor()))
+        });
+        let unchanged = found.unchanged.iter().map(|attempt| {
+            AttemptJson::new(
+                attempt,
+                OutcomeJson::Unchanged {
+                    screened: attempt.outcome.is_screened,
+                },
+            )
+        });
+        let failed = found.failed.iter().map(|attempt| {
+            AttemptJson::new(
+                attempt,
+                OutcomeJson::Failed {
+                    error: &attempt.outcome,
+                },
+            )
+        });
+        Self {
+            gpu,
+            compiler,
+            by,
+            changed: changed.collect(),
+            unchanged: unchanged.collect(),
+            failed: failed.collect(),
+            untried: found.untried.len(),
+        }
+    }
+}
+
+impl<'a> AttemptJson<'a> {
+    fn new<T>(attempt: &'a Attempt<T>, outcome: OutcomeJson<'a>) -> Self {
+        Self {
+            setting: CandidateJson::new(&attempt.candidate),
+            arguments: &attempt.arguments,
+            outcome,
+        }
+    }
+
+    fn changed(attempt: &'a Attempt<Effect>, row: usize, vendor: Vendor) -> Self {
+        let kernels = kernels_json(vendor, &attempt.outcome.kernels);
+        Self::new(
+            attempt,
+            OutcomeJson::Changed {
+                kernels,
+                row,
+                screened: attempt.outcome.is_screened,
+            },
+        )
+    }
 }

@@ -31,6 +31,13 @@ pub fn get(path: &Path) -> Option<Loaded> {
     is_fresh.then_some(entry.loaded)
 }
 
+/// A number that changes when the compiler at `path` does. `None` if it is not in the cache.
+pub fn fingerprint(path: &Path) -> Option<u64> {
+    let entry: Entry = bitcode::decode(&fs::read(location(path)?).ok()?).ok()?;
+    let stamps = entry.stamps.iter().map(|(file, _)| stamp(Path::new(file)));
+    Some(hash((stamps.collect::<Vec<_>>(), entry.banner)))
+}
+
 /// A cache that cannot be written only costs time.
 pub fn put(path: &Path, loaded: Loaded, sources: &[PathBuf]) -> Loaded {
     // Our own program counts too: its catalog decides what a probe looks for.

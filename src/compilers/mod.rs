@@ -86,6 +86,11 @@ pub fn load(place: &str) -> Result<Loaded> {
     Ok(cache::put(&path, loaded, &sources))
 }
 
+/// A number that changes when the program, or the compiler behind it, does.
+pub fn fingerprint(compiler: &Compiler) -> Option<u64> {
+    cache::fingerprint(&locate(&compiler.program()?.command).ok()?)
+}
+
 /// The absolute path of a program on `PATH`, or of a file or folder.
 pub fn locate(place: &str) -> Result<PathBuf> {
     let found = which::which(place)

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use wait_timeout::ChildExt;
 
 use crate::files::read_text;
-use crate::shutdown::{Cleanup, with_cleanup};
+use crate::shutdown::{self, Cleanup, with_cleanup};
 use crate::unix;
 
 pub const PROBE_LIMIT: Duration = Duration::from_secs(20);
@@ -29,6 +29,14 @@ pub struct Cancel(Arc<AtomicBool>);
 impl Cancel {
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// One that the first ctrl-c sets, in place of ending the program.
+    pub fn on_interrupt() -> Self {
+        let cancel = Self::default();
+        let handle = cancel.clone();
+        shutdown::divert_interrupt(move || handle.cancel());
+        cancel
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -105,28 +113,33 @@ pub fn run(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Ru
     run_with_folder(RunFolder::new()?, command, limit, cancel)
 }
 
-/// Runs `command` with `folder` as its `TMPDIR`, and as its working directory unless the command
-/// has one. An exit status other than zero is no error here.
+/// Runs `command` in `folder`, which is also its `TMPDIR`. An exit status other than zero is no
+/// error here.
 pub fn run_with_folder(
     folder: RunFolder,
     command: &mut Command,
     limit: Duration,
     cancel: &Cancel,
 ) -> Result<Run> {
+    command.current_dir(&*folder);
+    command.env("TMPDIR", &*folder).env("LC_ALL", "C");
+    capture(folder, command, limit, cancel)
+}
+
+/// Runs a command of the user's own in the user's folder and environment.
+pub fn run_as_given(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Run> {
+    capture(RunFolder::new()?, command, limit, cancel)
+}
+
+fn capture(
+    folder: RunFolder,
+    command: &mut Command,
+    limit: Duration,
+    cancel: &Cancel,
+) -> Result<Run> {
     let program = command.get_program().to_string_lossy().into_owned();
-    match command.get_current_dir() {
-        // Starting the program would fail with "no such file", as if the program were missing.
-        Some(directory) => ensure!(
-            directory.is_dir(),
-            "cannot run {program} in {}, which is not a folder on this machine",
-            directory.display()
-        ),
-        None => _ = command.current_dir(&*folder),
-    }
     let streams = [".stdout", ".stderr"].map(|name| folder.join(name));
     command
-        .env("TMPDIR", &*folder)
-        .env("LC_ALL", "C")
         .stdin(Stdio::null())
         .stdout(File::create(&streams[0])?)
         .stderr(File::create(&streams[1])?);
@@ -202,24 +215,5 @@ mod tests {
                 "sh printed more than the limit of 256 MiB"
             );
         }
-    }
-
-    #[test]
-    fn a_command_keeps_its_working_directory_and_writes_to_its_folder() {
-        let folder = RunFolder::new().unwrap();
-        let output = folder.join("output");
-        let mut command = shell(r#"pwd >"$0"; printf %s "$TMPDIR""#);
-        command.arg(&output).current_dir("/");
-        let run = run_with_folder(folder, &mut command, PROBE_LIMIT, &Cancel::default()).unwrap();
-        assert_eq!(fs::read_to_string(&output).unwrap(), "/\n");
-        assert_eq!(Path::new(&run.stdout), &*run.folder);
-        drop(run);
-        assert!(!output.exists());
-    }
-
-    #[test]
-    fn a_missing_working_directory_is_named() {
-        let error = failure(shell("true").current_dir("/no/such/build"), PROBE_LIMIT);
-        assert!(error.to_string().contains("/no/such/build"));
     }
 }

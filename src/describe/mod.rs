@@ -3,6 +3,7 @@
 mod compare;
 mod hardware;
 mod kernel;
+mod measured;
 mod operation;
 mod option;
 mod problem;

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::measured::measured_effects;
 use super::{Sheet, SheetRow};
 use crate::catalog::{Advice, Compiler, Facts, Goal, Gpu, Initial, Kind, Meaning, Opt, Risk};
 use crate::catalog::{Variable, catalog};
@@ -44,6 +45,7 @@ pub fn option_sheet(
     if let Some(risk) = option.risk().filter(|risk| *risk != Risk::Tuning) {
         sheet.row("Risk", risk);
     }
+    sheet.row("Measured", measured_effects(option));
     add_related(&mut sheet, option, compiler, gpu);
     add_availability(&mut sheet, option, compiler, gpu);
     add_reference(&mut sheet, option, facts);

@@ -6,6 +6,7 @@ mod driver_flags;
 mod format;
 mod igc;
 mod llvm;
+mod macros;
 mod plan;
 pub mod shell;
 
@@ -14,6 +15,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 pub use format::Format;
+pub use macros::Macro;
 use plan::Plan;
 
 use crate::catalog::{Compiler, Gpu, Vendor};
@@ -105,6 +107,14 @@ fn commands(plan: &mut Plan) -> Commands {
 impl Export {
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(Finding::is_error)
+    }
+
+    pub fn without_errors(self) -> Result<Self, Fault> {
+        let mut errors = self.findings.iter().filter(|finding| finding.is_error());
+        match self.has_errors() {
+            true => Err(Fault::new(errors.join("\nerror: "))),
+            false => Ok(self),
+        }
     }
 
     /// The shell line, or for `cmake` and `opencl` the text to paste.

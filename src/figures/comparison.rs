@@ -24,6 +24,8 @@ pub struct KernelChanges {
     pub name: String,
     /// Each of the vendor's figures, changed or not; none if the compiler gave none.
     pub changes: Vec<Change>,
+    /// Its code can differ although no figure does.
+    pub is_identical: bool,
 }
 
 /// `None` is unknown.
@@ -57,8 +59,24 @@ impl Trial {
         vanished(&self.baseline.kernels, &self.selected.kernels)
     }
 
+    /// One for each kernel of either side, in the baseline's order.
     pub fn rows(&self) -> Vec<KernelChanges> {
-        compare(&self.baseline.kernels, &self.selected.kernels)
+        let (before, after) = (&self.baseline.kernels, &self.selected.kernels);
+        let (earlier, later) = (by_name(before), by_name(after));
+        let row = |name: &str| {
+            let (before, after) = (earlier.get(name).copied(), later.get(name).copied());
+            KernelChanges {
+                name: name.to_owned(),
+                changes: changes(before, after),
+                is_identical: before == after
+                    && self.baseline.assembly_of(name) == self.selected.assembly_of(name),
+            }
+        };
+        let names = before
+            .iter()
+            .chain(after)
+            .map(|kernel| kernel.name.as_str());
+        names.unique().map(row).collect()
     }
 }
 
@@ -74,38 +92,29 @@ impl Change {
 }
 
 impl KernelChanges {
+    pub fn of(&self, figure: Figure) -> Option<Change> {
+        self.changes
+            .iter()
+            .copied()
+            .find(|change| change.figure == figure)
+    }
+
     pub fn demangled(&self) -> String {
         demangle(&self.name)
     }
-
-    fn new(name: &str, before: Option<&Kernel>, after: Option<&Kernel>) -> Self {
-        let vendor = before.into_iter().chain(after).find_map(Kernel::vendor);
-        let change = |figure| Change {
-            figure,
-            before: before.and_then(|kernel| kernel.figure(figure)),
-            after: after.and_then(|kernel| kernel.figure(figure)),
-        };
-        Self {
-            name: name.to_owned(),
-            changes: vendor
-                .into_iter()
-                .flat_map(Figure::of)
-                .map(change)
-                .collect(),
-        }
-    }
 }
 
-/// One entry for each kernel of either side, in the order of `before`.
-pub fn compare(before: &[Kernel], after: &[Kernel]) -> Vec<KernelChanges> {
-    let (earlier, later) = (by_name(before), by_name(after));
-    let names = before
-        .iter()
-        .chain(after)
-        .map(|kernel| kernel.name.as_str())
-        .unique();
-    names
-        .map(|name| KernelChanges::new(name, earlier.get(name).copied(), later.get(name).copied()))
+fn changes(before: Option<&Kernel>, after: Option<&Kernel>) -> Vec<Change> {
+    let vendor = before.into_iter().chain(after).find_map(Kernel::vendor);
+    let change = |figure| Change {
+        figure,
+        before: before.and_then(|kernel| kernel.figure(figure)),
+        after: after.and_then(|kernel| kernel.figure(figure)),
+    };
+    vendor
+        .into_iter()
+        .flat_map(Figure::of)
+        .map(change)
         .collect()
 }
 

@@ -1,10 +1,14 @@
 //! What a compile yields: figures for each kernel, and the code.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use super::Kernel;
+use super::comparison::vanished;
 use super::mix::Mix;
 use crate::selection::Finding;
+use crate::text::counted;
 
 #[derive(Clone, Debug, Default)]
 pub struct Compiled {
@@ -17,6 +21,10 @@ pub struct Compiled {
     pub findings: Vec<Finding>,
     /// The program and its arguments.
     pub arguments: Vec<String>,
+    /// The source file and its headers.
+    pub dependencies: Vec<PathBuf>,
+    /// How long the compiler took, when it was last really run.
+    pub duration: Duration,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -30,6 +38,44 @@ pub struct Function {
 impl Compiled {
     pub fn has_same_code(&self, other: &Self) -> bool {
         self.kernels == other.kernels && self.assembly == other.assembly
+    }
+
+    /// With only the kernels whose name contains `name`, and their code.
+    pub fn narrowed(&self, name: Option<&str>) -> Self {
+        let Some(name) = name else {
+            return self.clone();
+        };
+        let kernels: Vec<_> = self
+            .kernels
+            .iter()
+            .filter(|kernel| kernel.matches(name))
+            .cloned()
+            .collect();
+        Self {
+            assembly: kernels
+                .iter()
+                .map(|kernel| self.assembly_of(&kernel.name))
+                .collect(),
+            kernels,
+            ..self.clone()
+        }
+    }
+
+    /// For a file whose kernels were compiled apart.
+    pub fn joined(mut self, other: Self) -> Self {
+        self.kernels.extend(other.kernels);
+        self.assembly += &other.assembly;
+        self.functions.extend(other.functions);
+        self
+    }
+
+    /// An error if it lacks a kernel of `baseline`, since a compiler can drop one and still succeed.
+    pub fn loss_of_kernels(&self, baseline: &Self) -> Option<Finding> {
+        let lost = vanished(&baseline.kernels, &self.kernels);
+        let (first, count) = (&lost.first()?.demangled, counted(lost.len(), "kernel"));
+        Some(Finding::error(format!(
+            "{count} vanished with no error from the compiler, such as {first}"
+        )))
     }
 
     /// The code of the kernel with this symbol, followed by that of the functions it calls.

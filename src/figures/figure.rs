@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
+use super::Kernel;
 use crate::catalog::Vendor;
 
 /// In the order of display. JSON and the command line use the snake-case names.
@@ -58,6 +59,16 @@ impl Figure {
         match vendor {
             Vendor::Amd => Figure::Vgprs,
             Vendor::Intel => Figure::SpillBytes,
+        }
+    }
+
+    /// Spills if one of `kernels` has any, and otherwise what holds a kernel back next.
+    pub fn most_pressing(vendor: Vendor, kernels: &[Kernel]) -> Self {
+        match (vendor, kernels.iter().any(Kernel::spills)) {
+            (Vendor::Amd, true) => Figure::VgprSpills,
+            (Vendor::Amd, false) => Figure::Vgprs,
+            (Vendor::Intel, true) => Figure::SpillBytes,
+            (Vendor::Intel, false) => Figure::Instructions,
         }
     }
 

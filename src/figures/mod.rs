@@ -6,6 +6,7 @@ pub mod baseline;
 pub mod binary;
 mod comparison;
 mod compiled;
+pub mod effects;
 mod figure;
 pub mod igc_dump;
 mod kernel;
@@ -16,7 +17,7 @@ pub mod occupancy;
 mod ranking;
 
 pub use binary::Binary;
-pub use comparison::{Change, KernelChanges, Trial, compare, vanished};
+pub use comparison::{Change, KernelChanges, Trial};
 pub use compiled::Compiled;
 pub use figure::Figure;
 pub use kernel::{Caveat, Kernel};

@@ -17,6 +17,11 @@ impl CommandLine {
     pub fn arguments(&self) -> Vec<String> {
         self.groups.concat()
     }
+
+    /// The program and its arguments.
+    pub fn words(&self) -> Vec<String> {
+        [self.program.clone(), self.arguments()].concat()
+    }
 }
 
 impl Invocation {

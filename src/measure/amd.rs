@@ -1,7 +1,15 @@
-//! The arguments that ask LLVM for AMDGPU assembly.
+//! Asks LLVM for AMDGPU assembly.
 
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::executor::Task;
+use super::{Runner, dependencies};
 use crate::catalog::Tool;
+use crate::fault::Fault;
 use crate::invocation::{Invocation, Language};
+use crate::selection::Selection;
 
 pub fn ask_for_assembly(invocation: &mut Invocation, kernel: &str, language: Language) {
     let request: &[&str] = match language {
@@ -10,8 +18,51 @@ pub fn ask_for_assembly(invocation: &mut Invocation, kernel: &str, language: Lan
         Language::OpenclC => &["-x", "cl", "-S"],
         _ => &["-x", "ir", "-nogpulib", "-S"],
     };
+    // hipcc adds its linker's arguments to anything but `-c`, and -Werror would fail on them.
+    if invocation.tool == Some(Tool::Hipcc) {
+        invocation.push_words(["-Wno-unused-command-line-argument"]);
+    }
+    invocation.push_words(request.iter().copied().chain([kernel, "-o", "-"]));
+}
+
+/// A kernel with no build of its own is optimised, as it would be in any real one.
+pub fn optimise_by_default(invocation: &mut Invocation) {
     if !invocation.flags().any(|flag| flag.text().starts_with("-O")) {
         invocation.push_words(["-O3"]);
     }
-    invocation.push_words(request.iter().copied().chain([kernel, "-o", "-"]));
+}
+
+pub fn task(runner: &Runner, arguments: &[String], more: &[&str]) -> Task {
+    let listing = dependencies::clang_request().filter(|_| !runner.build.language.is_llvm_ir());
+    let more = more
+        .iter()
+        .copied()
+        .map(String::from)
+        .chain(listing.map(String::from));
+    Task {
+        reads: Some(vec![PathBuf::from(&runner.kernel)]),
+        ..Task::new(arguments.iter().cloned().chain(more).collect())
+    }
+}
+
+/// A function's `target-cpu` beats `-mcpu`, so the figures would be another GPU's.
+pub fn refuse_ir_of_another_gpu(runner: &Runner) -> Result<()> {
+    let job = runner.job(&Selection::new(), &[])?;
+    let print_ir: &[&str] = match job.invocation.tool {
+        Some(Tool::Llc) => &["-stop-after=pre-isel-intrinsic-lowering"],
+        _ => &["-emit-llvm", "-Xclang", "-disable-llvm-passes"],
+    };
+    let ir = runner
+        .executor
+        .run(&task(runner, &job.arguments, print_ir))?
+        .stdout;
+    let attributes = ir.split("\"target-cpu\"=\"").skip(1);
+    let mut named = attributes.filter_map(|rest| rest.split('"').next());
+    let (kernel, gpu) = (runner.build.file.path.display(), runner.build.gpu);
+    if let Some(other) = named.find(|name| gpu.spellings().all(|own| own != *name)) {
+        let message = format!("{kernel} was made for {other}, and its target-cpu beats -mcpu");
+        let fix = format!("give --gpu {other}, or make it again for {}", gpu.name);
+        bail!(Fault::new(message).fix(fix));
+    }
+    Ok(())
 }

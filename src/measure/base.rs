@@ -1,16 +1,29 @@
 //! The user's own command, as the base that the settings are put on top of.
 
-use crate::catalog::Opt;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Build, intel, paths};
+use crate::catalog::{Opt, Tool};
+use crate::compilers::clang_behind_hipcc;
+use crate::compilers::run::ask;
+use crate::export::{Format, Macro};
+use crate::fault::Fault;
 use crate::invocation::llvm::moves_code_generation;
-use crate::invocation::{Argument, Flag, Invocation, Payload, Role};
+use crate::invocation::{Argument, Flag, Invocation, Parser, Payload, Role, Word};
+use crate::response_files::FilesNear;
+use crate::selection::parse_target;
+use crate::sources::parse_arguments;
 
 /// Flags that choose what a compile makes. We choose that ourselves.
-const STEP_FLAGS: [&str; 9] = [
+const STEP_FLAGS: [&str; 10] = [
     "-c",
     "-S",
     "-E",
     "-emit-llvm",
     "--hip-link",
+    "-fsycl-device-only",
     "--cuda-device-only",
     "--offload-device-only",
     "--cuda-host-only",
@@ -36,17 +49,93 @@ const OUTPUT_FLAGS: [&str; 15] = [
     "--gpu-bundle-output",
 ];
 
-/// Leaves only the arguments that shape the code: no target, input or output.
-pub fn strip(invocation: &mut Invocation) {
-    invocation.arguments.retain(shapes_code);
+/// The program of `build`, with those of the user's arguments that shape the code for its GPU.
+pub fn command(build: &Build, format: Format) -> Result<Invocation> {
+    let mut command = program(build, format)?;
+    let mut extra = command.clone();
+    let words = build.file.extra().iter().map(Word::from).collect();
+    parse_arguments(
+        &mut Parser::default(),
+        &mut extra,
+        words,
+        &FilesNear(&build.file.path),
+    )?;
+
+    let own = build.file.command(Some(build.gpu)).cloned();
+    for mut part in own.into_iter().chain([extra]) {
+        if let Some((_, unread)) = part
+            .syntax_errors
+            .iter()
+            .find(|(word, _)| word.text.starts_with('@'))
+        {
+            bail!("{unread}");
+        }
+        part.arguments
+            .retain(|argument| shapes_code(argument) && reaches(argument, build));
+        paths::make_absolute(&mut part);
+        command.arguments.extend(part.arguments);
+    }
     // The settings must join the user's option strings, since older ocloc reads only one of each.
-    for carrier in invocation
+    for carrier in command
         .arguments
         .iter_mut()
         .flat_map(|argument| &mut argument.carriers)
     {
         carrier.index = 0;
     }
+    match command.tool {
+        Some(Tool::Ocloc) => intel::move_into_options(&mut command),
+        Some(Tool::Hipcc) => refuse_shell_syntax(&command)?,
+        _ => {}
+    }
+    Ok(command)
+}
+
+fn program(build: &Build, format: Format) -> Result<Invocation> {
+    let program = build
+        .compiler
+        .program()
+        .context("there is no program to run")?;
+    // hipcc would add its HIP options to any other language.
+    if (program.tool, format) == (Tool::Hipcc, Format::Clang) {
+        let banner = ask(Path::new(&program.command), &["--version"])?.both_streams();
+        let clang = clang_behind_hipcc(&banner)?.display().to_string();
+        return Ok(Invocation::new(Tool::Clang, clang));
+    }
+    // A compile runs in another folder, where a relative path would lead nowhere.
+    let command = match program.command.contains('/') {
+        true => std::path::absolute(&program.command)?.display().to_string(),
+        false => program.command.clone(),
+    };
+    Ok(Invocation::new(program.tool, command))
+}
+
+/// hipcc runs clang through a shell, and escapes the arguments of only some flags.
+fn refuse_shell_syntax(command: &Invocation) -> Result<(), Fault> {
+    let is_active = |word: &&String| {
+        word.contains(['`', '\n'])
+            || word.contains("$(")
+            || (!word.starts_with("-D") && word.contains([';', '|', '&', '<', '>']))
+    };
+    match command.render().arguments().iter().find(is_active) {
+        Some(word) => Err(Fault::new(format!("hipcc might hand `{word}` to a shell"))
+            .fix("name the clang behind it with --compiler")),
+        None => Ok(()),
+    }
+}
+
+/// Whether it is not only for one of the build's other GPUs.
+fn reaches(argument: &Argument, build: &Build) -> bool {
+    let mut restrictions = argument
+        .carriers
+        .iter()
+        .filter_map(|carrier| carrier.only_for.as_deref());
+    restrictions.all(|wanted| {
+        let is_ours = |name| {
+            parse_target(name, &[build.compiler]).is_ok_and(|target| target.gpu == build.gpu)
+        };
+        wanted == "device" || wanted.starts_with("amdgcn") || wanted.split(',').any(is_ours)
+    })
 }
 
 fn shapes_code(argument: &Argument) -> bool {
@@ -58,7 +147,14 @@ fn shapes_code(argument: &Argument) -> bool {
     let is_drivers = argument.carriers.is_empty();
     let is_output_flag =
         STEP_FLAGS.contains(&text) || OUTPUT_FLAGS.iter().any(|flag| text.starts_with(flag));
+    let is_for_another_program = argument.carriers.first().is_some_and(|carrier| {
+        matches!(
+            carrier.payload,
+            Payload::LinkerWord | Payload::OffloadLinkerWord | Payload::ForeignArguments
+        )
+    });
     !is_target
+        && !is_for_another_program
         && !matches!(argument.role, Role::Input | Role::Output)
         && !(is_drivers && is_output_flag)
 }
@@ -72,6 +168,29 @@ pub fn apply(base: &mut Invocation, settings: Invocation) {
     };
     base.arguments.retain(|argument| !is_replaced(argument));
     base.arguments.extend(settings.arguments);
+}
+
+/// Removes the user's own definitions of `macros`, as `-DNAME=1` or `-D NAME=1`.
+pub fn undefine(base: &mut Invocation, macros: &[Macro]) {
+    let is_one = |definition: &str| {
+        macros
+            .iter()
+            .any(|own| definition.split('=').next() == Some(&own.name))
+    };
+    let mut kept: Vec<Argument> = Vec::new();
+    for argument in base.arguments.drain(..) {
+        let text = argument.word.text.as_str();
+        let definition = text
+            .strip_prefix("-D")
+            .map(|joined| argument.values.first().map_or(joined, String::as_str));
+        if is_one(text) && kept.pop_if(|last| last.word.text == "-D").is_some() {
+            continue;
+        }
+        if !definition.is_some_and(is_one) {
+            kept.push(argument);
+        }
+    }
+    base.arguments = kept;
 }
 
 fn conflicts(old: &Opt, new: &Opt) -> bool {

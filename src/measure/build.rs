@@ -1,19 +1,18 @@
-//! A kernel file, a GPU, and an installed program that can compile the one for the other.
+//! A source file, a GPU, and an installed program that can compile the one for the other.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
-use super::language::{format_for, language_of};
-use super::runner::Runner;
+use super::language::format_for;
+use super::{KernelFile, Runner};
 use crate::catalog::{Compiler, Gpu, Origin, Tool, Vendor, catalog};
 use crate::compilers::first_installed;
 use crate::compilers::run::Cancel;
 use crate::export::Format;
 use crate::fault::Fault;
-use crate::figures::Trial;
+use crate::figures::{Compiled, Trial};
 use crate::invocation::Language;
 use crate::selection::{Selection, judge_gpu, target_setting};
 use crate::text::alternatives;
@@ -22,20 +21,21 @@ pub const USUAL_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug)]
 pub struct Build {
-    pub kernel: PathBuf,
+    pub file: KernelFile,
+    pub language: Language,
     pub gpu: &'static Gpu,
     /// Always a program.
     pub compiler: &'static Compiler,
-    /// More arguments for every compile.
-    pub extra: Vec<String>,
+    /// Only the kernels whose name contains this are of interest.
+    pub name: Option<String>,
     /// For each run of the compiler.
     pub limit: Duration,
 }
 
 impl Build {
     /// With `compiler` if it is a program, and for a release with an installed program of it.
-    pub fn new(kernel: &Path, gpu: &'static Gpu, compiler: &'static Compiler) -> Result<Self> {
-        let language = language_of(kernel)?;
+    pub fn new(file: &KernelFile, gpu: &'static Gpu, compiler: &'static Compiler) -> Result<Self> {
+        let language = file.language(gpu.vendor())?;
         let advice = advice(language, gpu)?;
         if let Some(finding) = judge_gpu(gpu, compiler).filter(|finding| finding.is_error()) {
             return Err(Fault::new(finding.message).maybe_fix(finding.fix).into());
@@ -56,40 +56,46 @@ impl Build {
             }
             Origin::Source => (None, format!("{compiler} is source, and cannot be run")),
         };
-        Ok(Self::with(
-            kernel,
-            gpu,
-            program.ok_or(Fault::new(obstacle).fix(advice))?,
-        ))
+        let program = program.ok_or(Fault::new(obstacle).fix(advice))?;
+        Ok(Self::with(file, language, gpu, program))
     }
 
     /// Like `new`, but any installed program will do if `preferred` will not.
-    pub fn nearest(kernel: &Path, gpu: &'static Gpu, preferred: &'static Compiler) -> Result<Self> {
-        Self::new(kernel, gpu, preferred).or_else(|_| {
-            let language = language_of(kernel)?;
+    pub fn nearest(
+        file: &KernelFile,
+        gpu: &'static Gpu,
+        preferred: &'static Compiler,
+    ) -> Result<Self> {
+        Self::new(file, gpu, preferred).or_else(|_| {
+            let language = file.language(gpu.vendor())?;
             let message = format!("no compiler of {language} for {} is installed", gpu.name);
             let missing = Fault::new(message).fix(advice(language, gpu)?);
             let program = first_installed(gpu.vendor(), |program| takes(program, language, gpu));
-            Ok(Self::with(kernel, gpu, program.ok_or(missing)?))
+            Ok(Self::with(file, language, gpu, program.ok_or(missing)?))
         })
     }
 
-    fn with(kernel: &Path, gpu: &'static Gpu, compiler: &'static Compiler) -> Self {
+    fn with(
+        file: &KernelFile,
+        language: Language,
+        gpu: &'static Gpu,
+        compiler: &'static Compiler,
+    ) -> Self {
         Self {
-            kernel: kernel.to_owned(),
+            file: file.clone(),
+            language,
             gpu,
             compiler,
-            extra: Vec::new(),
+            name: None,
             limit: USUAL_LIMIT,
         }
     }
 
     /// The format of the command that is measured.
     pub fn format(&self) -> Result<Format> {
-        let (language, compiler) = (language_of(&self.kernel)?, self.compiler);
-        let format = compiler
-            .program()
-            .and_then(|program| format_for(language, program.tool));
+        let (language, compiler) = (self.language, self.compiler);
+        let tool = compiler.program().map(|program| program.tool);
+        let format = tool.and_then(|tool| format_for(language, tool));
         format.with_context(|| format!("{compiler} does not compile {language}"))
     }
 
@@ -101,12 +107,29 @@ impl Build {
     /// Runs both compiles at once.
     pub fn compare(&self, before: &Selection, after: &Selection, cancel: &Cancel) -> Result<Trial> {
         let runner = Runner::new(self, cancel)?;
-        let (after, before) = (runner.job(after)?, runner.job(before)?);
-        let (baseline, selected) = rayon::join(|| runner.run(before), || runner.run(after));
+        let (after, before) = (runner.job(after, &[])?, runner.job(before, &[])?);
+        let (baseline, selected) = rayon::join(|| runner.run(&before), || runner.run(&after));
+        let baseline = baseline?;
+        self.ensure_name_matches(&baseline)?;
+        let mut selected = selected.context("the kernel compiles only without the settings")?;
+        selected
+            .findings
+            .extend(selected.loss_of_kernels(&baseline));
+        let name = self.name.as_deref();
         Ok(Trial {
-            baseline: baseline?,
-            selected: selected.context("the kernel compiles only without the settings")?,
+            baseline: baseline.narrowed(name),
+            selected: selected.narrowed(name),
         })
+    }
+
+    pub fn ensure_name_matches(&self, compiled: &Compiled) -> Result<(), Fault> {
+        match &self.name {
+            Some(name) if !compiled.kernels.iter().any(|kernel| kernel.matches(name)) => {
+                let fix = format!("`gpuflags kernels {}` lists them", self.file.path.display());
+                Err(Fault::new(format!("no kernel's name contains `{name}`")).fix(fix))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// What is left of `selection` in the compile that it is compared with: the settings of the
@@ -127,12 +150,12 @@ fn takes(compiler: &Compiler, language: Language, gpu: &Gpu) -> bool {
 
 /// What to install for this language and GPU; an error if nothing would help.
 fn advice(language: Language, gpu: &Gpu) -> Result<String, Fault> {
-    let suits =
-        |tool: &Tool| format_for(language, *tool).is_some_and(|format| format.serves(gpu.family));
-    let tools = [Tool::Clang, Tool::Hipcc, Tool::Llc, Tool::Ocloc]
-        .into_iter()
-        .filter(suits);
-    let tools = tools.collect_vec();
+    let suits = |tool: &Tool| {
+        tool.vendor() == Some(gpu.vendor())
+            && format_for(language, *tool).is_some_and(|format| format.serves(gpu.family))
+    };
+    let tools = [Tool::Clang, Tool::Hipcc, Tool::Llc, Tool::Ocloc, Tool::Icpx];
+    let tools = tools.into_iter().filter(suits).collect_vec();
     if tools.is_empty() {
         let fix = (language == Language::IrText).then(|| "assemble it with llvm-as".to_owned());
         return Err(
@@ -141,6 +164,7 @@ fn advice(language: Language, gpu: &Gpu) -> Result<String, Fault> {
     }
     let packages = match gpu.vendor() {
         Vendor::Amd => "from LLVM or ROCm",
+        Vendor::Intel if language == Language::Sycl => "from oneAPI, and ocloc",
         Vendor::Intel => "the intel-ocloc or intel-opencl-icd package",
     };
     let releases = catalog().release_ranges(gpu.releases);

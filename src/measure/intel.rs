@@ -1,22 +1,22 @@
-//! Asks IGC to dump its assembly, and collects the files that it writes.
+//! Asks IGC to dump its assembly, and reads the files that it writes.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use itertools::Itertools;
 
+use super::dependencies;
+use super::executor::{Output, Task};
 use crate::figures::Compiled;
 use crate::figures::igc_dump::{self, Dump};
 use crate::invocation::igc::carriers;
 use crate::invocation::{Argument, Invocation, Language, Payload, Role};
 
-pub const DUMPING: [(&str, &str); 2] =
-    [("IGC_ShaderDumpEnable", "1"), ("IGC_DumpToCustomDir", ".")];
+pub const DUMPING: &[(&str, &str)] = &[("IGC_ShaderDumpEnable", "1"), ("IGC_DumpToCustomDir", ".")];
 
 /// Older ocloc adds no `.bin`.
-const BINARIES: [&str; 2] = ["binary.bin", "binary"];
+pub const BINARIES: [&str; 2] = ["binary.bin", "binary"];
 
-/// People give ocloc's users plain options such as `-DN=4`, which belong in its `-options`.
+/// Plain options such as `-DN=4` are no arguments of ocloc itself, but belong in its `-options`.
 pub fn move_into_options(invocation: &mut Invocation) {
     const OCLOCS_OWN: [&str; 5] = [
         "compile",
@@ -60,24 +60,45 @@ pub fn ask_for_binary(invocation: &mut Invocation, kernel: &str, language: Langu
     invocation.push_words(["-output", BINARIES[1], "-output_no_suffix"]);
 }
 
-pub fn read(folder: &Path) -> Result<Compiled> {
-    let binary = BINARIES
-        .iter()
-        .find_map(|name| fs::read(folder.join(name)).ok());
-    let mut dumps = Vec::new();
-    for entry in folder.read_dir()? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "asm") {
-            dumps.push(Dump {
-                stem: path
-                    .file_stem()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into(),
-                assembly: String::from_utf8_lossy(&fs::read(&path)?).into(),
-                machine_code: fs::read(path.with_extension("dat")).unwrap_or_default(),
-            });
-        }
+pub fn task(invocation: &Invocation, kernel: &str, language: Language) -> Task {
+    let kernel = Path::new(kernel);
+    Task {
+        environment: DUMPING,
+        reads: match language {
+            Language::OpenclC => dependencies::included_by(kernel, &include_folders(invocation)),
+            _ => Some(vec![kernel.to_owned()]),
+        },
+        ..Task::new(invocation.render().words())
     }
-    Ok(igc_dump::read(&dumps, &binary.unwrap_or_default()))
+}
+
+fn include_folders(invocation: &Invocation) -> Vec<PathBuf> {
+    let folder = |argument: &Argument| {
+        let joined = argument.word.text.strip_prefix("-I")?;
+        Some(
+            argument
+                .values
+                .first()
+                .map_or(joined, String::as_str)
+                .into(),
+        )
+    };
+    invocation.arguments.iter().filter_map(folder).collect()
+}
+
+pub fn read(output: &Output) -> Compiled {
+    let dump = |(name, bytes): &(String, Vec<u8>)| {
+        let stem = name.strip_suffix(".asm")?;
+        Some(Dump {
+            stem: stem.to_owned(),
+            assembly: String::from_utf8_lossy(bytes).into(),
+            machine_code: output
+                .file(&format!("{stem}.dat"))
+                .unwrap_or_default()
+                .into(),
+        })
+    };
+    let dumps = output.files.iter().filter_map(dump).collect_vec();
+    let binary = BINARIES.iter().find_map(|name| output.file(name));
+    igc_dump::read(&dumps, binary.unwrap_or_default())
 }

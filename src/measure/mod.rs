@@ -1,14 +1,26 @@
 //! Compiles the user's kernel to see what a selection does to it. No GPU is involved.
+//!
+//! A `KernelFile` holds the user's own command, and a `Build` adds a GPU and a program. The
+//! `Runner` puts a selection on top of that command, and the `Executor` runs it or finds its output
+//! in the cache. A `Replay` repeats only the back end's part of a compile.
 
 mod amd;
 mod base;
 mod build;
+mod cache;
+mod dependencies;
+mod diagnostics;
+mod executor;
 mod intel;
+mod kernel_file;
 mod language;
 mod paths;
+mod replay;
 mod rocm;
 mod runner;
+mod sycl;
 
 pub use build::{Build, USUAL_LIMIT};
-pub use language::language_of;
-pub use runner::Runner;
+pub use kernel_file::{BuiltFile, KernelFile, built_files, nearby_database};
+pub use replay::Replay;
+pub use runner::{Job, Runner};

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::runner::Runner;
+use super::executor::{Failure, Output};
+use super::{Runner, amd};
 use crate::figures::amd_assembly;
 use crate::invocation::Language;
 use crate::selection::Selection;
@@ -11,26 +12,30 @@ use crate::selection::Selection;
 /// The flags that leave out those parts of ROCm that this kernel must or can do without.
 pub fn opt_outs(runner: &Runner) -> Result<Vec<&'static str>> {
     // For OpenCL C, -nogpuinc would take clang's own declarations away.
-    let all: &[&str] = match runner.language {
+    let all: &[&str] = match runner.build.language {
         Language::Hip => &["-nogpulib", "-nogpuinc"],
         _ => &["-nogpulib"],
     };
-    let plain = runner.job(&Selection::new())?;
-    let with = |more: &[&str]| runner.attempt(&plain.with(more));
+    let plain = runner.job(&Selection::new(), &[])?;
+    let with = |more: &[&str]| -> Result<Result<Output, Failure>> {
+        match runner
+            .executor
+            .run(&amd::task(runner, &plain.arguments, more))
+        {
+            Ok(output) => Ok(Ok(output)),
+            Err(error) => error.downcast().map(Err),
+        }
+    };
 
     // For each part that it cannot find, the driver names the flag that does without.
-    let plan = with(&["-###"])?.stderr;
-    let missing = all
-        .iter()
-        .copied()
-        .filter(|flag| plan.contains(&format!("'{flag}'")))
-        .collect_vec();
+    let plan = with(&["-###"])?.map_or_else(|failure| failure.printed, |output| output.stderr);
+    let is_missing = |flag: &&str| plan.contains(&format!("'{flag}'"));
+    let missing = all.iter().copied().filter(is_missing).collect_vec();
     if missing == all {
         return Ok(missing);
     }
-    let bare = with(all)?;
     let is_self_contained =
-        bare.status.success() && amd_assembly::undefined_symbols(&bare.stdout).is_empty();
+        with(all)?.is_ok_and(|bare| amd_assembly::undefined_symbols(&bare.stdout).is_empty());
     Ok(if is_self_contained {
         all.to_vec()
     } else {

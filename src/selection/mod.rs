@@ -22,7 +22,7 @@ pub use judge::{Spelled, judge, vet};
 pub use loading::{runs_on, settings_agree, settings_of};
 pub use spell::spell;
 pub use target::{Target, clash, parse_target, requirement, target_setting};
-pub use value::{Value, integer};
+pub use value::{Value, integer, is_ignored};
 
 use crate::catalog::{Meaning, Named, Opt, OptionId, OptionNames};
 use crate::fault::Fault;

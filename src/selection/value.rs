@@ -132,6 +132,12 @@ pub(super) fn check(
         .or_else(|| doubt(option, text, compiler))
 }
 
+/// Whether `compiler` takes the value and does nothing with it, because only later releases do.
+pub fn is_ignored(option: &Opt, value: &Value, compiler: &Compiler) -> bool {
+    let since = option.rules().since.get(value.label());
+    since.is_some_and(|since| needed_release(since, compiler).is_some())
+}
+
 fn refusal(option: &Opt, facts: &Facts, text: &str) -> Option<Fault> {
     let (name, set) = (option.name(), option.id().set);
     let takes = |what: String| Fault::new(format!("{name} takes {what}, not `{text}`"));

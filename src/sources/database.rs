@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Collector;
+use super::{Collector, ResponseFiles, parse_arguments};
 use crate::catalog::Tool;
 use crate::fault::Fault;
 use crate::invocation::igc::icpx;
-use crate::invocation::{Invocation, Language, Word};
+use crate::invocation::{Invocation, Language, Parser, Word};
 use crate::selection::Finding;
 
 pub const FILE_NAME: &str = "compile_commands.json";
@@ -18,7 +18,7 @@ pub const FILE_NAME: &str = "compile_commands.json";
 /// Programs that run the compiler which is named after them.
 const LAUNCHERS: [&str; 4] = ["ccache", "sccache", "distcc", "icecc"];
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Entry {
     #[serde(default)]
     pub directory: PathBuf,
@@ -70,7 +70,7 @@ pub fn entries(text: &str) -> Result<impl Iterator<Item = Result<Entry, Fault>>,
 pub(super) fn read(text: &str, collector: &mut Collector) -> Result<(), Fault> {
     let (mut awaiting_link, mut has_link) = (None, false);
     for entry in entries(text)? {
-        let invocation = entry?.parse(collector)?;
+        let invocation = entry?.parse(&mut collector.parser, collector.files)?;
         if invocation.language == Some(Language::Sycl) {
             has_link |= invocation.links();
             awaiting_link = awaiting_link.or_else(|| flag_awaiting_link(&invocation));
@@ -95,7 +95,28 @@ fn flag_awaiting_link(compile: &Invocation) -> Option<Word> {
 }
 
 impl Entry {
-    fn parse(mut self, collector: &mut Collector) -> Result<Invocation, Fault> {
+    /// For a command that the user pasted, if it starts with a compiler.
+    pub fn of_words(words: &[String]) -> Option<Self> {
+        Tool::of_program(words.iter().find(|word| !is_launcher(word))?)?;
+        Some(Self {
+            arguments: Some(words.to_vec()),
+            ..Self::default()
+        })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.directory.join(&self.file)
+    }
+
+    pub fn invocation(self, files: &dyn ResponseFiles) -> Result<Invocation, Fault> {
+        self.parse(&mut Parser::default(), files)
+    }
+
+    fn parse(
+        mut self,
+        parser: &mut Parser,
+        files: &dyn ResponseFiles,
+    ) -> Result<Invocation, Fault> {
         let texts = self.arguments.take().or_else(|| self.split_command());
         let word = |text| Word {
             text,
@@ -121,7 +142,7 @@ impl Entry {
             },
         };
         invocation.directory = Some(self.directory.clone());
-        collector.parse(&mut invocation, words.map(word).collect())?;
+        parse_arguments(parser, &mut invocation, words.map(word).collect(), files)?;
         Ok(invocation)
     }
 

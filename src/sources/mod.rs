@@ -146,13 +146,22 @@ impl Source {
 }
 
 impl Collector<'_> {
-    /// Adds `words` to `invocation`, with those of the response files that a GPU compiler is given.
-    fn parse(&mut self, invocation: &mut Invocation, mut words: Vec<Word>) -> Result<(), Fault> {
-        if invocation.tool.and_then(Tool::vendor).is_some() {
-            words = response::expand(words, invocation, self.files);
-        }
-        Ok(self.parser.command(invocation, words)?)
+    fn parse(&mut self, invocation: &mut Invocation, words: Vec<Word>) -> Result<(), Fault> {
+        parse_arguments(&mut self.parser, invocation, words, self.files)
     }
+}
+
+/// Adds `words` to `invocation`, with those of the response files that a GPU compiler is given.
+pub fn parse_arguments(
+    parser: &mut Parser,
+    invocation: &mut Invocation,
+    mut words: Vec<Word>,
+    files: &dyn ResponseFiles,
+) -> Result<(), Fault> {
+    if invocation.tool.and_then(Tool::vendor).is_some() {
+        words = response::expand(words, invocation, files);
+    }
+    Ok(parser.command(invocation, words)?)
 }
 
 /// How likely a file of this name is to hold a build's flags.

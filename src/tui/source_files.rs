@@ -3,15 +3,13 @@
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use strum::Display;
 
 use crate::compilers::run::Cancel;
 use crate::figures::Kernel;
-use crate::invocation::{Invocation, Language, Role};
-use crate::sources::database::FILE_NAME;
-use crate::sources::{MAX_BYTES, NoFiles, Source};
+use crate::measure::{BuiltFile, built_files};
 use crate::{binary_file, files};
 
 const LARGEST_SOURCE: u64 = 16 << 20;
@@ -38,42 +36,18 @@ pub enum Evidence {
 
 /// The files that the database compiles for a GPU.
 pub fn list(database: &Path) -> Result<Vec<SourceCandidate>> {
-    let path = match database.is_dir() {
-        true => database.join(FILE_NAME),
-        false => database.to_owned(),
-    };
-    let text = files::read_text(&path, MAX_BYTES)
-        .with_context(|| format!("cannot read {}", path.display()))?;
-    let mut candidates = Vec::new();
-    let mut add = |invocation| candidates.extend(SourceCandidate::of(&invocation));
-    Source::new(text, Some(FILE_NAME))?.read(&NoFiles, &mut add)?;
+    let files = built_files(database)?;
     ensure!(
-        !candidates.is_empty(),
+        !files.is_empty(),
         "{} compiles nothing for a GPU",
-        path.display()
+        database.display()
     );
-    Ok(candidates)
-}
-
-impl SourceCandidate {
-    fn of(invocation: &Invocation) -> Option<Self> {
-        let path_of = |role| {
-            // A list of dependencies is an output too.
-            let mut arguments = invocation.arguments.iter();
-            let argument =
-                arguments.find(|own| own.role == role && !own.word.text.ends_with(".d"))?;
-            Some(invocation.directory.as_ref()?.join(&argument.word.text))
-        };
-        let has_gpu_language = invocation
-            .language
-            .is_some_and(|own| own != Language::Openmp);
-        let is_for_gpu = has_gpu_language || invocation.targets().next().is_some();
-        Some(Self {
-            path: path_of(Role::Input).filter(|_| is_for_gpu)?,
-            object: path_of(Role::Output),
-            evidence: None,
-        })
-    }
+    let candidate = |BuiltFile { path, object }| SourceCandidate {
+        path,
+        object,
+        evidence: None,
+    };
+    Ok(files.into_iter().map(candidate).collect())
 }
 
 /// Puts the likeliest first. Only the object files can tell the instances of a template apart, so
@@ -125,6 +99,7 @@ fn identifiers(text: &str) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sources::database::FILE_NAME;
 
     #[test]
     fn the_function_is_found_in_any_demangled_name() {
@@ -142,7 +117,7 @@ mod tests {
     fn only_the_files_for_a_gpu_are_listed_each_with_its_object() {
         let folder = tempfile::tempdir().unwrap();
         let entry =
-            |command| serde_json::json!({"directory": "/b", "file": "", "command": command});
+            |command| serde_json::json!({"directory": "/b", "file": "../k.cu", "command": command});
         let entries = [
             "clang++ -I include -c host.cpp -o host.o",
             "ccache clang++ -x hip -I include --offload-arch=gfx90a -MF k.d -o k.o -c ../k.cu",

@@ -14,12 +14,12 @@ use super::state::{CompileJob, Measurement, Setup};
 use super::watcher::Watcher;
 use crate::binary_file;
 use crate::catalog::{Compiler, Vendor};
-use crate::compilers::run::{Cancel, TimedOut};
+use crate::compilers::run::Cancel;
 use crate::compilers::{self, announcement};
-use crate::figures::Kernel;
-use crate::measure::Build;
+use crate::figures::{Figure, Kernel};
+use crate::measure::{Build, KernelFile};
 use crate::settings::Settings;
-use crate::tune::{Candidates, sweep};
+use crate::tune::{BlockLimit, Candidates, sweep};
 use crate::unix::{self, JobSignal};
 
 pub enum Event {
@@ -180,9 +180,13 @@ impl Workers {
                 let message = Message::SweepProgress { done, total };
                 workers.send(Event::FromJob(cancel.clone(), message));
             };
-            let candidates = Candidates::default();
+            let candidates = Candidates {
+                block_limit: BlockLimit::Usual,
+                ..Candidates::default()
+            };
+            let by = Figure::usual(job.gpu.vendor());
             let swept = build_of(&job)
-                .and_then(|build| sweep(&build, &job.selection, &candidates, cancel, progress));
+                .and_then(|build| sweep(&build, &job.selection, &candidates, by, cancel, progress));
             Message::Swept(swept.map(Box::new).map_err(compile_failure))
         })
     }
@@ -201,15 +205,20 @@ fn is_mouse_motion(input: &Input) -> bool {
 }
 
 fn compile_failure(error: anyhow::Error) -> String {
-    match error.is::<TimedOut>() {
-        true => format!("{error:#}; start with --timeout SECONDS to allow longer"),
-        false => format!("{error:#}"),
-    }
+    format!("{error:#}")
 }
 
 fn build_of(job: &CompileJob) -> Result<Build> {
-    let mut build = Build::nearest(&job.path, job.gpu, job.compiler)?;
-    build.extra = job.options.extra.clone();
-    build.limit = job.options.timeout;
+    let options = &job.options;
+    let file = KernelFile::new(&job.path, options.database.as_deref(), &options.extra)?;
+    let own_compiler = match job.is_compiler_chosen {
+        true => None,
+        false => file.compiler(Some(job.gpu))?,
+    };
+    let mut build = match own_compiler {
+        Some(compiler) => Build::new(&file, job.gpu, compiler)?,
+        None => Build::nearest(&file, job.gpu, job.compiler)?,
+    };
+    build.limit = options.timeout;
     Ok(build)
 }

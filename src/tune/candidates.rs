@@ -1,21 +1,49 @@
-//! The options and values that a sweep tries.
+//! The settings that are worth trying, likeliest first.
 
+use std::fmt;
+
+use anyhow::Result;
+use itertools::Itertools;
 use wildmatch::WildMatch;
 
-use crate::catalog::{Admission, Facts, Kind, Opt, Risk, Set, catalog};
+use crate::catalog::{Admission, Compiler, Facts, Kind, Opt, Risk, Set, catalog};
+use crate::export::{Export, Format, Macro, export};
+use crate::figures::effects;
 use crate::invocation::Language;
 use crate::invocation::igc::Route;
 use crate::invocation::llvm::moves_code_generation;
-use crate::measure::Runner;
-use crate::selection::{Fit, Selection, Value, fit, spell};
+use crate::selection::{Fit, Selection, Target, Value, fit, is_ignored, spell};
 
-/// Which options to try. An empty list of sets or names rules nothing out.
+const QUICK_COUNT: usize = 30;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Candidate {
+    Option(&'static Opt, Value),
+    Macro(Macro),
+}
+
+/// Which settings to try. An empty list of sets or names rules nothing out.
 #[derive(Clone, Debug)]
 pub struct Candidates {
     pub risks: Vec<Risk>,
     pub sets: Vec<Set>,
     /// Names, aliases or ids, where `*` stands for anything.
     pub names: Vec<String>,
+    /// Only the likeliest options.
+    pub is_quick: bool,
+    pub macros: Vec<Macro>,
+    pub block_limit: BlockLimit,
+}
+
+/// Telling the compiler the size of the largest block is safe only if it is true.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BlockLimit {
+    /// Like any other option that may produce wrong code.
+    IfRisky,
+    /// Each usual size, to show what it would give.
+    Usual,
+    /// The user has said that no block is larger.
+    Known(u32),
 }
 
 impl Default for Candidates {
@@ -24,76 +52,188 @@ impl Default for Candidates {
             risks: vec![Risk::Tuning],
             sets: Vec::new(),
             names: Vec::new(),
+            is_quick: false,
+            macros: Vec::new(),
+            block_limit: BlockLimit::IfRisky,
         }
     }
 }
 
 impl Candidates {
+    /// Those that could make a difference on top of the selection of `base`, and can be exported.
+    pub fn list(
+        &self,
+        base: &Target,
+        compiler: &'static Compiler,
+        format: Format,
+        language: Option<Language>,
+    ) -> Vec<Candidate> {
+        let api_options = base.selection.keys().filter(|id| id.set == Set::IgcApi);
+        let route = Route::selected_by(api_options.map(|id| id.name.as_str()), compiler);
+        let options = catalog()
+            .options
+            .iter()
+            .filter(|option| self.covers(option));
+        let options = options.filter_map(|option| Some((option, compiler.facts(option)?)));
+        let settings =
+            options
+                .filter(|(_, facts)| route.reads(facts))
+                .flat_map(|(option, facts)| {
+                    let current = base
+                        .selection
+                        .get(option.id())
+                        .cloned()
+                        .or(Value::default_of(facts));
+                    let could_matter = move |value: &Value| {
+                        Some(value) != current.as_ref()
+                            && fit(option, Some(value), base.gpu, compiler) == Fit::Suits
+                            && !is_ignored(option, value, compiler)
+                            && !(moves_code_generation(option) && *value == Value::Switch(true))
+                            && is_admitted(facts, value, language)
+                    };
+                    let values = self.values(option, facts).into_iter().filter(could_matter);
+                    values.map(move |value| (option, value))
+                });
+        let is_exported =
+            |candidate: &Candidate| export_with(base, [candidate], compiler, format).is_ok();
+        let likeliest_first = settings
+            .sorted_by_cached_key(|(option, value)| {
+                (
+                    !option.rules().limits_block,
+                    effects::rank(option.id(), value),
+                )
+            })
+            .map(|(option, value)| Candidate::Option(option, value))
+            .filter(is_exported)
+            .take(if self.is_quick {
+                QUICK_COUNT
+            } else {
+                usize::MAX
+            });
+        let macros = self.macros.iter().cloned().map(Candidate::Macro);
+        macros.chain(likeliest_first).collect()
+    }
+
     fn covers(&self, option: &Opt) -> bool {
-        let is_named = |glob: &String| {
-            let (glob, id) = (
-                WildMatch::new(glob.trim_start_matches('-')),
-                option.id().to_string(),
-            );
-            option
-                .aliases()
-                .into_iter()
-                .chain([option.name(), &id])
-                .any(|name| glob.matches(name))
-        };
-        option.risk().is_some_and(|risk| self.risks.contains(&risk))
+        let is_safe_enough = option.risk().is_some_and(|risk| self.risks.contains(&risk))
+            || (option.rules().limits_block && self.block_limit != BlockLimit::IfRisky);
+        is_safe_enough
             && (self.sets.is_empty() || self.sets.contains(&option.id().set))
-            && (self.names.is_empty() || self.names.iter().any(is_named))
+            && (self.names.is_empty() || self.names.iter().any(|glob| is_named(option, glob)))
+    }
+
+    fn values(&self, option: &Opt, facts: &Facts) -> Vec<Value> {
+        let rules = option.rules();
+        let texts = match (&facts.kind, self.block_limit) {
+            (_, BlockLimit::Known(threads)) if rules.limits_block => &[threads.to_string()][..],
+            (Kind::Flag, _) => return vec![Value::Switch(true)],
+            (Kind::Switch, _) => return vec![Value::Switch(true), Value::Switch(false)],
+            _ if !rules.sweep.is_empty() => &rules.sweep,
+            _ if !rules.values.is_empty() => &rules.values,
+            (kind, _) => kind.choices(),
+        };
+        texts.iter().cloned().map(Value::Text).collect()
+    }
+
+    /// The entries of `names` that none of `listed` answers to.
+    pub fn unmatched(&self, listed: &[Candidate]) -> Vec<&str> {
+        let options = || listed.iter().filter_map(Candidate::option);
+        let names = self.names.iter().map(String::as_str);
+        names
+            .filter(|glob| !self.is_quick && !options().any(|option| is_named(option, glob)))
+            .collect()
     }
 }
 
-/// Each value in `wanted` that could make a difference on top of `base`.
-pub fn candidates(
-    runner: &Runner,
-    base: &Selection,
-    wanted: &Candidates,
-) -> Vec<(&'static Opt, Value)> {
-    let (gpu, compiler) = (runner.build.gpu, runner.build.compiler);
-    let api_options = base.keys().filter(|id| id.set == Set::IgcApi);
-    let route = Route::selected_by(api_options.map(|id| id.name.as_str()), compiler);
-
-    let options = catalog()
-        .options
-        .iter()
-        .filter(|option| wanted.covers(option));
-    let options = options
-        .filter_map(|option| Some((option, compiler.facts(option)?)))
-        .filter(|(_, facts)| route.reads(facts));
-    let candidates = options.flat_map(|(option, facts)| {
-        let current = base.get(option.id()).cloned().or(Value::default_of(facts));
-        let is_worth_trying = move |value: &Value| {
-            Some(value) != current.as_ref()
-                && fit(option, Some(value), gpu, compiler) == Fit::Suits
-                && !(moves_code_generation(option) && *value == Value::Switch(true))
-                && is_admitted(facts, value, runner.language)
-        };
-        values(option, facts)
-            .into_iter()
-            .filter(is_worth_trying)
-            .map(move |value| (option, value))
-    });
-    candidates.collect()
-}
-
-fn values(option: &Opt, facts: &Facts) -> Vec<Value> {
-    let rules = option.rules();
-    let texts = match &facts.kind {
-        Kind::Flag => return vec![Value::Switch(true)],
-        Kind::Switch => return vec![Value::Switch(true), Value::Switch(false)],
-        _ if !rules.sweep.is_empty() => &rules.sweep,
-        _ if !rules.values.is_empty() => &rules.values,
-        kind => kind.choices(),
-    };
-    texts.iter().cloned().map(Value::Text).collect()
+fn is_named(option: &Opt, glob: &str) -> bool {
+    let (glob, id) = (
+        WildMatch::new(glob.trim_start_matches('-')),
+        option.id().to_string(),
+    );
+    let mut names = option.aliases().into_iter().chain([option.name(), &id]);
+    names.any(|name| glob.matches(name))
 }
 
 /// IGC takes some options with SPIR-V only.
-fn is_admitted(facts: &Facts, value: &Value, language: Language) -> bool {
+fn is_admitted(facts: &Facts, value: &Value, language: Option<Language>) -> bool {
     let is_refused = spell(facts, value).is_some_and(|(s, _)| s.opencl_c == Admission::Refused);
-    !(is_refused && language == Language::OpenclC && facts.id.set == Set::IgcApi)
+    !(is_refused && language == Some(Language::OpenclC) && facts.id.set == Set::IgcApi)
+}
+
+/// `base` with the options among `candidates`, and the macros among them.
+pub fn apply<'a>(
+    base: &Selection,
+    candidates: impl IntoIterator<Item = &'a Candidate>,
+) -> (Selection, Vec<Macro>) {
+    let (mut selection, mut macros) = (base.clone(), Vec::new());
+    for candidate in candidates {
+        match candidate {
+            Candidate::Option(option, value) => {
+                _ = selection.insert(option.id().clone(), value.clone())
+            }
+            Candidate::Macro(definition) => macros.push(definition.clone()),
+        }
+    }
+    (selection, macros)
+}
+
+/// The command for `base` with `candidates` on top, unless the exporter refuses any of it.
+pub fn export_with<'a>(
+    base: &Target,
+    candidates: impl IntoIterator<Item = &'a Candidate>,
+    compiler: &'static Compiler,
+    format: Format,
+) -> Result<Export> {
+    let (selection, macros) = apply(&base.selection, candidates);
+    let mut export = export(&[Target { selection, ..*base }], compiler, format).without_errors()?;
+    macros
+        .iter()
+        .try_for_each(|definition| export.define(definition))?;
+    Ok(export)
+}
+
+impl Candidate {
+    pub fn option(&self) -> Option<&'static Opt> {
+        match self {
+            Candidate::Option(option, _) => Some(option),
+            Candidate::Macro(_) => None,
+        }
+    }
+
+    /// Two candidates with one id cannot be combined.
+    pub fn id(&self) -> String {
+        match self {
+            Candidate::Option(option, _) => option.id().to_string(),
+            Candidate::Macro(definition) => format!("macro/{}", definition.name),
+        }
+    }
+
+    /// Its value, as the screen shows it.
+    pub fn label(&self) -> &str {
+        match self {
+            Candidate::Option(_, value) => value.label(),
+            Candidate::Macro(definition) => &definition.value,
+        }
+    }
+
+    /// What must be true for it to be safe, and what does the same in the source.
+    pub fn condition(&self) -> Option<String> {
+        match self {
+            Candidate::Option(option, threads) if option.rules().limits_block => Some(format!(
+                "only if no launch has more than {threads} threads in a block; \
+                 in the source, write __launch_bounds__({threads})"
+            )),
+            _ => None,
+        }
+    }
+}
+
+/// An option as `try`, `set` and `export` take it, and a macro as a compiler does.
+impl fmt::Display for Candidate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Candidate::Option(option, value) => write!(f, "{}={value}", option.id()),
+            Candidate::Macro(definition) => definition.fmt(f),
+        }
+    }
 }

@@ -1,139 +1,215 @@
-//! Tries options one at a time, to find those that change a kernel.
+//! Tries settings one at a time, to find those that change a kernel.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::Candidates;
-use super::candidates::candidates;
-use crate::catalog::Opt;
+use super::experiment::Experiment;
+use super::{Candidate, Candidates, Effect};
 use crate::compilers::run::Cancel;
-use crate::figures::{Compiled, Figure, KernelChanges, compare};
-use crate::measure::{Build, Runner};
-use crate::selection::{Selection, Value};
+use crate::figures::{CONCERNS, Compiled, Figure};
+use crate::measure::{Build, Job};
+use crate::selection::Selection;
+
+/// How many of the best rows are confirmed on the whole file.
+const CONFIRMED_ROWS: usize = 3;
+/// A row may turn out worse than it was screened, and another then takes its place.
+const CONFIRMATION_ROUNDS: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Sweep {
+    /// The wanted kernels, from the whole file.
     pub baseline: Compiled,
-    /// Best first. The code differs, though the figures may not.
-    pub changed: Vec<Attempt<Vec<KernelChanges>>>,
-    pub unchanged: Vec<Attempt<()>>,
+    /// Best first, with those that give the same code together. The figures may be unchanged.
+    pub changed: Vec<Attempt<Effect>>,
+    pub unchanged: Vec<Attempt<Effect>>,
     /// Each with what went wrong.
     pub failed: Vec<Attempt<String>>,
+    /// What was not reached, because the sweep was cancelled.
+    pub untried: Vec<Candidate>,
 }
 
-/// One value of one option, and what came of it.
+/// One candidate, and what came of it.
 #[derive(Clone, Debug)]
 pub struct Attempt<T> {
-    pub option: &'static Opt,
-    pub value: Value,
+    pub candidate: Candidate,
     /// The program and its arguments.
     pub arguments: Vec<String>,
     pub outcome: T,
 }
 
-/// Compiles `base` with each candidate in turn. `progress` is told how many are done, out of how many.
+/// Compiles `base` with each candidate in turn, and ranks them `by` a figure. `progress` is told how
+/// many are done, out of how many.
 pub fn sweep(
     build: &Build,
     base: &Selection,
     wanted: &Candidates,
+    by: Figure,
     cancel: &Cancel,
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<Sweep> {
-    let mut runner = Runner::new(build, cancel)?;
-    let start = Instant::now();
-    let baseline = runner.compile(base)?;
-    runner.limit = runner.limit.min(patience(start.elapsed()));
-    let jobs = candidates(&runner, base, wanted)
+    let mut experiment = Experiment::new(build, base, cancel)?;
+    let with_job = |candidate: Candidate| Ok((experiment.job([&candidate])?, candidate));
+    let jobs: Vec<(Job, Candidate)> = experiment
+        .candidates(wanted)?
         .into_iter()
-        .filter_map(|(option, value)| {
-            let mut selection = base.clone();
-            selection.insert(option.id().clone(), value.clone());
-            // What the exporter refuses could not be used anyway.
-            Some((option, value, runner.job(&selection).ok()?))
-        });
-    let jobs = jobs.collect_vec();
+        .map(with_job)
+        .collect::<Result<_>>()?;
+    let distinct = jobs
+        .iter()
+        .map(|(job, _)| job)
+        .unique_by(|job| &job.arguments)
+        .collect_vec();
+    progress(0, distinct.len());
+    if distinct.len() > CONFIRMED_ROWS {
+        experiment.prepare_replay()?;
+    }
 
-    let (done, total) = (AtomicUsize::new(0), jobs.len());
-    progress(0, total);
-    let running = jobs
-        .into_par_iter()
-        .with_max_len(1)
-        .filter(|_| !cancel.is_cancelled());
-    let attempts = running.map(|(option, value, job)| {
-        let arguments = job.arguments.clone();
-        let outcome = runner.run(job).map(|compiled| {
-            (!compiled.has_same_code(&baseline))
-                .then(|| compare(&baseline.kernels, &compiled.kernels))
-        });
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-        (
-            Attempt {
-                option,
-                value,
-                arguments,
-                outcome: (),
-            },
-            outcome,
-        )
+    let done = AtomicUsize::new(0);
+    // Unlike a parallel slice, a bridge hands the jobs out in their order, likeliest first.
+    let running = distinct
+        .iter()
+        .take_while(|_| !cancel.is_cancelled())
+        .par_bridge();
+    let outcomes = running.filter_map(|job| {
+        let outcome = unless_cancelled(experiment.screen(job), cancel)?;
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, distinct.len());
+        Some((&job.arguments, outcome))
     });
-    let attempts: Vec<_> = attempts.collect();
-    ensure!(!cancel.is_cancelled(), "the sweep was cancelled");
+    let outcomes: HashMap<_, _> = outcomes.collect();
 
     let mut sweep = Sweep {
-        baseline,
-        changed: vec![],
-        unchanged: vec![],
-        failed: vec![],
+        baseline: experiment.baseline(),
+        changed: Vec::new(),
+        unchanged: Vec::new(),
+        failed: Vec::new(),
+        untried: Vec::new(),
     };
-    for (attempt, outcome) in attempts {
-        match outcome {
-            Ok(Some(kernels)) => sweep.changed.push(attempt.with(kernels)),
-            Ok(None) => sweep.unchanged.push(attempt),
-            Err(error) => sweep.failed.push(attempt.with(format!("{error:#}"))),
+    for (job, candidate) in &jobs {
+        match outcomes.get(&job.arguments) {
+            Some(outcome) => sweep.add(candidate.clone(), job.arguments.clone(), outcome.clone()),
+            None => sweep.untried.push(candidate.clone()),
         }
     }
-    sweep.rank(Figure::usual(build.gpu.vendor()));
+    sweep.rank(by);
+    for _ in 0..CONFIRMATION_ROUNDS {
+        sweep.confirm_best(&experiment, cancel);
+        sweep.rank(by);
+    }
     Ok(sweep)
 }
 
-/// An option that makes the compiler hang should not hold up the sweep of a quick kernel.
-fn patience(baseline: Duration) -> Duration {
-    Duration::from_secs(10 + (baseline * 30).as_secs())
+/// A compile that was stopped says nothing about its option.
+fn unless_cancelled(outcome: Result<Effect>, cancel: &Cancel) -> Option<Result<Effect, String>> {
+    (outcome.is_ok() || !cancel.is_cancelled())
+        .then(|| outcome.map_err(|error| format!("{error:#}")))
 }
 
 impl Sweep {
-    /// Puts the greatest gain in `figure` first and an unknown one last. The other figures break ties.
-    pub fn rank(&mut self, figure: Figure) {
-        self.changed.sort_by_cached_key(|attempt| {
-            let figures = [figure].into_iter().chain(Figure::of(figure.vendor()));
-            Reverse(figures.map(|figure| attempt.gain(figure)).collect_vec())
-        });
+    /// The changed attempts, in groups that give the same code. The first of each speaks for it.
+    pub fn rows(&self) -> impl Iterator<Item = &[Attempt<Effect>]> {
+        self.changed
+            .chunk_by(|one, other| one.outcome.code == other.outcome.code)
     }
-}
 
-impl Attempt<()> {
-    fn with<T>(self, outcome: T) -> Attempt<T> {
-        Attempt {
-            option: self.option,
-            value: self.value,
-            arguments: self.arguments,
-            outcome,
+    pub fn tried(&self) -> impl Iterator<Item = &Candidate> {
+        let compiled = self
+            .changed
+            .iter()
+            .chain(&self.unchanged)
+            .map(|attempt| &attempt.candidate);
+        compiled.chain(self.failed.iter().map(|attempt| &attempt.candidate))
+    }
+
+    fn add(
+        &mut self,
+        candidate: Candidate,
+        arguments: Vec<String>,
+        outcome: Result<Effect, String>,
+    ) {
+        match outcome {
+            Err(outcome) => self.failed.push(Attempt {
+                candidate,
+                arguments,
+                outcome,
+            }),
+            Ok(outcome) => {
+                let list = if outcome.code.is_some() {
+                    &mut self.changed
+                } else {
+                    &mut self.unchanged
+                };
+                list.push(Attempt {
+                    candidate,
+                    arguments,
+                    outcome,
+                });
+            }
         }
     }
-}
 
-impl Attempt<Vec<KernelChanges>> {
-    /// Summed over the kernels for which it is known.
-    fn gain(&self, figure: Figure) -> Option<i128> {
-        let changes = self.outcome.iter().flat_map(|kernel| &kernel.changes);
-        changes
-            .filter(|change| change.figure == figure)
-            .filter_map(|change| change.gain())
-            .sum1()
+    /// Puts the greatest gain in `figure` first and an unknown one last. The other figures break ties.
+    fn rank(&mut self, figure: Figure) {
+        self.changed
+            .sort_by_key(|attempt| attempt.outcome.is_screened);
+        let codes = self
+            .changed
+            .iter()
+            .map(|attempt| attempt.outcome.code)
+            .unique()
+            .collect_vec();
+        let mut by_code = self
+            .changed
+            .drain(..)
+            .into_group_map_by(|attempt| attempt.outcome.code);
+        let rows = codes.iter().filter_map(|code| by_code.remove(code));
+        let ranked = rows.sorted_by_cached_key(|row| {
+            let figures = [figure]
+                .into_iter()
+                .chain(CONCERNS)
+                .chain(Figure::of(figure.vendor()));
+            Reverse(
+                figures
+                    .map(|figure| row[0].outcome.gain(figure))
+                    .collect_vec(),
+            )
+        });
+        self.changed = ranked.flatten().collect();
+    }
+
+    /// Compiles the whole file for each of the best rows that was only screened.
+    fn confirm_best(&mut self, experiment: &Experiment, cancel: &Cancel) {
+        let best = self.rows().take(CONFIRMED_ROWS).map(|row| row[0].clone());
+        let screened = best.filter(|attempt| attempt.outcome.is_screened && !cancel.is_cancelled());
+        let confirmed = screened
+            .collect_vec()
+            .into_par_iter()
+            .filter_map(|attempt| {
+                let effect = experiment
+                    .job([&attempt.candidate])
+                    .and_then(|job| experiment.confirm(&job));
+                Some((attempt, unless_cancelled(effect, cancel)?))
+            });
+        for (
+            Attempt {
+                candidate,
+                arguments,
+                outcome: screened,
+            },
+            mut outcome,
+        ) in confirmed.collect::<Vec<_>>()
+        {
+            // It stays in the row of those that were screened with the same code.
+            if let Ok(effect) = &mut outcome {
+                effect.code = effect.code.and(screened.code);
+            }
+            self.changed
+                .retain(|attempt| attempt.candidate != candidate);
+            self.add(candidate, arguments, outcome);
+        }
     }
 }

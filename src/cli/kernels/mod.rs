@@ -9,14 +9,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 use itertools::Itertools;
 
+use super::build::{BuildArguments, Selected};
 use super::output::{print_json, tell, tell_findings};
-use super::trial::BuildArguments;
 use super::{Context, Outcome, WrongUsage};
 use crate::compilers::run::Cancel;
 use crate::fault::Fault;
 use crate::figures::baseline::{Baseline, Comparison};
 use crate::figures::{Figure, Kernel, Mix, STATIC_FIGURES, sort_worst_first};
-use crate::measure::{Runner, language_of};
+use crate::measure::Runner;
 use crate::selection::Finding;
 use crate::{binary_file, files};
 
@@ -24,13 +24,11 @@ use crate::{binary_file, files};
 const LARGEST_BASELINE: u64 = 512 << 20;
 
 #[derive(clap::Args)]
-#[command(mut_args(allow_binaries))]
 pub struct Arguments {
+    /// Source, as `try` takes it, or a built object, library, program or device binary
+    file: PathBuf,
     #[command(flatten)]
     build: BuildArguments,
-    /// Only the kernels whose demangled name or symbol contains this
-    #[arg(long, value_name = "TEXT")]
-    name: Option<String>,
     /// Put the kernels with the worst of this figure first
     #[arg(long, value_name = "FIGURE", ignore_case = true)]
     by: Option<Figure>,
@@ -40,15 +38,6 @@ pub struct Arguments {
     /// On a terminal, list every kernel and not only the worst
     #[arg(long)]
     all: bool,
-}
-
-/// The help for the file, which is shared with `try`, speaks only of source.
-fn allow_binaries(argument: clap::Arg) -> clap::Arg {
-    let help = "Source, as `try` takes it, or a built object, library, program or device binary";
-    match argument.get_id().as_str() {
-        "kernel" => argument.value_name("FILE").help(help),
-        _ => argument,
-    }
 }
 
 #[derive(Default)]
@@ -63,18 +52,18 @@ struct Report {
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let Arguments {
+        file: path,
         build,
-        name,
         by,
         baseline,
         all,
     } = arguments;
+    let name = &build.name;
     let is_wanted = |kernel: &Kernel| name.as_ref().is_none_or(|name| kernel.matches(name));
     let baseline = baseline
         .map(|path| read_baseline(&path, is_wanted))
         .transpose()?;
-    let path = build.kernel.clone();
-    let mut report = if binary_file::is_binary(&path)? {
+    let mut report = if build.is_for_binary(&path)? {
         ensure!(
             !build.has_compile_arguments(),
             WrongUsage(
@@ -83,8 +72,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         );
         of_binary(context, &path)?
     } else {
-        language_of(&path).with_context(|| format!("{} is no built binary", path.display()))?;
-        of_source(context, build, is_wanted)?
+        build.suggest_database(&path);
+        of_source(build.each(context, &path)?, is_wanted)?
     };
     report.narrow(is_wanted, name.as_deref())?;
     report.sort(by)?;
@@ -159,13 +148,9 @@ fn of_binary(context: &Context, path: &Path) -> Result<Report> {
     })
 }
 
-fn of_source(
-    context: &Context,
-    arguments: BuildArguments,
-    is_wanted: impl Fn(&Kernel) -> bool,
-) -> Result<Report> {
+fn of_source(builds: Vec<Selected>, is_wanted: impl Fn(&Kernel) -> bool) -> Result<Report> {
     let mut report = Report::default();
-    for (build, target) in arguments.resolve_each(context)? {
+    for (build, target) in builds {
         let compiled = Runner::new(&build, &Cancel::default())?.compile(&target.selection)?;
         let id = target.id();
         if let Ok(only) = compiled

@@ -6,13 +6,13 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use crate::catalog::Opt;
-use crate::figures::{CONCERNS, Change, KernelChanges};
+use crate::figures::{CONCERNS, Change};
 use crate::text::counted;
 use crate::tui::messages::Effect;
 use crate::tui::state::{Filter, State, Tone};
-use crate::tune::{Attempt, Sweep};
+use crate::tune::{self, Attempt, Sweep};
 
-type Effective = Attempt<Vec<KernelChanges>>;
+type Effective = Attempt<tune::Effect>;
 
 pub enum SweepState {
     NotRun,
@@ -68,7 +68,7 @@ impl State {
                 return self.say(Tone::Bad, error);
             }
         };
-        let options = sweep.changed.iter().map(|attempt| attempt.option.id());
+        let options = sweep.changed.iter().map(|attempt| attempt.candidate.id());
         let count = options.unique().count();
         let summary = format!(
             "the code is changed by {}; {} failed",
@@ -102,19 +102,19 @@ impl State {
     pub fn effects_of(&self, option: &Opt) -> Vec<String> {
         self.attempts_with(option)
             .sorted_by_key(|attempt| self.rank(attempt))
-            .map(|attempt| format!("{}: {}", attempt.value.label(), self.effect(attempt)))
+            .map(|attempt| format!("{}: {}", attempt.candidate.label(), self.effect(attempt)))
             .collect()
     }
 
     fn attempts_with(&self, option: &Opt) -> impl Iterator<Item = &Effective> {
         let attempts = self.effective_settings().iter();
-        attempts.filter(move |attempt| attempt.option == option)
+        attempts.filter(move |attempt| attempt.candidate.option() == Some(option))
     }
 
     /// What the attempt did to the picked kernel.
     fn changes<'a>(&self, attempt: &'a Effective) -> &'a [Change] {
         let symbol = self.kernels.picked().map(|row| &row.kernel.name);
-        let mut kernels = attempt.outcome.iter();
+        let mut kernels = attempt.outcome.kernels.iter();
         let picked = kernels.find(|kernel| Some(&kernel.name) == symbol);
         picked.map_or(&[], |kernel| &kernel.changes)
     }

@@ -1,0 +1,131 @@
+//! The arguments that say which settings to try, and how one is reported, for `sweep` and `tune`.
+
+use anyhow::{Result, bail, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::WrongUsage;
+use super::list::one_of;
+use super::output::tell;
+use crate::catalog::{Risk, Set, Vendor};
+use crate::export::Macro;
+use crate::fault::Fault;
+use crate::figures::Figure;
+use crate::measure::Build;
+use crate::selection::Selection;
+use crate::text::alternatives;
+use crate::tune::{BlockLimit, Candidate, Candidates};
+
+#[derive(clap::Args)]
+pub struct CandidateArguments {
+    /// Try only the 30 settings that most often help
+    #[arg(long)]
+    quick: bool,
+    /// Try only the options with this name, where * stands for anything
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Try only the options of this set
+    #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = one_of::<Set>())]
+    set: Vec<Set>,
+    /// Try these kinds of option as well as those for tuning
+    #[arg(long, value_name = "RISK", value_delimiter = ',')]
+    include: Vec<Risky>,
+    /// Also try these values of a macro
+    #[arg(long, value_name = "NAME=A,B", allow_hyphen_values = true)]
+    #[arg(value_parser = |text: &str| Macro::parse_list(text))]
+    vary: Vec<std::vec::Vec<Macro>>,
+    /// No launch has more threads in a block, so a HIP compile may be told that
+    #[arg(long, value_name = "THREADS", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    block: Option<u32>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Risky {
+    Numerics,
+    WrongCode,
+    Diagnostic,
+}
+
+#[derive(Serialize)]
+pub struct CandidateJson<'a> {
+    id: String,
+    name: &'a str,
+    value: serde_json::Value,
+    risk: Option<Risk>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition: Option<String>,
+}
+
+impl CandidateArguments {
+    /// `block_limit` applies unless `--block` is given.
+    pub fn resolve(self, block_limit: BlockLimit) -> Candidates {
+        let included = self.include.iter().map(|risky| match risky {
+            Risky::Numerics => Risk::Numerics,
+            Risky::WrongCode => Risk::WrongCode,
+            Risky::Diagnostic => Risk::Diagnostic,
+        });
+        Candidates {
+            risks: included.chain([Risk::Tuning]).collect(),
+            sets: self.set,
+            names: self.only,
+            is_quick: self.quick,
+            macros: self.vary.concat(),
+            block_limit: self.block.map_or(block_limit, BlockLimit::Known),
+        }
+    }
+}
+
+/// An error if nothing could be tried, and a warning for each name of `--only` that could not.
+pub fn report_unmatched(wanted: &Candidates, listed: &[Candidate]) -> Result<()> {
+    let reasons = "it may be misspelt, be missing from this compiler, do nothing on this GPU, or need --include";
+    let unmatched = alternatives(wanted.unmatched(listed));
+    match (listed.is_empty(), unmatched.is_empty()) {
+        (true, true) => {
+            bail!(Fault::new("no option is left to try").fix("widen --set, or add --include"))
+        }
+        (true, false) => {
+            bail!(Fault::new(format!("no option is left to try for {unmatched}")).fix(reasons))
+        }
+        (false, false) => tell(format_args!(
+            "warning: nothing was tried for {unmatched}; {reasons}"
+        )),
+        (false, true) => {}
+    }
+    Ok(())
+}
+
+pub fn ensure_own_figure(by: Option<Figure>, vendor: Vendor) -> Result<()> {
+    let is_own = by.is_none_or(|figure| figure.vendor() == vendor);
+    ensure!(is_own, WrongUsage("--by names the other vendor's figure"));
+    Ok(())
+}
+
+pub fn announce_base(base: &Selection) {
+    if Build::baseline(base) != *base {
+        let names = base.keys().map(|id| &id.name).join(", ");
+        tell(format_args!("note: each option is tried on top of {names}"));
+    }
+}
+
+/// indicatif draws nothing unless standard error is a terminal.
+pub fn progress_bar(template: &str) -> Result<ProgressBar> {
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?);
+    Ok(bar.with_finish(indicatif::ProgressFinish::AndClear))
+}
+
+impl<'a> CandidateJson<'a> {
+    pub fn new(candidate: &'a Candidate) -> Self {
+        let (name, value) = match candidate {
+            Candidate::Option(option, value) => (option.name(), value.to_json(option)),
+            Candidate::Macro(Macro { name, value }) => (name.as_str(), value.as_str().into()),
+        };
+        Self {
+            id: candidate.id(),
+            name,
+            value,
+            risk: candidate.option().and_then(|option| option.risk()),
+            condition: candidate.condition(),
+        }
+    }
+}

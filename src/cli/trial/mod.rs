@@ -1,0 +1,203 @@
+//! `gpuflags try`
+
+mod text;
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::build::{BuildArguments, SOURCE_HELP, Selected};
+use super::changes::{KernelJson, kernels_json};
+use super::output::{print, print_json, tell, tell_findings};
+use super::{Context, Outcome};
+use crate::compilers::run::Cancel;
+use crate::figures::{KernelChanges, Mix, STATIC_FIGURES, Trial};
+use crate::measure::Build;
+use crate::selection::{Finding, Selection, Target};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = SOURCE_HELP)]
+    kernel: PathBuf,
+    #[command(flatten)]
+    build: BuildArguments,
+    /// Also show how the assembly differs; with --name, only that of those kernels
+    #[arg(long)]
+    diff: bool,
+}
+
+/// The trial for one GPU and compiler.
+struct Column {
+    build: Build,
+    target: String,
+    trial: Trial,
+    rows: Vec<KernelChanges>,
+    /// Nothing is set beyond the target.
+    is_idle: bool,
+}
+
+#[derive(Serialize)]
+struct TrialJson<'a> {
+    gpu: &'a str,
+    compiler: &'a str,
+    identical: bool,
+    kernels: Vec<KernelJson<'a>>,
+    arguments: Sides<&'a [String]>,
+    findings: &'a [Finding],
+    diff: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instruction_mix: Option<Sides<Mix>>,
+}
+
+#[derive(Serialize)]
+struct Sides<T> {
+    baseline: T,
+    selected: T,
+}
+
+#[derive(Serialize)]
+struct SeveralJson<'a> {
+    trials: Vec<TrialJson<'a>>,
+}
+
+pub fn run(
+    context: &Context,
+    Arguments {
+        kernel,
+        build,
+        diff,
+    }: Arguments,
+) -> Result<Outcome> {
+    build.suggest_database(&kernel);
+    let (builds, named) = (build.each(context, &kernel)?, context.named_targets()?);
+    let is_alone = builds.len() == 1;
+    let column = |selected: Selected| {
+        let baseline = baseline(&selected.1, &named, &build.settings);
+        let label = format!("for {} with {}", selected.1.id(), selected.0.compiler);
+        let column = Column::compile(selected, &baseline);
+        if is_alone {
+            column
+        } else {
+            column.context(label)
+        }
+    };
+    let columns: Vec<_> = builds.into_par_iter().map(column).collect::<Result<_>>()?;
+
+    let findings = columns
+        .iter()
+        .flat_map(|column| &column.trial.selected.findings);
+    tell_findings(findings.clone().unique());
+    if is_alone && columns[0].is_idle {
+        tell("note: nothing is set beyond the target, so both compiles are the same");
+    }
+    match (&columns[..], context.shared.json) {
+        ([only], true) => print_json(&only.json(diff))?,
+        (_, true) => print_json(&SeveralJson {
+            trials: columns.iter().map(|column| column.json(diff)).collect(),
+        })?,
+        (_, false) => {
+            text::print_figures(&columns)?;
+            for column in columns
+                .iter()
+                .filter(|column| diff && !column.trial.is_identical())
+            {
+                let heading = if is_alone {
+                    String::new()
+                } else {
+                    format!("{}:\n", column.label(&columns))
+                };
+                print(format_args!(
+                    "\n{heading}{}",
+                    column.trial.diff().trim_end()
+                ))?;
+            }
+        }
+    }
+    tell(STATIC_FIGURES);
+    Ok(Outcome::failure_if(findings.clone().any(Finding::is_error)))
+}
+
+/// A setting such as xnack=false is on trial; the same in a target ID says what the GPU is.
+fn baseline(target: &Target, named: &[Target], settings: &[String]) -> Selection {
+    if settings.is_empty() {
+        return Build::baseline(&target.selection);
+    }
+    let namesakes = named.iter().filter(|own| own.gpu == target.gpu);
+    let own = namesakes.find_or_first(|own| own.id() == target.id());
+    own.map(|own| own.selection.clone()).unwrap_or_default()
+}
+
+impl Column {
+    fn compile((build, target): Selected, baseline: &Selection) -> Result<Self> {
+        let trial = build.compare(baseline, &target.selection, &Cancel::default())?;
+        Ok(Self {
+            build,
+            target: target.id(),
+            rows: trial.rows(),
+            trial,
+            is_idle: *baseline == target.selection,
+        })
+    }
+
+    /// What tells it from the others of `all`.
+    fn label(&self, all: &[Column]) -> String {
+        let compiler = self
+            .build
+            .compiler
+            .name()
+            .rsplit('/')
+            .next()
+            .unwrap_or_default();
+        let namesakes = all
+            .iter()
+            .filter(|other| other.build.compiler.name().ends_with(compiler));
+        let is_clear = namesakes.map(|other| other.build.compiler).all_equal();
+        let compiler = if is_clear {
+            compiler
+        } else {
+            self.build.compiler.name()
+        };
+        let targets_differ = !all.iter().map(|column| &column.target).all_equal();
+        let compilers_differ = !all.iter().map(|column| column.build.compiler).all_equal();
+        let parts = [
+            (targets_differ, &*self.target),
+            (compilers_differ, compiler),
+        ];
+        parts
+            .iter()
+            .filter(|(differs, _)| *differs)
+            .map(|(_, part)| part)
+            .join(" ")
+    }
+
+    /// Of its kernel, if it has just one.
+    fn mixes(&self) -> Option<Sides<Mix>> {
+        let only = self.rows.iter().exactly_one().ok()?;
+        Some(Sides {
+            baseline: self.trial.baseline.mix_of(&only.name),
+            selected: self.trial.selected.mix_of(&only.name),
+        })
+    }
+
+    fn json(&self, with_diff: bool) -> TrialJson<'_> {
+        let Self {
+            build, trial, rows, ..
+        } = self;
+        TrialJson {
+            gpu: &build.gpu.name,
+            compiler: build.compiler.name(),
+            identical: trial.is_identical(),
+            kernels: kernels_json(build.gpu.vendor(), rows),
+            arguments: Sides {
+                baseline: &trial.baseline.arguments,
+                selected: &trial.selected.arguments,
+            },
+            findings: &trial.selected.findings,
+            diff: with_diff.then(|| trial.diff()),
+            instruction_mix: self.mixes(),
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! `gpuflags tune`
+
+mod report;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+use regex_lite::Regex;
+
+use super::build::{BuildArguments, SOURCE_HELP};
+use super::candidates::{
+    CandidateArguments, announce_base, ensure_own_figure, progress_bar, report_unmatched,
+};
+use super::output::{tell, tell_findings, tell_waiting};
+use super::{Context, Outcome, WrongUsage};
+use crate::catalog::Compiler;
+use crate::compilers::run::Cancel;
+use crate::export::Format;
+use crate::figures::{Figure, STATIC_FIGURES};
+use crate::measure::Build;
+use crate::profile::{Edit, Profile};
+use crate::selection::Target;
+use crate::tune::{
+    Benchmark, BlockLimit, Metric, Progress, Tuned, USUAL_COMPILES, apply, export_with,
+    tune_by_benchmark, tune_by_figure,
+};
+use report::Measure;
+
+const USUAL_RUNS: usize = 100;
+/// The command may have to build a project, or wait in a queue.
+const USUAL_RUN_LIMIT: Duration = Duration::from_secs(3600);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(help = SOURCE_HELP, required_unless_present = "run")]
+    kernel: Option<PathBuf>,
+    #[command(flatten)]
+    build: BuildArguments,
+    /// Improve this figure of the kernel [default: spills if it has any, else vgprs or instructions]
+    #[arg(
+        long,
+        value_name = "FIGURE",
+        ignore_case = true,
+        conflicts_with = "run"
+    )]
+    by: Option<Figure>,
+    /// Make this shell command faster. It builds with $GPUFLAGS and $GPUFLAGS_LINK, and runs a
+    /// benchmark. --timeout limits each run [default: 3600]
+    #[arg(long, value_name = "COMMAND")]
+    run: Option<String>,
+    /// In place of the wall time, lower the number that this matches in the command's output
+    #[arg(long, value_name = "REGEX", requires = "run", value_parser = Regex::new)]
+    metric: Option<Regex>,
+    /// Raise the metric, as for a throughput
+    #[arg(long, requires = "metric")]
+    maximize: bool,
+    /// The most compiles, or runs of the command, repeats included [default: 400 compiles, 100 runs]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    budget: Option<u32>,
+    /// Save the result for this GPU, as `set` does
+    #[arg(long)]
+    save: bool,
+    #[command(flatten)]
+    candidates: CandidateArguments,
+}
+
+/// What the result is for, and what it goes on top of.
+struct Setup {
+    build: Option<Build>,
+    base: Target,
+    compiler: &'static Compiler,
+    format: Format,
+}
+
+pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+    let setup = Setup::new(context, &arguments)?;
+    ensure_own_figure(arguments.by, setup.base.gpu.vendor())?;
+    announce_base(&setup.base.selection);
+    let wanted = arguments.candidates.resolve(BlockLimit::IfRisky);
+    let language = setup.build.as_ref().map(|build| build.language);
+    report_unmatched(
+        &wanted,
+        &wanted.list(&setup.base, setup.compiler, setup.format, language),
+    )?;
+
+    let (bar, cancel) = (
+        progress_bar("{bar:20} {pos}/{len}  {wide_msg}")?,
+        Cancel::on_interrupt(),
+    );
+    let progress = |progress: Progress| {
+        bar.set_length(progress.budget as u64);
+        bar.set_position(progress.evaluations as u64);
+        bar.set_message(report::best_so_far(&progress));
+    };
+    let budget = |usual| arguments.budget.map_or(usual, |budget| budget as usize);
+    let tuned = match (&arguments.run, &setup.build) {
+        (Some(command), kernel) => {
+            let benchmark = Benchmark {
+                command,
+                metric: match arguments.metric {
+                    Some(pattern) if arguments.maximize => Metric::Highest(pattern),
+                    Some(pattern) => Metric::Lowest(pattern),
+                    None => Metric::WallTime,
+                },
+                limit: arguments.build.timeout().unwrap_or(USUAL_RUN_LIMIT),
+                base: &setup.base,
+                compiler: setup.compiler,
+                format: setup.format,
+                kernel: kernel.as_ref(),
+            };
+            tune_by_benchmark(&benchmark, &wanted, budget(USUAL_RUNS), &cancel, &progress).map(
+                |tuned| tuned.map(|outcome| Measure::Benchmark(outcome, benchmark.metric.unit())),
+            )
+        }
+        (None, Some(build)) => {
+            let goal = (arguments.by, budget(USUAL_COMPILES));
+            tune_by_figure(
+                build,
+                &setup.base.selection,
+                &wanted,
+                goal,
+                &cancel,
+                &progress,
+            )
+            .map(|tuned| tuned.map(Measure::Figure))
+        }
+        (None, None) => bail!(WrongUsage("give a kernel, or a command with --run")),
+    };
+    drop(bar);
+    if cancel.is_cancelled() && tuned.is_err() {
+        return Ok(Outcome::Aborted);
+    }
+    let tuned = tuned?;
+    setup.finish(context, &tuned)?;
+    if arguments.save {
+        setup.save(context, &tuned, &cancel)?;
+    }
+    Ok(if cancel.is_cancelled() {
+        Outcome::Aborted
+    } else {
+        Outcome::Success
+    })
+}
+
+impl Setup {
+    fn new(context: &Context, arguments: &Arguments) -> Result<Self> {
+        if let Some(path) = &arguments.kernel {
+            arguments.build.suggest_database(path);
+            let (build, base) = arguments.build.one(context, path)?;
+            let (compiler, format) = (
+                build.compiler,
+                context.shared.format.unwrap_or(build.format()?),
+            );
+            return Ok(Self {
+                build: Some(build),
+                base,
+                compiler,
+                format,
+            });
+        }
+        ensure!(
+            !arguments.build.has_compile_arguments() && arguments.build.name.is_none(),
+            WrongUsage("--db, --name and arguments after -- need a kernel")
+        );
+        let (targets, compiler) = context.selected(&[])?;
+        let Ok(base) = targets.into_iter().exactly_one() else {
+            bail!(WrongUsage(
+                "this works on one GPU at a time; name one with --gpu"
+            ));
+        };
+        let format = context
+            .shared
+            .format
+            .unwrap_or(Format::usual(base.gpu, compiler));
+        Ok(Self {
+            build: None,
+            base,
+            compiler,
+            format,
+        })
+    }
+
+    fn finish(&self, context: &Context, tuned: &Tuned<Measure>) -> Result<()> {
+        let export = export_with(&self.base, &tuned.settings, self.compiler, self.format)?;
+        if let Measure::Figure(outcome) = &tuned.outcome {
+            tell_findings(&outcome.baseline.findings);
+        }
+        match context.shared.json {
+            true => report::print_as_json(self, tuned, &export, context.shared.style())?,
+            false => report::print_as_text(tuned, &export, context.shared.style())?,
+        }
+        if matches!(tuned.outcome, Measure::Figure(_)) {
+            tell(STATIC_FIGURES);
+        }
+        Ok(())
+    }
+
+    /// The base is saved too, since the result holds only on top of it.
+    fn save(&self, context: &Context, tuned: &Tuned<Measure>, cancel: &Cancel) -> Result<()> {
+        if tuned.settings.is_empty() || !tuned.is_confirmed || cancel.is_cancelled() {
+            tell(
+                "note: nothing was saved, because there is no confirmed result of a finished search",
+            );
+            return Ok(());
+        }
+        let (selection, macros) = apply(&self.base.selection, &tuned.settings);
+        let edits = selection.into_iter().map(|(option, value)| Edit {
+            gpu: self.base.gpu,
+            option,
+            value: Some(value),
+        });
+        let path = context.profile_path()?;
+        Profile::save(&path, &edits.collect_vec(), tell_waiting)?;
+        tell(format_args!(
+            "note: saved for {} in {}",
+            self.base.gpu.name,
+            path.display()
+        ));
+        if !macros.is_empty() {
+            let macros = macros.iter().join(" ");
+            tell(format_args!(
+                "warning: a profile holds no macros, so put {macros} into your build"
+            ));
+        }
+        Ok(())
+    }
+}

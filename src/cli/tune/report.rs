@@ -1,0 +1,242 @@
+//! What `tune` prints.
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Setup;
+use crate::cli::candidates::CandidateJson;
+use crate::cli::changes::{KernelJson, by_weight, kernels_json, totals, transition};
+use crate::cli::output::{print, print_json, print_table, tell};
+use crate::export::{Export, Style};
+use crate::figures::Figure;
+use crate::text::counted;
+use crate::tune::{BenchmarkOutcome, Candidate, FigureOutcome, Progress, Spread, Tuned};
+
+/// Past this deviation, as a share of the mean, the user is warned.
+const NOISY_SHARE: f64 = 0.1;
+
+/// What was tuned for, and what came of it.
+pub enum Measure {
+    Figure(FigureOutcome),
+    /// With the unit of the metric.
+    Benchmark(BenchmarkOutcome, &'static str),
+}
+
+#[derive(Serialize)]
+struct TuneJson<'a> {
+    gpu: &'a str,
+    compiler: &'a str,
+    settings: Vec<CandidateJson<'a>>,
+    #[serde(flatten)]
+    outcome: OutcomeJson<'a>,
+    evaluations: usize,
+    confirmed: bool,
+    minimal: bool,
+    command: Option<String>,
+    link_command: Option<String>,
+    failed: Vec<FailureJson<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum OutcomeJson<'a> {
+    Figure {
+        baseline: u64,
+        best: u64,
+        by: Figure,
+        kernels: Vec<KernelJson<'a>>,
+    },
+    Benchmark {
+        baseline: f64,
+        best: f64,
+        baseline_spread: Spread,
+        best_spread: Spread,
+    },
+}
+
+#[derive(Serialize)]
+struct FailureJson<'a> {
+    #[serde(flatten)]
+    setting: CandidateJson<'a>,
+    error: &'a str,
+}
+
+pub fn best_so_far(Progress { best, value, .. }: &Progress) -> String {
+    let settings = if best.is_empty() {
+        "the baseline".into()
+    } else {
+        best.iter().join(" ")
+    };
+    value.map_or(String::new(), |value| {
+        format!("best {}: {settings}", rounded(value))
+    })
+}
+
+pub(super) fn print_as_json(
+    setup: &Setup,
+    tuned: &Tuned<Measure>,
+    export: &Export,
+    style: Style,
+) -> Result<()> {
+    let outcome = match &tuned.outcome {
+        Measure::Figure(outcome) => OutcomeJson::Figure {
+            baseline: outcome.before,
+            best: outcome.after,
+            by: outcome.by,
+            kernels: kernels_json(outcome.by.vendor(), &outcome.kernels),
+        },
+        Measure::Benchmark(BenchmarkOutcome { baseline, best, .. }, _) => OutcomeJson::Benchmark {
+            baseline: baseline.mean,
+            best: best.mean,
+            baseline_spread: *baseline,
+            best_spread: *best,
+        },
+    };
+    let failed = tuned.failed.iter().map(|(candidate, error)| FailureJson {
+        setting: CandidateJson::new(candidate),
+        error,
+    });
+    print_json(&TuneJson {
+        gpu: &setup.base.gpu.name,
+        compiler: setup.compiler.name(),
+        settings: tuned.settings.iter().map(CandidateJson::new).collect(),
+        outcome,
+        evaluations: tuned.evaluations,
+        confirmed: tuned.is_confirmed,
+        minimal: tuned.is_minimal,
+        command: export.text(style),
+        link_command: link_text(export, style),
+        failed: failed.collect(),
+    })
+}
+
+pub fn print_as_text(tuned: &Tuned<Measure>, export: &Export, style: Style) -> Result<()> {
+    for (candidate, reason) in &tuned.failed {
+        let reason = reason.lines().next().unwrap_or_default();
+        tell(format_args!("note: {candidate} was ruled out: {reason}"));
+    }
+    match &tuned.outcome {
+        Measure::Figure(outcome) => print_figures(tuned, outcome)?,
+        Measure::Benchmark(outcome, unit) => print_runs(tuned, outcome, unit)?,
+    }
+    if tuned.settings.is_empty() {
+        return Ok(());
+    }
+    let setting = |candidate: &Candidate| vec![format!("  {candidate}"), remark(candidate)];
+    print("\nSettings:")?;
+    print_table(&tuned.settings.iter().map(setting).collect_vec())?;
+    print(format_args!("\n{}", export.text(style).unwrap_or_default()))?;
+    if let Some(link) = link_text(export, style) {
+        print(format_args!("\nFor a separate link step:\n{link}"))?;
+    }
+    if !tuned.is_confirmed {
+        tell("warning: the search ended before this result was confirmed");
+    } else if !tuned.is_minimal {
+        tell(
+            "warning: the search ended before each setting was shown to be needed; raise --budget",
+        );
+    }
+    Ok(())
+}
+
+fn link_text(export: &Export, style: Style) -> Option<String> {
+    export.link_text(style).ok().filter(|_| export.needs_link())
+}
+
+fn remark(candidate: &Candidate) -> String {
+    let option = candidate.option();
+    let danger = option
+        .and_then(|option| option.danger())
+        .map(|risk| risk.to_string());
+    let summary = option.map(|option| option.summary().to_owned());
+    candidate
+        .condition()
+        .or(danger)
+        .or(summary)
+        .unwrap_or_default()
+}
+
+fn print_figures(tuned: &Tuned<Measure>, outcome: &FigureOutcome) -> Result<()> {
+    let FigureOutcome {
+        by, before, after, ..
+    } = outcome;
+    let compiles = counted(tuned.evaluations, "compile");
+    let scope = match outcome.baseline.kernels.len() {
+        1 => String::new(),
+        count => format!(", summed over {count} kernels"),
+    };
+    if tuned.settings.is_empty() {
+        return print(format_args!(
+            "Nothing beat the baseline in {compiles}: {by} {before}{scope}."
+        ));
+    }
+    print(format_args!(
+        "{by} {before} → {after}{scope}, after {compiles}."
+    ))?;
+    let others = totals(&outcome.kernels)
+        .into_iter()
+        .filter(|change| change.figure != *by);
+    let lines = by_weight(others, None).filter_map(|change| {
+        let verdict = match change.gain()? {
+            0 => return None,
+            1.. => "better",
+            _ => "worse",
+        };
+        Some(vec![
+            format!("  {}", change.figure),
+            transition(change),
+            verdict.into(),
+        ])
+    });
+    print_table(&lines.collect_vec())
+}
+
+fn print_runs(tuned: &Tuned<Measure>, outcome: &BenchmarkOutcome, unit: &str) -> Result<()> {
+    let BenchmarkOutcome {
+        baseline,
+        best,
+        rejected,
+    } = outcome;
+    let total = counted(tuned.evaluations, "run");
+    let line = |label: &str,
+                Spread {
+                    mean,
+                    deviation,
+                    runs,
+                }: &Spread| {
+        let deviation = deviation.map_or(String::new(), |deviation| {
+            format!(" ± {}", rounded(deviation))
+        });
+        vec![
+            format!("  {label}"),
+            format!("{}{deviation}{unit}", rounded(*mean)),
+            counted(*runs, "run"),
+        ]
+    };
+    if baseline.deviation > Some(baseline.mean.abs() * NOISY_SHARE) {
+        tell(
+            "warning: the baseline varies by over a tenth from run to run, which hides small gains",
+        );
+    }
+    if tuned.settings.is_empty() {
+        print(format_args!("Nothing beat the baseline in {total}."))?;
+        if !rejected.is_empty() {
+            let settings = rejected.iter().join(" ");
+            tell(format_args!(
+                "note: {settings} led the search, but not the fresh runs that followed"
+            ));
+        }
+        return print_table(&[line("baseline", baseline)]);
+    }
+    let percent = 100.0 * (best.mean - baseline.mean) / baseline.mean.abs();
+    print(format_args!(
+        "The best differs from the baseline by {percent:+.1}%, after {total}."
+    ))?;
+    print_table(&[line("baseline", baseline), line("best", best)])
+}
+
+/// To four digits.
+fn rounded(number: f64) -> f64 {
+    format!("{number:.3e}").parse().unwrap_or(number)
+}

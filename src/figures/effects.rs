@@ -1,0 +1,55 @@
+//! What each setting was seen to do to a set of kernels. `cargo xtask effects` measures it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::Figure;
+use crate::catalog::OptionId;
+use crate::selection::Value;
+
+#[derive(Deserialize)]
+struct Survey {
+    /// Likeliest to help first.
+    settings: Vec<Measured>,
+}
+
+/// Each number counts compiles of one kernel for one GPU.
+#[derive(Deserialize)]
+pub struct Measured {
+    id: OptionId,
+    pub value: String,
+    pub tried: u32,
+    /// Those that gave other code.
+    pub changed: u32,
+    #[serde(default)]
+    pub better: BTreeMap<Figure, u32>,
+    #[serde(default)]
+    pub worse: BTreeMap<Figure, u32>,
+}
+
+fn settings() -> &'static [Measured] {
+    static SURVEY: LazyLock<Survey> = LazyLock::new(|| {
+        let text = include_str!("../../data/generated/effects.json");
+        serde_json::from_str(text).expect("a test reads this file")
+    });
+    &SURVEY.settings
+}
+
+/// One for each value that was tried.
+pub fn of(option: &OptionId) -> impl Iterator<Item = &'static Measured> {
+    settings()
+        .iter()
+        .filter(move |measured| measured.id == *option)
+}
+
+/// The least is the likeliest to help. What was never measured comes before what changed nothing.
+pub fn rank(option: &OptionId, value: &Value) -> (bool, usize) {
+    let value = value.to_string();
+    let mut measured = settings().iter().enumerate();
+    let found = measured.find(|(_, measured)| measured.id == *option && measured.value == value);
+    found.map_or((false, usize::MAX), |(place, measured)| {
+        (measured.changed == 0, place)
+    })
+}

@@ -1,0 +1,238 @@
+//! Runs one compiler command in a folder of its own, unless its output is in the cache.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+use std::{env, fmt, fs};
+
+use anyhow::{Context, Result, anyhow};
+use bitcode::{Decode, Encode};
+use itertools::Itertools;
+
+use super::cache::{Cache, hash};
+use super::{dependencies, diagnostics};
+use crate::catalog::Compiler;
+use crate::compilers::run::{Cancel, RunFolder, TimedOut, run_with_folder};
+
+/// Variables that add options behind the command's back, so that the figures would not be those of
+/// the line that the user copies.
+const OVERRIDES: [&str; 4] = [
+    "IGC_",
+    "HIPCC_COMPILE_FLAGS_APPEND",
+    "HIPCC_LINK_FLAGS_APPEND",
+    "CCC_OVERRIDE_OPTIONS",
+];
+
+/// The files of a run that anything reads. IGC dumps many more.
+const KEPT_EXTENSIONS: [&str; 7] = ["asm", "dat", "bin", "spv", "bc", "ll", "o"];
+
+#[derive(Clone, Default, Hash)]
+pub struct Task {
+    /// The program and its arguments.
+    pub arguments: Vec<String>,
+    pub environment: &'static [(&'static str, &'static str)],
+    /// Put into the folder before the run.
+    pub inputs: Vec<Input>,
+    /// The user's files that it reads, beside those that it lists in `dependencies::FILE` itself.
+    /// `None` if they are not all known, so that the output must not be cached.
+    pub reads: Option<Vec<PathBuf>>,
+}
+
+/// A file that an earlier task made.
+#[derive(Clone)]
+pub struct Input {
+    pub name: String,
+    bytes: Arc<[u8]>,
+    hash: u64,
+}
+
+/// What a successful run left.
+#[derive(Default, Encode, Decode)]
+pub struct Output {
+    pub stdout: String,
+    pub stderr: String,
+    /// By name, in order.
+    pub files: Vec<(String, Vec<u8>)>,
+    pub dependencies: Vec<String>,
+    pub duration: Duration,
+}
+
+/// The error of a compiler that ran and did not succeed.
+#[derive(Debug)]
+pub struct Failure {
+    summary: String,
+    pub printed: String,
+}
+
+pub struct Executor<'a> {
+    compiler: &'static Compiler,
+    pub limit: Duration,
+    cancel: &'a Cancel,
+    cache: Option<Cache>,
+    /// A lock for each task, so that a second thread waits for its output in place of running it too.
+    running: Mutex<HashMap<u64, Arc<Mutex<()>>>>,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(compiler: &'static Compiler, limit: Duration, cancel: &'a Cancel) -> Self {
+        Self {
+            compiler,
+            limit,
+            cancel,
+            cache: Cache::open(compiler),
+            running: Mutex::default(),
+        }
+    }
+
+    pub fn run(&self, task: &Task) -> Result<Output> {
+        let (Some(cache), Some(_)) = (&self.cache, &task.reads) else {
+            return self.spawn(task);
+        };
+        let key = hash(task);
+        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let turn = Arc::clone(running.entry(key).or_default());
+        drop(running);
+        let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(output) = cache.get(key) {
+            return Ok(output);
+        }
+        let start = SystemTime::now();
+        Ok(cache.put(key, self.spawn(task)?, start))
+    }
+
+    fn spawn(&self, task: &Task) -> Result<Output> {
+        let (program, arguments) = task
+            .arguments
+            .split_first()
+            .context("there is no program to run")?;
+        let folder = RunFolder::new()?;
+        for input in &task.inputs {
+            fs::write(folder.join(&input.name), &input.bytes)?;
+        }
+        let mut command = Command::new(program);
+        for name in overrides() {
+            command.env_remove(name);
+        }
+        command
+            .args(arguments)
+            .envs(task.environment.iter().copied());
+        // A stack trace takes far longer to symbolize than the compile took.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        let start = Instant::now();
+        let run = run_with_folder(folder, &mut command, self.limit, self.cancel)
+            .map_err(name_the_limit)?;
+
+        if !run.status.success() {
+            let verb = run.status.code().map_or("crashed", |_| "failed");
+            let summary = format!("{} {verb} ({})", self.compiler, run.status);
+            let printed = run.both_streams();
+            return Err(Failure { summary, printed }.into());
+        }
+        let known = task
+            .reads
+            .iter()
+            .flatten()
+            .map(|path| path.display().to_string());
+        Ok(Output {
+            duration: start.elapsed(),
+            dependencies: known
+                .chain(dependencies::listed_in(&run.folder))
+                .unique()
+                .collect(),
+            files: files_made(&run.folder, &task.inputs)?,
+            stdout: run.stdout,
+            stderr: run.stderr,
+        })
+    }
+}
+
+/// The variables of this environment that no compile is given.
+pub fn overrides() -> impl Iterator<Item = OsString> {
+    env::vars_os().map(|(name, _)| name).filter(|name| {
+        let name = name.to_string_lossy();
+        OVERRIDES.iter().any(|start| name.starts_with(start))
+    })
+}
+
+fn name_the_limit(error: anyhow::Error) -> anyhow::Error {
+    match error.is::<TimedOut>() {
+        true => anyhow!("{error}; --timeout sets that limit"),
+        false => error,
+    }
+}
+
+fn files_made(folder: &Path, inputs: &[Input]) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        // Older ocloc gives its binary no extension.
+        let is_kept = path
+            .extension()
+            .is_none_or(|own| KEPT_EXTENSIONS.iter().any(|kept| own == *kept));
+        if is_kept && path.is_file() && inputs.iter().all(|input| input.name != name) {
+            files.push((name.into_owned(), fs::read(&path)?));
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+impl Task {
+    /// One that reads none of the user's files.
+    pub fn new(arguments: Vec<String>) -> Self {
+        Self {
+            arguments,
+            reads: Some(Vec::new()),
+            ..Self::default()
+        }
+    }
+}
+
+impl Input {
+    pub fn new(name: &str, bytes: &[u8]) -> Self {
+        Self {
+            name: name.to_owned(),
+            bytes: bytes.into(),
+            hash: hash(bytes),
+        }
+    }
+}
+
+impl Hash for Input {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.name, self.hash).hash(state);
+    }
+}
+
+impl Output {
+    pub fn file(&self, name: &str) -> Option<&[u8]> {
+        let (_, bytes) = self.files.iter().find(|(own, _)| own == name)?;
+        Some(bytes)
+    }
+
+    /// The file `name`, for the next task to read.
+    pub fn input(&self, name: &str) -> Result<Input> {
+        let bytes = self
+            .file(name)
+            .with_context(|| format!("the compiler wrote no {name}"))?;
+        Ok(Input::new(name, bytes))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "{}{}",
+            self.summary,
+            diagnostics::complaint(&self.printed)
+        )
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,121 @@
+//! Does the front end's work once, so that each back-end option costs only a run of the back end.
+//!
+//! With `Build::name`, only the wanted kernels are compiled. That is far faster again, but a kernel
+//! alone can get other figures than it has in its file.
+
+mod igc;
+mod ir;
+mod llvm;
+
+use anyhow::{Context, Result};
+
+use super::executor::Task;
+use super::{Job, Runner};
+use crate::catalog::Set;
+use crate::export::Format;
+use crate::figures::{Compiled, Kernel};
+use crate::invocation::{Argument, Language, Role};
+
+pub struct Replay {
+    /// What the replay makes of the baseline's job.
+    pub baseline: Compiled,
+    /// Whether that is just what the whole compile made.
+    pub is_exact: bool,
+    back_end: BackEndRun,
+    /// The baseline's arguments that the front end may read.
+    front_end_arguments: Vec<Argument>,
+}
+
+enum BackEndRun {
+    Clang(llvm::Bitcode),
+    Ocloc(igc::OpenclSpirV),
+    Icpx(igc::SyclSpirV),
+}
+
+impl Replay {
+    /// `whole` is what `baseline` gave. `None` where there is nothing to save, or where this
+    /// compiler does not let us: the whole compile then does the same, only more slowly.
+    pub fn prepare(runner: &Runner, baseline: &Job, whole: &Compiled) -> Option<Self> {
+        let name = runner.build.name.as_deref();
+        let is_wanted = |kernel: &&Kernel| name.is_none_or(|name| kernel.matches(name));
+        let wanted: Vec<_> = whole
+            .kernels
+            .iter()
+            .filter(is_wanted)
+            .map(|k| k.name.as_str())
+            .collect();
+        let only = (wanted.len() < whole.kernels.len()).then_some(&wanted[..]);
+
+        let back_end = match (runner.format, runner.build.language) {
+            (Format::Hip | Format::Clang, _) => {
+                BackEndRun::Clang(llvm::Bitcode::make(runner, baseline, only).ok()?)
+            }
+            (Format::Ocloc, Language::OpenclC) => {
+                BackEndRun::Ocloc(igc::OpenclSpirV::make(runner, baseline).ok()?)
+            }
+            (Format::Sycl, _) => {
+                BackEndRun::Icpx(igc::SyclSpirV::make(runner, baseline, only?).ok()?)
+            }
+            _ => return None,
+        };
+        let replayed = back_end.run(runner, baseline).ok()?;
+        let has_kernel =
+            |symbol: &&str| replayed.kernels.iter().any(|kernel| kernel.name == *symbol);
+        wanted.iter().all(has_kernel).then(|| Self {
+            is_exact: replayed.has_same_code(whole),
+            baseline: replayed,
+            front_end_arguments: back_end.front_end_arguments(baseline),
+            back_end,
+        })
+    }
+
+    /// `None` if `job` differs from the baseline in something that the front end reads.
+    pub fn run(&self, runner: &Runner, job: &Job) -> Option<Result<Compiled>> {
+        let has_same_front_end = self.back_end.front_end_arguments(job) == self.front_end_arguments;
+        has_same_front_end.then(|| self.back_end.run(runner, job))
+    }
+}
+
+impl BackEndRun {
+    fn run(&self, runner: &Runner, job: &Job) -> Result<Compiled> {
+        let tasks = match self {
+            BackEndRun::Clang(bitcode) => vec![bitcode.task(job)],
+            BackEndRun::Ocloc(spir_v) => vec![spir_v.task(job)],
+            BackEndRun::Icpx(spir_v) => spir_v.tasks(runner, job)?,
+        };
+        let parts = tasks
+            .iter()
+            .map(|task| runner.read(&runner.executor.run(task)?));
+        let parts: Vec<_> = parts.collect::<Result<_>>()?;
+        parts
+            .into_iter()
+            .reduce(Compiled::joined)
+            .context("no kernel was left to compile")
+    }
+
+    fn front_end_arguments(&self, job: &Job) -> Vec<Argument> {
+        let is_for_back_end = |argument: &&Argument| match (self, argument.role) {
+            (BackEndRun::Clang(_), Role::Flag(set)) => set.is_llvm_back_end(),
+            (BackEndRun::Ocloc(_), Role::Flag(set)) => matches!(set, Set::Visa | Set::IgcKeys),
+            (BackEndRun::Icpx(_), _) => super::sycl::is_for_igc(argument),
+            _ => false,
+        };
+        let arguments = job.invocation.arguments.iter();
+        arguments
+            .filter(|argument| !is_for_back_end(argument))
+            .cloned()
+            .collect()
+    }
+}
+
+/// The command that a driver, given `task` and `-###`, says it would run, and that has `word` in it.
+fn planned_command(runner: &Runner, mut task: Task, word: &str) -> Result<Vec<String>> {
+    task.arguments.push("-###".into());
+    let plan = runner.executor.run(&task)?.stderr;
+    let mut commands = plan
+        .lines()
+        .filter(|line| line.starts_with(" \""))
+        .filter_map(shlex::split);
+    let found = commands.find(|command| command.iter().any(|own| own == word));
+    found.with_context(|| format!("the driver plans no command with {word}"))
+}

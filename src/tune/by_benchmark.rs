@@ -1,0 +1,287 @@
+//! Tunes for the user's own command, which builds with the candidate's flags and measures the result.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use regex_lite::Regex;
+
+use super::experiment::Experiment;
+use super::search::{Combination, Ledger, Objective, Search};
+use super::{Candidate, Candidates, Progress, Spread, Tuned, export_with};
+use crate::catalog::Compiler;
+use crate::compilers::run::{Cancel, TimedOut, run_as_given};
+use crate::export::{Format, Style};
+use crate::measure::Build;
+use crate::selection::Target;
+
+const FLAGS_VARIABLE: &str = "GPUFLAGS";
+const LINK_VARIABLE: &str = "GPUFLAGS_LINK";
+/// The most fresh runs, of the winner and of the baseline each.
+const MOST_FRESH_RUNS: usize = 8;
+/// With a smaller budget no run can be spared for warming up.
+const WARM_UP_BUDGET: usize = 20;
+const SHOWN_LINES: usize = 5;
+
+pub struct Benchmark<'a> {
+    /// For `sh -c`.
+    pub command: &'a str,
+    pub metric: Metric,
+    pub limit: Duration,
+    pub base: &'a Target,
+    pub compiler: &'static Compiler,
+    pub format: Format,
+    /// A file that the command builds, so that candidates which give it the same code are run once.
+    pub kernel: Option<&'a Build>,
+}
+
+pub enum Metric {
+    WallTime,
+    /// The last match in the command's output, or its first group if it has one.
+    Lowest(Regex),
+    Highest(Regex),
+}
+
+#[derive(Clone, Debug)]
+pub struct BenchmarkOutcome {
+    /// Of the fresh runs, if the result is confirmed.
+    pub baseline: Spread,
+    pub best: Spread,
+    /// What led the search, but did not beat the baseline in fresh runs.
+    pub rejected: Vec<Candidate>,
+}
+
+struct BenchmarkObjective<'a> {
+    benchmark: &'a Benchmark<'a>,
+    experiment: Option<Experiment<'a>>,
+    cancel: &'a Cancel,
+}
+
+pub fn tune_by_benchmark(
+    benchmark: &Benchmark,
+    wanted: &Candidates,
+    budget: usize,
+    cancel: &Cancel,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Tuned<BenchmarkOutcome>> {
+    let Benchmark {
+        base,
+        compiler,
+        format,
+        ..
+    } = *benchmark;
+    let with_kernel = benchmark
+        .kernel
+        .map(|build| Experiment::new(build, &base.selection, cancel));
+    let objective = BenchmarkObjective {
+        benchmark,
+        experiment: with_kernel.transpose()?,
+        cancel,
+    };
+    let language = benchmark.kernel.map(|build| build.language);
+    let candidates = wanted.list(base, compiler, format, language);
+    // What holds for every candidate is an error, and no reason to rule out each in turn.
+    export_with(
+        base,
+        candidates
+            .iter()
+            .filter(|candidate| candidate.option().is_none()),
+        compiler,
+        format,
+    )?;
+
+    let mut ledger = Ledger::new(&objective, &candidates, budget, cancel, progress);
+    if matches!(benchmark.metric, Metric::WallTime) && budget >= WARM_UP_BUDGET {
+        ledger.evaluate(&[Combination::new()]);
+        ledger.forget_samples();
+    }
+    search_with_noise(ledger, &objective)
+}
+
+/// Runs the baseline, searches, and then confirms the winner with runs that had no part in choosing it.
+pub(super) fn search_with_noise<O: Objective>(
+    mut ledger: Ledger<O>,
+    objective: &O,
+) -> Result<Tuned<BenchmarkOutcome>> {
+    let baseline = Combination::new();
+    ledger.evaluate(std::slice::from_ref(&baseline));
+    for _ in 1..(ledger.budget / 6).clamp(2, 5) {
+        if ledger.failure(&baseline).is_none() {
+            ledger.sample(&baseline);
+        }
+    }
+    ensure_baseline_works(&ledger)?;
+    ledger.reserved = 2
+        * (ledger.budget / 12)
+            .clamp(1, MOST_FRESH_RUNS)
+            .min(ledger.left() / 3);
+    let mut search = Search::new(ledger);
+    search.run();
+
+    let ledger = &mut search.ledger;
+    let winner = ledger.best.clone();
+    let fresh = fresh_runs(ledger, [&baseline, &winner]);
+    ensure_baseline_works(ledger)?;
+    let spread = |costs: &[f64]| {
+        Spread::of(
+            &costs
+                .iter()
+                .map(|cost| objective.value(*cost))
+                .collect_vec(),
+        )
+    };
+    let [before, after] = fresh
+        .clone()
+        .unwrap_or([&baseline, &winner].map(|c| ledger.samples(c).to_vec()));
+    let holds = ledger.failure(&winner).is_none()
+        && (fresh.is_none() || ledger.noise().is_significant(&after, &before));
+    let mut outcome = BenchmarkOutcome {
+        baseline: spread(&before),
+        best: spread(&after),
+        rejected: Vec::new(),
+    };
+    let mut tuned = search.result(fresh.is_some() || winner.is_empty() || !holds);
+    if !holds {
+        outcome.rejected = std::mem::take(&mut tuned.settings);
+        outcome.best = outcome.baseline;
+    }
+    Ok(tuned.map(|()| outcome))
+}
+
+fn ensure_baseline_works<O: Objective>(ledger: &Ledger<O>) -> Result<()> {
+    if let Some(reason) = ledger.failure(&Combination::new()) {
+        bail!("with no candidate's flags, {reason}");
+    }
+    ensure!(
+        ledger.has(&Combination::new()),
+        "it was stopped before the first run ended"
+    );
+    Ok(())
+}
+
+/// The costs of new runs of both, in turns, so that a machine which warms up favours neither.
+fn fresh_runs<O: Objective>(
+    ledger: &mut Ledger<O>,
+    pair: [&Combination; 2],
+) -> Option<[Vec<f64>; 2]> {
+    ledger.reserved = 0;
+    let rounds = (ledger.left() / 2).min(MOST_FRESH_RUNS);
+    let mut costs = [Vec::new(), Vec::new()];
+    if pair[0] == pair[1] || rounds == 0 {
+        return None;
+    }
+    for side in [0, 1, 1, 0].into_iter().cycle().take(2 * rounds) {
+        costs[side].push(ledger.sample(pair[side])?);
+    }
+    Some(costs)
+}
+
+impl Metric {
+    pub fn unit(&self) -> &'static str {
+        match self {
+            Metric::WallTime => " s",
+            Metric::Lowest(_) | Metric::Highest(_) => "",
+        }
+    }
+}
+
+impl Benchmark<'_> {
+    fn variables(&self, candidates: &[&Candidate]) -> Result<[(&str, String); 2]> {
+        let export = export_with(
+            self.base,
+            candidates.iter().copied(),
+            self.compiler,
+            self.format,
+        )?;
+        Ok([
+            (
+                FLAGS_VARIABLE,
+                export.text(Style::FlagsOnly).unwrap_or_default(),
+            ),
+            (
+                LINK_VARIABLE,
+                export.link_text(Style::FlagsOnly).unwrap_or_default(),
+            ),
+        ])
+    }
+
+    fn measure(&self, candidates: &[&Candidate], cancel: &Cancel) -> Result<f64> {
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", self.command])
+            .envs(self.variables(candidates)?);
+        let start = Instant::now();
+        let run = match run_as_given(&mut shell, self.limit, cancel) {
+            Err(error) if error.is::<TimedOut>() => {
+                bail!(
+                    "the command did not finish within {} s; --timeout sets that limit",
+                    self.limit.as_secs()
+                )
+            }
+            run => run?,
+        };
+        let seconds = start.elapsed().as_secs_f64();
+        let printed = run.both_streams();
+        let ending = printed
+            .lines()
+            .tail(SHOWN_LINES)
+            .map(|line| format!("\n{line}"))
+            .join("");
+        ensure!(
+            run.status.success(),
+            "the command failed ({}){ending}",
+            run.status
+        );
+        match &self.metric {
+            Metric::WallTime => Ok(seconds),
+            Metric::Lowest(pattern) | Metric::Highest(pattern) => {
+                let number =
+                    last_number(pattern, &run.stdout).or_else(|| last_number(pattern, &run.stderr));
+                number.with_context(|| {
+                    format!("the command printed no number that `{pattern}` matches{ending}")
+                })
+            }
+        }
+    }
+}
+
+fn last_number(pattern: &Regex, printed: &str) -> Option<f64> {
+    let found = pattern.captures_iter(printed).last()?;
+    let text = found.get(1).or(found.get(0))?.as_str();
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+}
+
+impl Objective for BenchmarkObjective<'_> {
+    const IS_NOISY: bool = true;
+
+    fn identity(&self, candidates: &[&Candidate]) -> Result<u64, String> {
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let identity = || match &self.experiment {
+            Some(experiment) => {
+                let job = experiment.job(candidates.iter().copied())?;
+                Ok(hasher.hash_one(experiment.confirm(&job)?.code))
+            }
+            None => anyhow::Ok(hasher.hash_one(self.benchmark.variables(candidates)?)),
+        };
+        identity().map_err(|error| format!("{error:#}"))
+    }
+
+    fn cost(&self, candidates: &[&Candidate], _: u64) -> Result<f64, String> {
+        let measured = self.benchmark.measure(candidates, self.cancel);
+        measured
+            .map(|value| self.value(value))
+            .map_err(|error| format!("{error:#}"))
+    }
+
+    fn value(&self, cost: f64) -> f64 {
+        match self.benchmark.metric {
+            Metric::Highest(_) => -cost,
+            Metric::WallTime | Metric::Lowest(_) => cost,
+        }
+    }
+}

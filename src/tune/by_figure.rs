@@ -1,0 +1,211 @@
+//! Tunes a kernel for one of the compiler's static figures.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+
+use super::experiment::Experiment;
+use super::search::{Care, Combination, Ledger, Objective, Search};
+use super::{Candidate, Candidates, Effect, Progress, Tuned};
+use crate::compilers::run::Cancel;
+use crate::figures::{CONCERNS, Compiled, Figure, Kernel, KernelChanges};
+use crate::measure::{Build, Job};
+use crate::selection::Selection;
+
+pub const USUAL_COMPILES: usize = 400;
+/// How many of the best screened combinations are compiled with the whole file.
+const FINALISTS: usize = 4;
+/// For those, and for dropping the flags that do not contribute there.
+const MOST_CONFIRMATIONS: usize = 16;
+/// The identity of the baseline's code.
+const UNCHANGED: u64 = 0;
+
+#[derive(Clone, Debug)]
+pub struct FigureOutcome {
+    pub by: Figure,
+    /// The figure, summed over the wanted kernels.
+    pub before: u64,
+    pub after: u64,
+    /// All their figures, which show what the gain costs.
+    pub kernels: Vec<KernelChanges>,
+    pub baseline: Compiled,
+}
+
+struct FigureObjective<'a> {
+    experiment: &'a Experiment<'a>,
+    compile: fn(&Experiment<'a>, &Job) -> Result<Effect>,
+    by: Figure,
+    before: u64,
+    effects: Mutex<HashMap<u64, Effect>>,
+}
+
+/// With no figure given it is spills, if there are any.
+pub fn tune_by_figure(
+    build: &Build,
+    base: &Selection,
+    wanted: &Candidates,
+    (by, budget): (Option<Figure>, usize),
+    cancel: &Cancel,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Tuned<FigureOutcome>> {
+    let mut experiment = Experiment::new(build, base, cancel)?;
+    let (baseline, candidates) = (experiment.baseline(), experiment.candidates(wanted)?);
+    let by = by.unwrap_or_else(|| Figure::most_pressing(build.gpu.vendor(), &baseline.kernels));
+    let before = total(&baseline.kernels, by)
+        .with_context(|| format!("the compiler gives no figure for {by} here"))?;
+    if candidates.len().min(budget) > MOST_CONFIRMATIONS {
+        experiment.prepare_replay()?;
+    }
+    let objective = |compile| FigureObjective {
+        experiment: &experiment,
+        compile,
+        by,
+        before,
+        effects: Mutex::default(),
+    };
+    let (screening, confirming) = (
+        objective(Experiment::screen),
+        objective(Experiment::confirm),
+    );
+    let start = |objective| {
+        let mut search = Search::new(Ledger::new(
+            objective,
+            &candidates,
+            budget,
+            cancel,
+            progress,
+        ));
+        search.ledger.evaluate(&[Combination::new()]);
+        search
+    };
+
+    let mut search = start(&screening);
+    if experiment.has_replay() {
+        search.ledger.reserved = MOST_CONFIRMATIONS.min(budget / 4);
+    }
+    search.run();
+    let screened = screening.result(&search, !experiment.has_replay(), &baseline);
+    if screened.is_confirmed || screened.settings.is_empty() || cancel.is_cancelled() {
+        return Ok(screened);
+    }
+    let mut confirmation = start(&confirming);
+    confirmation.ledger.evaluations = search.ledger.evaluations;
+    confirmation.consider(&finalists(&search.ledger));
+    confirmation.prune(Care::Thorough);
+    if cancel.is_cancelled() && confirmation.ledger.best.is_empty() {
+        return Ok(screened);
+    }
+    Ok(Tuned {
+        failed: screened.failed,
+        ..confirming.result(&confirmation, true, &baseline)
+    })
+}
+
+/// The best, and other gains with other code, in case the whole file does not bear the best out.
+fn finalists(ledger: &Ledger<FigureObjective>) -> Vec<Combination> {
+    let baseline = ledger.cost(&Combination::new());
+    let ranked = ledger.cheapest_first(ledger.evaluated()).into_iter();
+    let gains = ranked
+        .filter(|combination| ledger.cost(combination) < baseline)
+        .collect_vec();
+    let best_single = gains.iter().find(|combination| combination.len() == 1);
+    let all = [&ledger.best].into_iter().chain(best_single).chain(&gains);
+    all.unique_by(|combination| ledger.identity(combination))
+        .take(FINALISTS)
+        .cloned()
+        .collect()
+}
+
+fn total(kernels: &[Kernel], figure: Figure) -> Option<u64> {
+    kernels
+        .iter()
+        .filter_map(|kernel| kernel.figure(figure))
+        .sum1()
+}
+
+impl FigureObjective<'_> {
+    fn effects(&self) -> MutexGuard<'_, HashMap<u64, Effect>> {
+        self.effects.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn result(
+        &self,
+        search: &Search<Self>,
+        is_confirmed: bool,
+        baseline: &Compiled,
+    ) -> Tuned<FigureOutcome> {
+        let ledger = &search.ledger;
+        let effect = ledger
+            .identity(&ledger.best)
+            .and_then(|identity| self.effects().get(&identity).cloned());
+        let outcome = FigureOutcome {
+            by: self.by,
+            before: self.before,
+            after: ledger
+                .cost(&ledger.best)
+                .map_or(self.before, |cost| self.value(cost) as u64),
+            kernels: effect.map(|effect| effect.kernels).unwrap_or_default(),
+            baseline: baseline.clone(),
+        };
+        search
+            .result(is_confirmed || ledger.best.is_empty())
+            .map(|()| outcome)
+    }
+}
+
+impl Objective for FigureObjective<'_> {
+    const IS_NOISY: bool = false;
+
+    fn identity(&self, candidates: &[&Candidate]) -> Result<u64, String> {
+        let job = self.experiment.job(candidates.iter().copied());
+        let effect = job.and_then(|job| (self.compile)(self.experiment, &job));
+        let effect = effect.map_err(|error| format!("{error:#}"))?;
+        let identity = effect.code.unwrap_or(UNCHANGED);
+        self.effects().entry(identity).or_insert(effect);
+        Ok(identity)
+    }
+
+    /// From the gain, because a screened kernel may start from another figure than the real one.
+    fn cost(&self, _: &[&Candidate], identity: u64) -> Result<f64, String> {
+        let effect = &self.effects()[&identity];
+        let gain = effect
+            .gain(self.by)
+            .ok_or(format!("it leaves {} unknown", self.by))?;
+        let memory = [
+            Figure::SpillBytes,
+            Figure::PrivateBytes,
+            Figure::ScratchBytes,
+        ];
+        let saved_memory: i128 = memory
+            .iter()
+            .filter_map(|figure| effect.gain(*figure))
+            .sum();
+        // Keeping an array in memory ends its spills, and is no faster.
+        let is_false_cure =
+            matches!(self.by, Figure::VgprSpills | Figure::SpillBytes) && saved_memory <= 0;
+        let gain = if is_false_cure { gain.min(0) } else { gain };
+        Ok((self.by.badness(self.before) - gain) as f64)
+    }
+
+    fn value(&self, cost: f64) -> f64 {
+        if self.by.is_better_higher() {
+            -cost
+        } else {
+            cost.max(0.0)
+        }
+    }
+
+    fn side_costs(&self, identity: u64) -> Vec<i128> {
+        let effect = &self.effects()[&identity];
+        CONCERNS
+            .iter()
+            .map(|figure| -effect.gain(*figure).unwrap_or(0))
+            .collect()
+    }
+
+    fn is_perfect(&self, cost: f64) -> bool {
+        !self.by.is_better_higher() && cost <= 0.0
+    }
+}

@@ -1,0 +1,128 @@
+//! Compiles a file with candidates on top of a base, and compares each result with the baseline.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use anyhow::{Result, bail};
+
+use super::{Candidate, Candidates, apply, patience};
+use crate::compilers::run::Cancel;
+use crate::figures::{Compiled, Figure, KernelChanges, Trial};
+use crate::measure::{Build, Job, Replay, Runner};
+use crate::selection::{Selection, Target};
+
+pub struct Experiment<'a> {
+    runner: Runner<'a>,
+    base: &'a Selection,
+    /// The whole file.
+    baseline: Compiled,
+    replay: Option<Replay>,
+}
+
+/// What some candidates did to the wanted kernels.
+#[derive(Clone, Debug)]
+pub struct Effect {
+    pub kernels: Vec<KernelChanges>,
+    /// Equal for equal code. `None` if the code is the baseline's.
+    pub code: Option<u64>,
+    /// The figures, before and after, are not those of the whole file.
+    pub is_screened: bool,
+}
+
+impl<'a> Experiment<'a> {
+    /// Compiles the baseline.
+    pub fn new(build: &'a Build, base: &'a Selection, cancel: &'a Cancel) -> Result<Self> {
+        let mut runner = Runner::new(build, cancel)?;
+        let baseline = runner.compile(base)?;
+        build.ensure_name_matches(&baseline)?;
+        runner.executor.limit = build.limit.min(patience(baseline.duration));
+        Ok(Self {
+            runner,
+            base,
+            baseline,
+            replay: None,
+        })
+    }
+
+    /// From now on `screen` repeats only the back end's work, if that is possible.
+    pub fn prepare_replay(&mut self) -> Result<()> {
+        self.replay = Replay::prepare(&self.runner, &self.job([])?, &self.baseline);
+        Ok(())
+    }
+
+    pub fn has_replay(&self) -> bool {
+        self.replay.is_some()
+    }
+
+    pub fn baseline(&self) -> Compiled {
+        self.baseline.narrowed(self.runner.build.name.as_deref())
+    }
+
+    pub fn candidates(&self, wanted: &Candidates) -> Result<Vec<Candidate>> {
+        let build = self.runner.build;
+        let base = Target {
+            gpu: build.gpu,
+            selection: self.base.clone(),
+        };
+        Ok(wanted.list(&base, build.compiler, build.format()?, Some(build.language)))
+    }
+
+    pub fn job<'c>(&self, candidates: impl IntoIterator<Item = &'c Candidate>) -> Result<Job> {
+        let (selection, macros) = apply(self.base, candidates);
+        self.runner.job(&selection, &macros)
+    }
+
+    /// The quickest way to an effect.
+    pub fn screen(&self, job: &Job) -> Result<Effect> {
+        let Some((replay, compiled)) = self
+            .replay
+            .as_ref()
+            .and_then(|replay| Some((replay, replay.run(&self.runner, job)?)))
+        else {
+            return self.confirm(job);
+        };
+        Ok(Effect {
+            is_screened: !replay.is_exact,
+            ..self.compare(&replay.baseline, &compiled?)?
+        })
+    }
+
+    /// With the very command that the build would run.
+    pub fn confirm(&self, job: &Job) -> Result<Effect> {
+        self.compare(&self.baseline, &self.runner.run(job)?)
+    }
+
+    fn compare(&self, baseline: &Compiled, compiled: &Compiled) -> Result<Effect> {
+        if let Some(loss) = compiled.loss_of_kernels(baseline) {
+            bail!(loss.message);
+        }
+        let name = self.runner.build.name.as_deref();
+        let trial = Trial {
+            baseline: baseline.narrowed(name),
+            selected: compiled.narrowed(name),
+        };
+        let figures: Vec<_> = trial
+            .selected
+            .kernels
+            .iter()
+            .map(|kernel| &kernel.figures)
+            .collect();
+        let code = BuildHasherDefault::<DefaultHasher>::new()
+            .hash_one((&trial.selected.assembly, figures));
+        Ok(Effect {
+            kernels: trial.rows(),
+            code: (!trial.is_identical()).then_some(code),
+            is_screened: false,
+        })
+    }
+}
+
+impl Effect {
+    /// Summed over the kernels for which it is known. Positive if the figure got better.
+    pub fn gain(&self, figure: Figure) -> Option<i128> {
+        let changes = self.kernels.iter().flat_map(|kernel| &kernel.changes);
+        let gains = changes
+            .filter(|change| change.figure == figure)
+            .filter_map(|change| change.gain());
+        gains.reduce(|sum, gain| sum + gain)
+    }
+}

@@ -1,0 +1,291 @@
+//! Every evaluation of a search: what it gave, what it cost of the budget, and which of two is better.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{Combination, Progress};
+use crate::compilers::run::Cancel;
+use crate::tune::Candidate;
+use crate::tune::statistics::{Noise, mean};
+
+/// A race is given up below this lead, in standard errors, after one run. A real lead grows with the
+/// square root of the runs, and so must this.
+const PROMISING_LEAD: f64 = 0.9;
+
+/// What a search minimises. An `Err` disqualifies the candidates, and says why.
+pub trait Objective: Sync {
+    /// A noisy objective spends the budget on each `cost`, and never runs two at once. An exact one
+    /// spends it on each `identity`.
+    const IS_NOISY: bool;
+
+    /// Equal for combinations that give the same code, which then share their costs.
+    fn identity(&self, candidates: &[&Candidate]) -> Result<u64, String>;
+
+    fn cost(&self, candidates: &[&Candidate], identity: u64) -> Result<f64, String>;
+
+    /// A cost as the user knows it, for whom more may be better.
+    fn value(&self, cost: f64) -> f64;
+
+    /// Decides between equal costs. Less is better.
+    fn side_costs(&self, _identity: u64) -> Vec<i128> {
+        Vec::new()
+    }
+
+    /// Whether no cost could be lower.
+    fn is_perfect(&self, _cost: f64) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Better,
+    NoBetter,
+    OutOfBudget,
+}
+
+/// How many runs a race is worth.
+#[derive(Clone, Copy)]
+pub enum Care {
+    Quick,
+    /// Among many quick races, luck wins some. More runs show which.
+    Thorough,
+}
+
+pub struct Ledger<'a, O> {
+    pub best: Combination,
+    pub evaluations: usize,
+    pub budget: usize,
+    /// The end of the budget, which is kept for confirming the result.
+    pub reserved: usize,
+    pub(super) candidates: &'a [Candidate],
+    objective: &'a O,
+    cancel: &'a Cancel,
+    progress: &'a (dyn Fn(Progress) + Sync),
+    identities: HashMap<Combination, Result<u64, String>>,
+    samples: HashMap<u64, Result<Vec<f64>, String>>,
+}
+
+impl<'a, O: Objective> Ledger<'a, O> {
+    pub fn new(
+        objective: &'a O,
+        candidates: &'a [Candidate],
+        budget: usize,
+        cancel: &'a Cancel,
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Self {
+        Self {
+            best: Combination::new(),
+            evaluations: 0,
+            budget,
+            reserved: 0,
+            candidates,
+            objective,
+            cancel,
+            progress,
+            identities: HashMap::new(),
+            samples: HashMap::new(),
+        }
+    }
+
+    pub fn left(&self) -> usize {
+        match self.cancel.is_cancelled() {
+            true => 0,
+            false => self.budget.saturating_sub(self.evaluations + self.reserved),
+        }
+    }
+
+    /// Gives each combination a cost or a failure, as far as the budget goes.
+    pub fn evaluate(&mut self, combinations: &[Combination]) {
+        let new = combinations
+            .iter()
+            .filter(|new| !self.identities.contains_key(*new))
+            .unique();
+        let new = new.take(self.left()).collect_vec();
+        let identify = |combination: &Combination| {
+            (
+                combination.clone(),
+                self.objective.identity(&self.members(combination)),
+            )
+        };
+        let found: Vec<_> = new.into_par_iter().with_max_len(1).map(identify).collect();
+        for (combination, identity) in found {
+            if identity.is_ok() || !self.cancel.is_cancelled() {
+                self.evaluations += usize::from(!O::IS_NOISY);
+                self.identities.insert(combination, identity);
+            }
+        }
+        for combination in combinations {
+            if !self.has(combination) {
+                self.sample(combination);
+            }
+        }
+        self.report();
+    }
+
+    /// Measures `combination` once more, and returns the cost unless that failed or cannot be afforded.
+    pub fn sample(&mut self, combination: &Combination) -> Option<f64> {
+        let identity = self
+            .identity(combination)
+            .filter(|_| !O::IS_NOISY || self.left() > 0)?;
+        let cost = self.objective.cost(&self.members(combination), identity);
+        self.evaluations += usize::from(O::IS_NOISY);
+        match (
+            &cost,
+            self.samples.entry(identity).or_insert(Ok(Vec::new())),
+        ) {
+            (Ok(cost), Ok(samples)) => samples.push(*cost),
+            (Err(reason), samples) if !self.cancel.is_cancelled() => *samples = Err(reason.clone()),
+            _ => {}
+        }
+        self.report();
+        cost.ok()
+    }
+
+    /// For a run that only warmed up the machine and the build.
+    pub fn forget_samples(&mut self) {
+        self.samples.retain(|_, samples| samples.is_err());
+    }
+
+    /// Repeats the two until it is clear whether `challenger` costs less than `rival`.
+    pub(super) fn race(
+        &mut self,
+        challenger: &Combination,
+        rival: &Combination,
+        care: Care,
+    ) -> Verdict {
+        self.evaluate(&[challenger.clone(), rival.clone()]);
+        let most = (self.budget / 12).clamp(4, 8);
+        let (fewest, most) = match care {
+            _ if !O::IS_NOISY => (1, 1),
+            Care::Thorough if !self.noise().is_zero() => (most, most + 2),
+            Care::Quick | Care::Thorough => (2, most),
+        };
+        loop {
+            let (own, rivals) = (self.samples(challenger), self.samples(rival));
+            let (runs, lead) = (own.len().min(rivals.len()), self.noise().lead(own, rivals));
+            let next = if own.len() <= rivals.len() {
+                challenger
+            } else {
+                rival
+            };
+            if self.failure(challenger).is_some() {
+                return Verdict::NoBetter;
+            } else if self.failure(rival).is_some() && !own.is_empty() {
+                return Verdict::Better;
+            } else if runs > 0 && lead < PROMISING_LEAD * (runs as f64).sqrt() {
+                return Verdict::NoBetter;
+            } else if self.noise().is_decisive(own, rivals) && (runs >= fewest || self.left() == 0)
+            {
+                return Verdict::Better;
+            } else if runs >= most {
+                return Verdict::NoBetter;
+            } else if self.left() == 0 {
+                return Verdict::OutOfBudget;
+            }
+            self.sample(next);
+        }
+    }
+
+    pub fn crown(&mut self, combination: Combination) {
+        self.best = combination;
+        self.report();
+    }
+
+    /// Whether it has a cost or a failure.
+    pub fn has(&self, combination: &Combination) -> bool {
+        !self.samples(combination).is_empty() || self.failure(combination).is_some()
+    }
+
+    pub fn identity(&self, combination: &Combination) -> Option<u64> {
+        self.identities.get(combination)?.as_ref().ok().copied()
+    }
+
+    pub fn samples(&self, combination: &Combination) -> &[f64] {
+        let samples = self
+            .identity(combination)
+            .and_then(|identity| self.samples.get(&identity));
+        samples
+            .and_then(|samples| samples.as_deref().ok())
+            .unwrap_or_default()
+    }
+
+    pub fn cost(&self, combination: &Combination) -> Option<f64> {
+        Some(self.samples(combination))
+            .filter(|samples| !samples.is_empty())
+            .map(mean)
+    }
+
+    pub fn failure(&self, combination: &Combination) -> Option<&str> {
+        match self.identities.get(combination)? {
+            Ok(identity) => self
+                .samples
+                .get(identity)?
+                .as_ref()
+                .err()
+                .map(String::as_str),
+            Err(reason) => Some(reason),
+        }
+    }
+
+    /// Whether it is no worse than the baseline, as far as the noise lets us tell.
+    pub(super) fn is_harmless(&self, combination: &Combination) -> bool {
+        let (own, baseline) = (self.samples(combination), self.samples(&Combination::new()));
+        !own.is_empty() && !self.noise().is_decisive(baseline, own)
+    }
+
+    pub(super) fn is_perfect(&self) -> bool {
+        self.cost(&self.best)
+            .is_some_and(|cost| self.objective.is_perfect(cost))
+    }
+
+    /// Those of `combinations` that have a cost. Of equals, the one with fewer flags comes first.
+    pub fn cheapest_first<'c>(
+        &self,
+        combinations: impl IntoIterator<Item = &'c Combination>,
+    ) -> Vec<Combination> {
+        let rated = combinations.into_iter().filter_map(|combination| {
+            let ties = (
+                combination.len(),
+                self.objective.side_costs(self.identity(combination)?),
+                combination,
+            );
+            Some((self.cost(combination)?, ties))
+        });
+        let sorted = rated
+            .sorted_by(|one, other| one.0.total_cmp(&other.0).then_with(|| one.1.cmp(&other.1)));
+        sorted
+            .map(|(_, (.., combination))| combination.clone())
+            .collect()
+    }
+
+    pub fn evaluated(&self) -> impl Iterator<Item = &Combination> {
+        self.identities.keys()
+    }
+
+    pub fn noise(&self) -> Noise {
+        Noise::of(self.samples.values().flatten().map(Vec::as_slice))
+    }
+
+    pub(super) fn best_candidates(&self) -> Vec<Candidate> {
+        self.members(&self.best).into_iter().cloned().collect()
+    }
+
+    fn members(&self, combination: &Combination) -> Vec<&'a Candidate> {
+        combination
+            .iter()
+            .map(|&index| &self.candidates[index])
+            .collect()
+    }
+
+    fn report(&self) {
+        (self.progress)(Progress {
+            evaluations: self.evaluations,
+            budget: self.budget,
+            best: self.best_candidates(),
+            value: self.cost(&self.best).map(|cost| self.objective.value(cost)),
+        });
+    }
+}

@@ -1,0 +1,272 @@
+//! Finds a good combination of candidates within a budget of evaluations.
+//!
+//! It tries the candidates alone, and adds up those that help. Options may also help only together,
+//! so it goes on with random groups, further additions and pairs. After each gain it drops whatever
+//! does not contribute.
+
+mod ledger;
+
+use std::collections::{BTreeSet, HashSet};
+
+use itertools::Itertools;
+
+use ledger::Verdict;
+pub use ledger::{Care, Ledger, Objective};
+
+use super::Candidate;
+
+const MOST_GROUPS: usize = 12;
+const LARGEST_GROUP: usize = 16;
+/// How many compiles are started together. Runs of a benchmark go one by one.
+const BATCH: usize = 32;
+
+/// Places in the list of candidates.
+pub type Combination = BTreeSet<usize>;
+
+pub struct Progress {
+    pub evaluations: usize,
+    pub budget: usize,
+    pub best: Vec<Candidate>,
+    /// In the objective's own unit. `None` until the baseline is known.
+    pub value: Option<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tuned<T> {
+    /// Empty if nothing beat the baseline.
+    pub settings: Vec<Candidate>,
+    pub evaluations: usize,
+    /// Whether each of the settings was seen to contribute.
+    pub is_minimal: bool,
+    /// Whether the result was checked on the whole file, or by fresh runs.
+    pub is_confirmed: bool,
+    /// The candidates that failed on their own, each with the reason.
+    pub failed: Vec<(Candidate, String)>,
+    pub outcome: T,
+}
+
+impl<T> Tuned<T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Tuned<U> {
+        Tuned {
+            settings: self.settings,
+            evaluations: self.evaluations,
+            is_minimal: self.is_minimal,
+            is_confirmed: self.is_confirmed,
+            failed: self.failed,
+            outcome: convert(self.outcome),
+        }
+    }
+}
+
+pub struct Search<'a, O> {
+    pub ledger: Ledger<'a, O>,
+    /// Cleared when the budget ends before every part of the best has been tested.
+    pub is_minimal: bool,
+    candidates: &'a [Candidate],
+    /// Seeded, so that a search can be repeated.
+    random: fastrand::Rng,
+}
+
+impl<'a, O: Objective> Search<'a, O> {
+    pub fn new(ledger: Ledger<'a, O>) -> Self {
+        Self {
+            candidates: ledger.candidates,
+            ledger,
+            is_minimal: true,
+            random: fastrand::Rng::with_seed(0),
+        }
+    }
+
+    /// The ledger must have the baseline.
+    pub fn run(&mut self) {
+        let for_pruning = self.ledger.left() / 5;
+        let count = self
+            .candidates
+            .len()
+            .min((self.ledger.left() * 3).div_ceil(5));
+        let singles = (0..count)
+            .map(|index| Combination::from([index]))
+            .collect_vec();
+        singles
+            .chunks(Self::batch())
+            .for_each(|batch| self.ledger.evaluate(batch));
+
+        let baseline = self.ledger.cost(&Combination::new());
+        for index in self.ranked() {
+            if self
+                .ledger
+                .cost(&[index].into())
+                .is_some_and(|cost| Some(cost) < baseline)
+            {
+                self.consider(&[self.best_with([index])]);
+            }
+        }
+        while self.ledger.left() > for_pruning
+            && !self.ledger.is_perfect()
+            && self.explore(for_pruning)
+        {}
+        self.prune(Care::Thorough);
+    }
+
+    /// Makes one of `challengers` the best, if it beats that. Returns whether one did.
+    pub fn consider(&mut self, challengers: &[Combination]) -> bool {
+        self.ledger.evaluate(challengers);
+        let best = self.ledger.best.clone();
+        let Some(challenger) = self.ledger.cheapest_first(challengers).into_iter().next() else {
+            return false;
+        };
+        let wins = self.ledger.race(&challenger, &best, Care::Quick) == Verdict::Better;
+        if wins {
+            self.ledger.crown(challenger);
+        }
+        wins
+    }
+
+    /// Drops each part of the best that it does as well without, larger parts first.
+    pub fn prune(&mut self, care: Care) {
+        let mut size = (self.ledger.best.len() / 2).max(1);
+        loop {
+            let members = self.ledger.best.iter().copied().collect_vec();
+            self.is_minimal = true;
+            for part in members.chunks(size) {
+                let best = self.ledger.best.clone();
+                let without: Combination = best
+                    .iter()
+                    .copied()
+                    .filter(|index| !part.contains(index))
+                    .collect();
+                // Whether it beats the baseline at all is for the confirmation to say.
+                if without.is_empty() {
+                    continue;
+                }
+                match self.ledger.race(&best, &without, care) {
+                    Verdict::Better => {}
+                    Verdict::NoBetter => self.ledger.crown(without),
+                    Verdict::OutOfBudget => self.is_minimal = false,
+                }
+            }
+            if size == 1 && self.ledger.best.len() == members.len() {
+                return;
+            }
+            size = (size / 2).max(1);
+        }
+    }
+
+    /// Tries new combinations until one beats the best. Returns whether one did.
+    fn explore(&mut self, reserve: usize) -> bool {
+        let ranked = self.ranked();
+        let additions = ranked
+            .iter()
+            .map(|&index| self.best_with([index]))
+            .collect_vec();
+        let proposals = [self.groups(&ranked), additions, self.pairs(&ranked)].concat();
+        let new = proposals
+            .into_iter()
+            .filter(|proposal| !self.ledger.has(proposal))
+            .unique()
+            .collect_vec();
+        let mut rest = &new[..];
+        while !rest.is_empty() && self.ledger.left() > reserve {
+            let batch;
+            (batch, rest) = rest.split_at(
+                Self::batch()
+                    .min(rest.len())
+                    .min(self.ledger.left() - reserve),
+            );
+            if self.consider(batch) {
+                self.prune(Care::Quick);
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The best with many candidates that do no harm alone, which tests many pairs at once.
+    fn groups(&mut self, ranked: &[usize]) -> Vec<Combination> {
+        let taken: HashSet<_> = self
+            .ledger
+            .best
+            .iter()
+            .map(|&index| self.candidates[index].id())
+            .collect();
+        let is_free = |index: &usize| !taken.contains(&self.candidates[*index].id());
+        let harmless = ranked
+            .iter()
+            .copied()
+            .filter(|&index| self.ledger.is_harmless(&[index].into()));
+        let mut pool = harmless.filter(is_free).collect_vec();
+        let rounds = 0..(pool.len() / 2).min(MOST_GROUPS);
+        let group = |round| {
+            self.random.shuffle(&mut pool);
+            let size = if round == 0 {
+                pool.len()
+            } else {
+                pool.len().div_ceil(2)
+            };
+            self.best_with(pool.iter().copied().take(size.min(LARGEST_GROUP)))
+        };
+        rounds.map(group).collect()
+    }
+
+    /// The best with two more candidates, those that did best alone first.
+    fn pairs(&self, ranked: &[usize]) -> Vec<Combination> {
+        let tried = ranked
+            .iter()
+            .filter(|&&index| self.ledger.has(&[index].into()))
+            .collect_vec();
+        let pairs =
+            (0..tried.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
+        let combinations = pairs.map(|pair| self.best_with(pair.map(|place| *tried[place])));
+        combinations.take(self.ledger.budget * 2).collect()
+    }
+
+    /// The candidates that changed something, best first and one for each distinct code, and then
+    /// those that have not been tried.
+    fn ranked(&self) -> Vec<usize> {
+        let singles = (0..self.candidates.len()).map(|index| Combination::from([index]));
+        let (tried, untried): (Vec<_>, Vec<_>) =
+            singles.partition(|single| self.ledger.has(single));
+        let baseline = self.ledger.identity(&Combination::new());
+        let distinct = self
+            .ledger
+            .cheapest_first(&tried)
+            .into_iter()
+            .unique_by(|single| self.ledger.identity(single));
+        let changed = distinct.filter(|single| self.ledger.identity(single) != baseline);
+        changed.chain(untried).flatten().collect()
+    }
+
+    /// Each of `more` replaces any other value of its option.
+    fn best_with(&self, more: impl IntoIterator<Item = usize>) -> Combination {
+        let all = more.into_iter().chain(self.ledger.best.iter().copied());
+        all.unique_by(|&index| self.candidates[index].id())
+            .collect()
+    }
+
+    fn batch() -> usize {
+        if O::IS_NOISY { 1 } else { BATCH }
+    }
+
+    /// With the best combination so far.
+    pub fn result(&self, is_confirmed: bool) -> Tuned<()> {
+        let failure = |(index, candidate): (usize, &Candidate)| {
+            Some((
+                candidate.clone(),
+                self.ledger.failure(&[index].into())?.to_owned(),
+            ))
+        };
+        Tuned {
+            settings: self.ledger.best_candidates(),
+            evaluations: self.ledger.evaluations,
+            is_minimal: self.is_minimal,
+            is_confirmed,
+            failed: self
+                .candidates
+                .iter()
+                .enumerate()
+                .filter_map(failure)
+                .collect(),
+            outcome: (),
+        }
+    }
+}
