@@ -37,7 +37,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use catalog::{Attribute, Details, Feature, Goal, Gpu, Operation, Operations, Opt};
+use catalog::{Attribute, Feature, Goal, Gpu, Operation, Operations};
 use catalog::{Problem, Tables};
 
 #[derive(Deserialize)]
@@ -66,9 +66,9 @@ fn main() -> Result<()> {
     let (mut gpus, mut features) = gpus::join(&releases)?;
     let shipped: Vec<_> = releases.iter().map(|joined| &joined.shipped).collect();
     let operations = operations::join(&mut gpus, &mut features, &shipped)?;
-    let (options, details) = options::join(&releases)?;
+    let options = options::join(&releases)?;
     let tables = Tables {
-        options,
+        options: options.all,
         gpus,
         features,
         attributes: read::<AttributeFile>("data/attributes.toml")?.attribute,
@@ -82,8 +82,12 @@ fn main() -> Result<()> {
     fs::write(out.join("releases.bin"), encoded)?;
     fs::write(out.join("operations.bin"), bitcode::encode(&operations))?;
     fs::write(out.join("operations.txt"), short_names(&operations))?;
-    fs::write(out.join("details.bin"), bitcode::encode(&details))?;
-    fs::write(out.join("search.txt"), search_texts(&tables, &details))?;
+    fs::write(out.join("details.bin"), bitcode::encode(&options.details))?;
+    fs::write(out.join("facts.bin"), bitcode::encode(&options.facts))?;
+    fs::write(
+        out.join("search.txt"),
+        search_texts(options.search_texts, &tables),
+    )?;
     Ok(())
 }
 
@@ -101,10 +105,8 @@ fn short_names(operations: &Operations) -> String {
     names.join("\n")
 }
 
-fn search_texts(tables: &Tables, details: &[Details]) -> String {
-    let text =
-        |option: &Opt| option.search_text(option.doc.as_ref().map(|doc| &details[doc.details]));
-    let options = tables.options.iter().map(text);
+fn search_texts(of_options: Vec<String>, tables: &Tables) -> String {
+    let options = of_options.into_iter();
     let gpus = tables.gpus.iter().map(Gpu::search_text);
     let features = tables.features.iter().map(Feature::search_text);
     let attributes = tables.attributes.iter().map(Attribute::search_text);

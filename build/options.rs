@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::catalog::{Advice, Details, Doc, Facts, Kind, Opt, OptionId, Risk, Rules, Set};
+use crate::catalog::{Advice, Details, Doc, Facts, Kind, LazyFacts, Opt, OptionId};
+use crate::catalog::{ReleaseSet, Risk, Rules, Set};
 use crate::releases::JoinedRelease;
 
 const PROSE: [&str; 8] = [
@@ -20,28 +21,74 @@ const PROSE: [&str; 8] = [
     "common",
 ];
 
-/// The options, and the details that their docs point into.
-pub fn join(releases: &[JoinedRelease]) -> Result<(Vec<Opt>, Vec<Details>)> {
-    let (mut options, mut all_details) = (from_releases(releases), Vec::new());
+/// The options, and the tables that they point into.
+#[derive(Default)]
+pub struct Options {
+    pub all: Vec<Opt>,
+    pub facts: Vec<Facts>,
+    pub details: Vec<Details>,
+    pub search_texts: Vec<String>,
+}
+
+/// All that is known of one option.
+struct Entry {
+    facts: Facts,
+    words: Option<(Doc, Details)>,
+    releases: ReleaseSet,
+    assumed_in: ReleaseSet,
+}
+
+impl Entry {
+    fn new(facts: Facts) -> Self {
+        Self {
+            facts,
+            words: None,
+            releases: ReleaseSet::default(),
+            assumed_in: ReleaseSet::default(),
+        }
+    }
+}
+
+pub fn join(releases: &[JoinedRelease]) -> Result<Options> {
+    let mut joined = from_releases(releases);
     for file in crate::read_all::<BTreeMap<Set, BTreeMap<String, toml::Table>>>("data/options")? {
         for (set, entries) in file {
             for (name, entry) in entries {
                 let id = OptionId::new(set, name);
-                let (mut doc, details) =
-                    read(entry).with_context(|| format!("the entry for {id}"))?;
-                doc.details = all_details.len();
-                all_details.push(details);
+                let words = read(entry).with_context(|| format!("the entry for {id}"))?;
                 // An option that no release has yet is what the next probe looks for.
                 let wanted = Facts::new(id.clone(), Kind::Text, Vec::new());
-                options.entry(id).or_insert(Opt::undescribed(wanted)).doc = Some(doc);
+                joined.entry(id).or_insert(Entry::new(wanted)).words = Some(words);
             }
         }
     }
-    Ok((options.into_values().collect(), all_details))
+    let mut options = Options::default();
+    joined.into_values().for_each(|entry| options.push(entry));
+    Ok(options)
+}
+
+impl Options {
+    fn push(&mut self, entry: Entry) {
+        let words = entry.words.as_ref().map(|(doc, details)| (doc, details));
+        self.search_texts.push(entry.facts.search_text(words));
+        let (doc, details) = entry.words.unzip();
+        self.all.push(Opt {
+            facts: LazyFacts::Shipped(self.facts.len()),
+            doc: doc.map(|doc| Doc {
+                details: self.details.len(),
+                ..doc
+            }),
+            releases: entry.releases,
+            assumed_in: entry.assumed_in,
+            ..Opt::undescribed(entry.facts.clone())
+        });
+        self.facts.push(entry.facts);
+        self.details.extend(details);
+    }
 }
 
 /// Each option has the facts of the release that counts most, and the spellings of them all.
-fn from_releases(releases: &[JoinedRelease]) -> BTreeMap<OptionId, Opt> {
+fn from_releases(releases: &[JoinedRelease]) -> BTreeMap<OptionId, Entry> {
     let mut ranked: Vec<_> = releases.iter().collect();
     ranked.sort_by_key(|joined| Reverse(joined.shipped.authority()));
     let mut options = BTreeMap::new();
@@ -50,7 +97,7 @@ fn from_releases(releases: &[JoinedRelease]) -> BTreeMap<OptionId, Opt> {
         let counts = |facts: &&Facts| !facts.assumed || shipped.upstream.is_some();
         for facts in release.options.iter().filter(counts) {
             let entry = options.entry(facts.id.clone());
-            let option = entry.or_insert_with(|| Opt::undescribed(facts.clone()));
+            let option = entry.or_insert_with(|| Entry::new(facts.clone()));
             if facts.assumed {
                 option.assumed_in.insert(shipped);
             } else {

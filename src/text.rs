@@ -95,7 +95,7 @@ pub fn align_within(rows: &[Vec<impl AsRef<str>>], max_width: usize) -> Vec<Stri
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width_of = |column: usize| {
         let cells = rows.iter().filter_map(|row| row.get(column));
-        let widest = cells.map(|cell| cell.as_ref().width()).max();
+        let widest = cells.map(|cell| width_of_cell(cell.as_ref())).max();
         widest.unwrap_or(0).min(max_width)
     };
     // The last column needs no padding.
@@ -105,13 +105,22 @@ pub fn align_within(rows: &[Vec<impl AsRef<str>>], max_width: usize) -> Vec<Stri
         for (column, cell) in row.iter().map(AsRef::<str>::as_ref).enumerate() {
             line.push_str(cell);
             if let Some(width) = widths.get(column) {
-                line.extend(repeat_n(' ', width.saturating_sub(cell.width()) + 2));
+                line.extend(repeat_n(' ', width.saturating_sub(width_of_cell(cell)) + 2));
             }
         }
         line.truncate(line.trim_end().len());
         line
     };
     rows.iter().map(line).collect()
+}
+
+/// Nearly every cell is ASCII, and that is far quicker to test than a width is to look up.
+fn width_of_cell(cell: &str) -> usize {
+    if cell.is_ascii() {
+        cell.len()
+    } else {
+        cell.width()
+    }
 }
 
 /// Wraps at spaces only, since a flag split at a hyphen reads as two.

@@ -1,14 +1,41 @@
-//! The part of what we say about options that a list or a search does not need. It is most of the
-//! catalog, so it is decoded on first use and not at every start.
+//! What a search does not need of an option: its facts, description and rules. These are most of
+//! the catalog, so they are decoded on first use and not at every start.
 
+use std::ops::Deref;
 use std::sync::LazyLock;
 
-use super::{Details, Kind, Opt, Rules, Set, decode};
+use super::{Details, Facts, Kind, LazyFacts, Opt, Rules, Set, decode};
 
 static DETAILS: LazyLock<Vec<Details>> =
     LazyLock::new(|| decode(include_bytes!(concat!(env!("OUT_DIR"), "/details.bin"))));
+static FACTS: LazyLock<Vec<Facts>> =
+    LazyLock::new(|| decode(include_bytes!(concat!(env!("OUT_DIR"), "/facts.bin"))));
+
+impl Deref for LazyFacts {
+    type Target = Facts;
+
+    fn deref(&self) -> &Facts {
+        match self {
+            LazyFacts::Shipped(index) => &FACTS[*index],
+            LazyFacts::Own(facts) => facts,
+        }
+    }
+}
 
 impl Opt {
+    /// Every other spelling, without punctuation.
+    pub fn aliases(&self) -> Vec<&str> {
+        self.facts.aliases()
+    }
+
+    /// A line for a list: ours where we have one, else the compiler's description.
+    pub fn summary(&self) -> &str {
+        match &self.doc {
+            Some(doc) => &doc.summary,
+            None => self.facts.help.as_deref().unwrap_or_default(),
+        }
+    }
+
     /// `None` for an option that only the user's compiler knows.
     pub fn details(&self) -> Option<&'static Details> {
         self.doc.as_ref().map(|doc| &DETAILS[doc.details])

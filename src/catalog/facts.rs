@@ -47,6 +47,25 @@ impl Facts {
             assumed: false,
         }
     }
+
+    /// Every other spelling, without punctuation.
+    pub fn aliases(&self) -> Vec<&str> {
+        let mut aliases = Vec::new();
+        for alias in self.spellings.iter().map(|spelling| spelling.name()) {
+            if alias != self.id.name && !aliases.contains(&alias) {
+                aliases.push(alias);
+            }
+        }
+        aliases
+    }
+
+    /// The flag as one types it, such as `-O`. A spelling that inverts the option is never chosen,
+    /// because it would contradict the value that is shown beside it.
+    pub fn flag(&self) -> Option<&str> {
+        let mut spellings = self.spellings.iter();
+        let plain = spellings.find(|spelling| spelling.meaning == Meaning::Same)?;
+        Some(plain.text.trim_end_matches('='))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Encode, Decode)]

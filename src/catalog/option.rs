@@ -6,14 +6,25 @@ use super::{Advice, Doc, Facts, OptionId, ReleaseSet, Risk, Vendor};
 
 #[derive(Debug, Encode, Decode)]
 pub struct Opt {
+    pub id: OptionId,
+    /// As one types it, such as `-O`.
+    pub flag: String,
     /// From the newest release that has it (upstream's, if any has), with the spellings of every release.
-    pub facts: Facts,
+    pub facts: LazyFacts,
     /// `None` for an option that only the user's compiler knows.
     pub doc: Option<Doc>,
     /// The releases that were seen to have it.
     pub releases: ReleaseSet,
     /// The releases of a fork that were not asked, but whose upstream release has it.
     pub assumed_in: ReleaseSet,
+}
+
+/// It dereferences to `Facts`.
+#[derive(Debug, Encode, Decode)]
+pub enum LazyFacts {
+    /// Its place among those of all shipped options, which are decoded on first use.
+    Shipped(usize),
+    Own(Box<Facts>),
 }
 
 impl PartialEq for Opt {
@@ -26,7 +37,9 @@ impl Opt {
     /// An option that has no description and is in no shipped release.
     pub fn undescribed(facts: Facts) -> Self {
         Self {
-            facts,
+            id: facts.id.clone(),
+            flag: facts.flag().unwrap_or(&facts.id.name).to_owned(),
+            facts: LazyFacts::Own(Box::new(facts)),
             doc: None,
             releases: ReleaseSet::default(),
             assumed_in: ReleaseSet::default(),
@@ -34,34 +47,15 @@ impl Opt {
     }
 
     pub fn id(&self) -> &OptionId {
-        &self.facts.id
+        &self.id
     }
 
     pub fn name(&self) -> &str {
-        &self.facts.id.name
+        &self.id.name
     }
 
     pub fn vendor(&self) -> Vendor {
-        self.facts.id.set.vendor()
-    }
-
-    /// Every other spelling, without punctuation.
-    pub fn aliases(&self) -> Vec<&str> {
-        let mut aliases = Vec::new();
-        for alias in self.facts.spellings.iter().map(|spelling| spelling.name()) {
-            if alias != self.name() && !aliases.contains(&alias) {
-                aliases.push(alias);
-            }
-        }
-        aliases
-    }
-
-    /// A line for a list: ours where we have one, else the compiler's description.
-    pub fn summary(&self) -> &str {
-        match &self.doc {
-            Some(doc) => &doc.summary,
-            None => self.facts.help.as_deref().unwrap_or_default(),
-        }
+        self.id.set.vendor()
     }
 
     pub fn risk(&self) -> Option<Risk> {

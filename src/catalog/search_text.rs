@@ -3,35 +3,26 @@
 //! An item's text is four lines: its names with no separators, as `|name|alias|`; then its names,
 //! its keywords and its description, each as ` lower case words | more words |`.
 
-use super::{Attribute, Details, Feature, Gpu, Opt, Problem, Vendor};
+use super::{Attribute, Details, Doc, Facts, Feature, Gpu, Problem, Vendor};
 
 pub const ITEM_SEPARATOR: u8 = b'\t';
 
-impl Opt {
-    pub fn search_text(&self, details: Option<&Details>) -> String {
-        let mut names = [vec![self.name()], self.aliases()].concat();
-        names.extend(
-            self.facts
-                .variable
-                .iter()
-                .map(|variable| variable.name.as_str()),
-        );
-        let mut keywords = strs(&[self.facts.kind.choices()]);
-        let Some((doc, details)) = self.doc.as_ref().zip(details) else {
-            return fold(&names, &keywords, self.summary());
+impl Facts {
+    /// Of the option, with what we say about it if anything.
+    pub fn search_text(&self, words: Option<(&Doc, &Details)>) -> String {
+        let mut names = [vec![&*self.id.name], self.aliases()].concat();
+        names.extend(self.variable.iter().map(|variable| variable.name.as_str()));
+        let mut keywords = strs(&[self.kind.choices()]);
+        let Some((doc, details)) = words else {
+            return fold(&names, &keywords, self.help.as_deref().unwrap_or_default());
         };
-        let values = details
-            .rules
-            .as_ref()
-            .map_or(&[][..], |rules| &rules.values);
+        let rules = details.rules.as_ref();
+        let values = rules.map_or(&[][..], |rules| &rules.values);
         keywords.extend(strs(&[values, &details.keywords]));
         keywords.push(doc.topic.into());
         let when = details.when.as_deref().unwrap_or_default();
-        fold(
-            &names,
-            &keywords,
-            &format!("{} {when}", details.description),
-        )
+        let prose = format!("{} {when}", details.description);
+        fold(&names, &keywords, &prose)
     }
 }
 

@@ -98,7 +98,9 @@ pub fn name_cells(
     compiler: Option<&Compiler>,
     terminal_width: Option<usize>,
 ) -> Vec<String> {
-    let flag = as_typed(option, compiler).to_owned();
+    let flag = compiler
+        .map_or(&*option.flag, |compiler| as_typed(option, compiler))
+        .to_owned();
     match terminal_width {
         None => vec![option.id().to_string(), flag],
         Some(..ROOM_FOR_SET) => vec![flag],

@@ -124,16 +124,10 @@ fn compilers_help(option: &Opt, facts: &Facts) -> Option<String> {
     })
 }
 
-/// The flag as one types it, such as `-O`. A spelling that inverts the option is never chosen,
-/// because it would contradict the value that is shown beside it.
-pub fn as_typed<'a>(option: &'a Opt, compiler: impl Into<Option<&'a Compiler>>) -> &'a str {
-    let own = compiler.into().and_then(|compiler| compiler.facts(option));
-    let facts = own.into_iter().chain([&option.facts]);
-    let mut spellings = facts.flat_map(|facts| &facts.spellings);
-    match spellings.find(|spelling| spelling.meaning == Meaning::Same) {
-        Some(spelling) if target_setting(option).is_none() => spelling.text.trim_end_matches('='),
-        _ => option.name(),
-    }
+/// The flag as one types it for this compiler, such as `-O`.
+pub fn as_typed<'a>(option: &'a Opt, compiler: &'a Compiler) -> &'a str {
+    let own = compiler.facts(option).and_then(Facts::flag);
+    own.unwrap_or(&option.flag)
 }
 
 /// The flag with its value as `compiler` takes them, such as `-fno-unroll-loops`.

@@ -140,7 +140,7 @@ impl Index {
             for option in &compiler.own_options {
                 rows.push(Row::new(
                     Item::Option(option),
-                    option.search_text(None).into(),
+                    option.facts.search_text(None).into(),
                 ));
             }
             for gpu in &compiler.own_gpus {
