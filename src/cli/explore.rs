@@ -11,6 +11,7 @@ use super::arguments::Shared;
 use super::output::{print, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Vendor, catalog};
+use crate::local_gpu;
 use crate::measure::USUAL_LIMIT;
 use crate::profile::Edit;
 use crate::selection::{Severity, Target, judge};
@@ -137,12 +138,18 @@ fn stored_state(context: &Context, targets: &[Target]) -> State {
         State::new(profile.unwrap_or_default()),
         settings.unwrap_or_default(),
     );
+    let named = targets.first().map(|target| target.gpu);
+    state.gpu = named.or_else(|| context.explorer_gpu(&state.profile));
+    if let Some(gpu) = state.gpu
+        && let Some(note) = local_gpu::override_note(gpu)
+        && local_gpu::detect() == Some(gpu)
+    {
+        state.say(Tone::Warning, note);
+    }
     let problem = state.profile.problems.first().map(|p| p.message.clone());
     if let Some(text) = problem.or(error) {
         state.say(Tone::Bad, text);
     }
-    let named = targets.first().map(|target| target.gpu);
-    state.gpu = named.or_else(|| context.explorer_gpu(&state.profile));
     if let Some((gpu, product)) = state.gpu.zip(settings.product) {
         state.note_product(gpu, &product);
     }

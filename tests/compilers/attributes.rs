@@ -34,7 +34,7 @@ pub fn register(suite: &mut Suite) {
     suite.each("attributes::amd", &["clang-22"], &[], amd);
     suite.each("attributes::hip_header", &["hipcc"], &[], hip_header);
     suite.each("attributes::intel", &OCLOCS, &[], intel_opencl);
-    suite.each("attributes::sycl", &["icpx"], &[], sycl);
+    suite.each("attributes::sycl", &["icpx"], &["llvm-dis-22"], sycl);
 }
 
 fn amd(clang: &'static str) {
@@ -80,7 +80,8 @@ fn sycl(icpx: &'static str) {
          #include <sycl/ext/intel/experimental/grf_size_properties.hpp>
          void run(sycl::queue q, float *x) {{ {examples} }}"
     );
-    let line = format!("{icpx} -fsycl -fsycl-device-only -S -emit-llvm -o - -x c++ k");
+    let line =
+        format!("{icpx} -fsycl -fsycl-device-only -o k.bc -x c++ k && llvm-dis-22 k.bc -o -");
     let ir = compile(&source, &line);
     attributes("intel", "sycl").for_each(|attribute| attribute.assert_shown(&ir));
 }

@@ -21,7 +21,7 @@ const CALLS: [(&str, &str); 4] = [
     ("__builtin_amdgcn_ds_bpermute", "*i, *i"),
     (
         "__builtin_amdgcn_mfma_f32_16x16x2bf16",
-        "*(global short2 *)i, *(global short2 *)i, *(global float4 *)i, 0, 0, 0",
+        "*(global short2 *)i, *(global short2 *)i, *(global float16 *)i, 0, 0, 0",
     ),
     (
         "__builtin_amdgcn_wmma_f32_16x16x16_bf16_w32",
@@ -150,9 +150,13 @@ fn names(object: &Value) -> Vec<String> {
 /// instruction that it becomes states M and N.
 fn intel_matrix(ocloc: &'static str) {
     // The old ocloc has no function for TF32, nor for a 16-bit accumulator.
-    let gpus: &[&str] = match ocloc {
-        "ocloc" => &["acm-g10"],
-        _ => &["acm-g10", "arl-h", "pvc", "bmg-g21", "ptl-h"],
+    // It declares the others only if their extension's macro is defined.
+    let (gpus, options): (&[&str], _) = match ocloc {
+        "ocloc" => (
+            &["acm-g10"],
+            "-options -Dcl_intel_subgroup_matrix_multiply_accumulate",
+        ),
+        _ => (&["acm-g10", "arl-h", "pvc", "bmg-g21", "ptl-h"], ""),
     };
     for gpu in gpus {
         let user = User::with_compilers();
@@ -176,7 +180,7 @@ fn intel_matrix(ocloc: &'static str) {
         user.write("k.cl", rows.iter().enumerate().map(kernel).join("\n"));
         let assembly = user.shell(&format!(
             "IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=dump {ocloc} compile -file k.cl -device {gpu} \
-             && cat dump/*.asm"
+             {options} && cat dump/*.asm"
         ));
         let (m, n, _) = largest(&rows[0]);
         let instruction = format!("dpas.8x{m} ({n}|");

@@ -3,8 +3,9 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Suite;
 use crate::support::{User, finish, kernel};
@@ -45,6 +46,12 @@ struct Case {
 }
 
 pub fn register(suite: &mut Suite) {
+    suite.each(
+        "messages::added_targets",
+        &["clang-19", "clang-22"],
+        &[],
+        added_targets,
+    );
     let cases: BTreeMap<String, Case> =
         toml::from_str(include_str!("../cases/messages.toml")).unwrap();
     for (name, case) in &*Box::leak(Box::new(cases)) {
@@ -56,6 +63,32 @@ pub fn register(suite: &mut Suite) {
                 programs,
                 move || case.is_explained_and_cured(problem, compiler),
             );
+        }
+    }
+}
+
+/// Each target that `check` would add for the user's GPU passes `check` and the compiler.
+fn added_targets(clang: &'static str) {
+    let user = User::with_compilers();
+    user.write("k", format!("{HIP_WORDS}__global__ void k() {{}}"));
+    let check = |gpu: &str, line: &str| {
+        let report = user.run_with_input(&format!("check --json --gpu {gpu} -"), line);
+        report.json()["findings"].clone()
+    };
+    for gpu in ["gfx1035", "gfx1152", "gfx1201"] {
+        let line = format!("{clang} {HIP} --offload-arch=gfx906");
+        let findings = check(gpu, &line);
+        let fix = findings[0]["fix"].as_str().unwrap();
+        let choices = fix
+            .strip_prefix("add ")
+            .unwrap()
+            .split(", or ")
+            .collect_vec();
+        assert_eq!(choices.len(), 2, "{fix}");
+        for choice in choices {
+            let line = format!("{line} --offload-arch={}", choice.replace(" with ", " "));
+            assert_eq!(check(gpu, &line), json!([]), "{line}");
+            user.shell(&line).ok();
         }
     }
 }

@@ -80,7 +80,7 @@ impl Linter<'_> {
         match name.role {
             TargetRole::Mentioned => Severity::Note,
             TargetRole::OwnList => Severity::Warning,
-            TargetRole::Listed
+            TargetRole::Listed | TargetRole::Suspected
                 if self.input.guards.of(name.word).condition != Condition::Always =>
             {
                 Severity::Warning

@@ -5,7 +5,7 @@ use std::fmt;
 use tui_input::InputRequest;
 
 use super::State;
-use crate::catalog::{Feature, Gpu, Operation, Opt, Problem, Set, Topic};
+use crate::catalog::{Feature, Gpu, Operation, Opt, Set, Topic};
 use crate::search::{Item, Query, Setup};
 use crate::tui::widgets::edit_input;
 
@@ -18,8 +18,8 @@ pub struct Hits {
     pub features: Vec<&'static Feature>,
     /// Empty unless one of them is a better hit than every GPU and feature.
     pub operations: Vec<&'static Operation>,
-    /// The known problem that the query describes.
-    pub problem: Option<&'static Problem>,
+    /// A problem or an attribute, if that is the best hit. No view lists those.
+    pub unlisted: Option<Item>,
 }
 
 /// Where a view puts its cursor after a search.
@@ -105,8 +105,8 @@ impl State {
         let found = self.index.search_for(setup, &hits.query, is_wanted);
         for (rank, item) in found.into_iter().enumerate() {
             match item {
-                Item::Problem(problem) if rank == 0 => hits.problem = Some(problem),
-                Item::Problem(_) => {}
+                Item::Problem(_) | Item::Attribute(_) if rank == 0 => hits.unlisted = Some(item),
+                Item::Problem(_) | Item::Attribute(_) => {}
                 Item::Option(option) => hits.options.push(option),
                 Item::Gpu(gpu) => hits.gpus.push(gpu),
                 Item::Feature(feature) => hits.features.push(feature),
@@ -116,8 +116,6 @@ impl State {
                         hits.operations.push(operation);
                     }
                 }
-                // An attribute is shown on the sheets of its options, which are hits too.
-                Item::Attribute(_) => {}
             }
         }
         self.hits = hits;

@@ -327,6 +327,13 @@ fn a_typed_symptom_brings_its_options_and_its_cause() {
 }
 
 #[test]
+fn a_typed_attribute_shows_its_example() {
+    let mut explorer = Explorer::new("gfx942", WIDE);
+    explorer.press(&["amdgpu_num_sgpr"]);
+    explorer.see("amdgpu_num_sgpr(32)");
+}
+
+#[test]
 fn two_pasted_commands_keep_their_flags_apart() {
     let mut explorer = Explorer::new("gfx942", NARROW);
     let lines = [

@@ -8,8 +8,8 @@ use ratatui::layout::Rect;
 use super::option_list::{Row, goal_rows, listed_options};
 use super::option_row::{WIDTH_FOR_ONE_LINE, unavailable};
 use super::{Panes, View};
-use crate::catalog::{Gpu, Opt, Problem, in_general};
-use crate::describe::{SheetRow, option_sheet, problem_sheet};
+use crate::catalog::{Attribute, Gpu, Opt, in_general};
+use crate::describe::{SheetRow, attribute_sheet, option_sheet, problem_sheet};
 use crate::search::Item;
 use crate::selection::{Severity, Suggestion};
 use crate::text::counted;
@@ -242,14 +242,19 @@ impl View for OptionsView {
 
     fn details(&self, state: &State) -> Option<Details> {
         let Some(option) = self.current() else {
-            return Some(problem_sheet(state.hits.problem?).into());
+            return match state.hits.unlisted? {
+                Item::Problem(problem) => Some(problem_sheet(problem).into()),
+                Item::Attribute(attribute) => Some(attribute_sheet(attribute).into()),
+                _ => None,
+            };
         };
         let compiler = state.compiler(option.vendor());
         let mut sheet = option_sheet(option, compiler, state.gpu, state.value(option));
         let effects = state.effects_of(option).into_iter();
         let effects = effects.map(|effect| SheetRow::new("Sweep", effect));
         sheet.rows.splice(0..0, effects);
-        let notice = warning_about(option, state).or_else(|| state.hits.problem.map(explanation));
+        let notice = state.hits.unlisted.and_then(explanation);
+        let notice = notice.or_else(|| warning_about(option, state));
         Some(Details { sheet, notice })
     }
 
@@ -285,12 +290,27 @@ fn follow(Suggestion { option, value, .. }: &Suggestion, state: &mut State) {
     }
 }
 
-fn explanation(problem: &Problem) -> Notice {
-    let (cause, fix) = (in_general(&problem.cause), problem.general_fix());
-    Notice::new(
-        Tone::Plain,
-        format!("{}: {cause}. Fix: {fix}.", problem.summary),
-    )
+/// A problem or an attribute in a few lines, to stand above the sheets of its options.
+fn explanation(item: Item) -> Option<Notice> {
+    let text = match item {
+        Item::Problem(problem) => {
+            let (cause, fix) = (in_general(&problem.cause), problem.general_fix());
+            format!("{}: {cause}. Fix: {fix}.", problem.summary)
+        }
+        Item::Attribute(Attribute {
+            name,
+            description,
+            example,
+            ..
+        }) => {
+            format!(
+                "{name}: {description} For example: {}",
+                example.lines().join(" ")
+            )
+        }
+        _ => return None,
+    };
+    Some(Notice::new(Tone::Plain, text))
 }
 
 /// The exporter's warning or error about `option`, or else why it is dimmed.
