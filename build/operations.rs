@@ -147,7 +147,8 @@ impl<'a> Joiner<'a> {
         });
         let mut by_release: Vec<(ReleaseSet, GpuSet)> = Vec::new();
         for (shipped, group) in history {
-            let gpus = self.gpus_where(|gpu| has(group, gpu));
+            // An older clang accepts some builtins for GPUs that lack their instruction.
+            let gpus = self.gpus_where(|gpu| has(group, gpu) && gpus.contains(gpu));
             match by_release.last_mut() {
                 Some((releases, same)) if *same == gpus => releases.insert(shipped),
                 _ => by_release.push((ReleaseSet::from_iter([*shipped]), gpus)),

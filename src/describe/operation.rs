@@ -88,17 +88,10 @@ pub fn operation_verdict(operation: &Operation, gpu: &Gpu, compiler: Option<&Com
         (Cell::Has(true), Some(compiler)) => {
             format!("{name} has it in {releases}, but not in {compiler}.")
         }
-        _ => {
-            let mut verdict = format!("{name} lacks it.");
-            let forms = alternatives(operation.forms_on(gpu).iter().map(|form| &form.name));
-            if !forms.is_empty() {
-                verdict += &format!(" It has {forms}, whose operands may differ.");
-            }
-            if !releases.is_empty() {
-                verdict += &format!(" Only {releases} accepted the call.");
-            }
-            verdict
-        }
+        _ => match alternatives(operation.forms_on(gpu).iter().map(|form| &form.name)) {
+            forms if forms.is_empty() => format!("{name} lacks it."),
+            forms => format!("{name} lacks it. It has {forms}, whose operands may differ."),
+        },
     }
 }
 
