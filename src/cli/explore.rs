@@ -1,6 +1,6 @@
 //! `gpuflags` with no subcommand.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
@@ -12,7 +12,7 @@ use super::output::{print, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Vendor, catalog};
 use crate::local_gpu;
-use crate::measure::USUAL_LIMIT;
+use crate::measure::{KernelFile, USUAL_LIMIT};
 use crate::profile::Edit;
 use crate::selection::{Severity, Target, judge};
 use crate::settings::Settings;
@@ -41,7 +41,7 @@ struct KernelArguments {
     #[arg(long, value_name = "FILE", group = "kernels")]
     kernel: Option<PathBuf>,
     /// Compile as this compile_commands.json does; the folder that holds it works too
-    #[arg(skip)]
+    #[arg(long, value_name = "PATH", group = "kernels")]
     db: Option<PathBuf>,
     /// Only the kernels whose demangled name or symbol contains this
     #[arg(long, value_name = "TEXT", requires = "kernels")]
@@ -96,7 +96,12 @@ fn launch(shared: Shared, arguments: Arguments) -> Result<Launch> {
     let mut state = stored_state(&context, &targets);
     apply_shared_options(&mut state, &context, &targets);
     state.query = arguments.query.unwrap_or_default().into();
-    state.kernels = arguments.kernel.open()?;
+    let built;
+    (state.kernels, built) = arguments.kernel.open()?;
+    // The build's own GPU beats one that is only remembered.
+    if targets.is_empty() && built.iter().all(|target| state.gpu != Some(target.gpu)) {
+        state.gpu = built.first().map(|target| target.gpu).or(state.gpu);
+    }
     Ok(Launch {
         changes: target_id_settings(targets, &state)?,
         state,
@@ -197,8 +202,9 @@ fn target_id_settings(targets: Vec<Target>, state: &State) -> Result<Vec<Edit>> 
 }
 
 impl KernelArguments {
-    /// Checks that the files exist. The explorer reads them once it is on screen.
-    fn open(self) -> Result<Kernels> {
+    /// Also returns the targets that a source file is built for. A binary is read only once the
+    /// explorer is on screen.
+    fn open(self) -> Result<(Kernels, Vec<Target>)> {
         if let Some(path) = &self.db {
             path.metadata()
                 .with_context(|| format!("cannot read {}", path.display()))?;
@@ -208,12 +214,21 @@ impl KernelArguments {
             extra: self.extra,
             timeout: self.timeout.map_or(USUAL_LIMIT, Duration::from_secs),
         };
-        let mut kernels = Kernels::new(build, self.name);
+        let (mut kernels, mut built) = (Kernels::new(build.clone(), self.name), Vec::new());
+        // With a database, the end of a source file's path is enough.
+        let is_binary = |path: &Path| match build.database {
+            Some(_) if !path.exists() => Ok(false),
+            _ => binary_file::is_binary(path),
+        };
         match self.kernel {
-            Some(path) if binary_file::is_binary(&path)? => kernels.open_binary(path),
-            Some(path) => kernels.open_source(path),
+            Some(path) if is_binary(&path)? => kernels.open_binary(path),
+            Some(path) => {
+                let file = KernelFile::new(&path, build.database.as_deref(), &build.extra)?;
+                built = file.targets();
+                kernels.open_source(file.path);
+            }
             None => {}
         }
-        Ok(kernels)
+        Ok((kernels, built))
     }
 }

@@ -54,12 +54,6 @@ impl Trial {
         )
     }
 
-    /// The baseline's kernels that the settings made the compiler drop.
-    pub fn vanished(&self) -> Vec<&Kernel> {
-        vanished(&self.baseline.kernels, &self.selected.kernels)
-    }
-
-    /// One for each kernel of either side, in the baseline's order.
     pub fn rows(&self) -> Vec<KernelChanges> {
         let (before, after) = (&self.baseline.kernels, &self.selected.kernels);
         let (earlier, later) = (by_name(before), by_name(after));

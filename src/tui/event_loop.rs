@@ -113,7 +113,10 @@ impl EventLoop {
             Event::Input(input) => self.app.handle(input),
             Event::Message(message) => self.app.receive(message),
             Event::FromJob(cancel, _) if cancel.is_cancelled() => {}
-            Event::FromJob(_, message) => self.app.receive(message),
+            Event::FromJob(_, message) => {
+                self.kernel_jobs.observe(&message);
+                self.app.receive(message);
+            }
             Event::Save(event) => self.app.state.follow_save(event),
             Event::SourceChanged => {
                 self.kernel_jobs.stop_measuring();
@@ -143,8 +146,9 @@ impl EventLoop {
             Effect::ListCompilers => self.workers.list_compilers(),
             Effect::LoadCompiler(name) => self.workers.load_compiler(name),
             Effect::ListSources => self.kernel_jobs.list_sources(&mut self.app.state),
-            Effect::StartSweep => self.kernel_jobs.start_sweep(&mut self.app.state),
-            Effect::StopSweep => self.kernel_jobs.stop_sweep(),
+            Effect::StartTask(task) => self.kernel_jobs.start_task(task, &mut self.app.state),
+            Effect::FinishTask => self.kernel_jobs.finish_task(),
+            Effect::DropTask => self.kernel_jobs.drop_task(),
             Effect::Redraw => self.screen.reclaim()?,
             Effect::Suspend => self.suspend(),
             Effect::Quit => return Ok(Break(self.quit()?)),

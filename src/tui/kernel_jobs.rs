@@ -4,7 +4,8 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::state::{CompileJob, State, Tone};
+use super::messages::Message;
+use super::state::{CompileJob, Measurement, State, Task, Tone};
 use super::watcher::Watcher;
 use super::workers::{Event, Workers};
 use crate::compilers::run::Cancel;
@@ -13,7 +14,9 @@ pub struct KernelJobs {
     workers: Workers,
     /// The newest compile, whether or not it has finished.
     compile: Option<Compile>,
-    sweep: Cancel,
+    task: Cancel,
+    /// Ends the task early, but lets it report.
+    stop_task: Cancel,
     binary_read: Cancel,
     source_search: Cancel,
     source_watcher: Watcher,
@@ -32,7 +35,8 @@ impl KernelJobs {
     pub fn new(workers: Workers) -> Self {
         Self {
             compile: None,
-            sweep: Cancel::default(),
+            task: Cancel::default(),
+            stop_task: Cancel::default(),
             binary_read: Cancel::default(),
             source_search: Cancel::default(),
             source_watcher: workers.watcher(|| Event::SourceChanged),
@@ -71,6 +75,15 @@ impl KernelJobs {
         }
     }
 
+    /// Learns from a finished compile which headers to watch.
+    pub fn observe(&mut self, message: &Message) {
+        if let Message::Measured(Ok(Measurement { trial, .. })) = message {
+            let both = [&trial.baseline, &trial.selected].map(|compiled| &compiled.dependencies);
+            self.headers = both.into_iter().flatten().cloned().collect();
+            self.watch_source();
+        }
+    }
+
     fn watch_source(&self) {
         if let Some(Compile { job, started, .. }) = &self.compile {
             let files = self.headers.iter().chain([&job.path]).cloned();
@@ -78,16 +91,27 @@ impl KernelJobs {
         }
     }
 
-    pub fn start_sweep(&mut self, state: &mut State) {
-        self.stop_sweep();
-        match state.compile_job() {
-            Some(job) => self.sweep = self.workers.sweep(job),
-            None => state.show_sweep(Err("the compiler is still being probed".into())),
-        }
+    pub fn start_task(&mut self, task: Task, state: &mut State) {
+        self.drop_task();
+        let kernel = state.kernels.picked().map(|row| row.kernel.clone());
+        let Some((job, kernel)) = state.compile_job().zip(kernel) else {
+            return state.receive(Message::TaskFailed(
+                "the compiler is still being probed".into(),
+            ));
+        };
+        self.stop_task = Cancel::default();
+        self.task = self
+            .workers
+            .run_task(task, job, kernel, self.stop_task.clone());
     }
 
-    pub fn stop_sweep(&self) {
-        self.sweep.cancel();
+    pub fn finish_task(&self) {
+        self.stop_task.cancel();
+    }
+
+    pub fn drop_task(&self) {
+        self.task.cancel();
+        self.finish_task();
     }
 
     pub fn read_binary(&mut self, state: &State) {

@@ -8,14 +8,14 @@ use tui_input::InputRequest;
 use super::keys::Shortcut;
 use super::overlays::Overlay;
 use super::source_files::SourceCandidate;
-use super::state::{Measurement, Setup};
+use super::state::{Measurement, Setup, Task, TaskProgress};
 use super::widgets::Motion;
 use crate::catalog::{Compiler, Gpu, Vendor};
 use crate::compilers::Choice;
 use crate::export::Format;
 use crate::figures::Binary;
 use crate::profile::Edit;
-use crate::tune::Sweep;
+use crate::tune::{FigureOutcome, Sweep, Tuned};
 
 /// Something that the user did.
 #[derive(Clone)]
@@ -52,8 +52,10 @@ pub enum Effect {
     LoadCompiler(String),
     /// Those of the database, for the picked kernel.
     ListSources,
-    StartSweep,
-    StopSweep,
+    StartTask(Task),
+    /// Stops the task, which then reports what it has found.
+    FinishTask,
+    DropTask,
     Redraw,
     Suspend,
     Quit,
@@ -89,9 +91,8 @@ pub enum Message {
     /// A compile is starting, and this is how.
     SetUp(Setup),
     Measured(Result<Measurement, String>),
-    SweepProgress {
-        done: usize,
-        total: usize,
-    },
-    Swept(Result<Box<Sweep>, String>),
+    TaskProgress(TaskProgress),
+    TaskFailed(String),
+    Swept(Box<Sweep>),
+    Tuned(Box<Tuned<FigureOutcome>>),
 }

@@ -3,6 +3,7 @@
 mod app;
 mod event_loop;
 mod kernel_jobs;
+mod kernel_work;
 mod keys;
 mod messages;
 mod overlays;

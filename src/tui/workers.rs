@@ -7,19 +7,18 @@ use std::thread;
 use anyhow::Result;
 use crossterm::event::{Event as Input, MouseEventKind};
 
+use super::kernel_work;
 use super::messages::Message;
 use super::saver::SaveEvent;
 use super::source_files;
-use super::state::{CompileJob, Measurement, Setup};
+use super::state::{CompileJob, Task};
 use super::watcher::Watcher;
 use crate::binary_file;
 use crate::catalog::{Compiler, Vendor};
 use crate::compilers::run::Cancel;
 use crate::compilers::{self, announcement};
-use crate::figures::{Figure, Kernel};
-use crate::measure::{Build, KernelFile};
+use crate::figures::Kernel;
 use crate::settings::Settings;
-use crate::tune::{BlockLimit, Candidates, sweep};
 use crate::unix::{self, JobSignal};
 
 pub enum Event {
@@ -162,32 +161,17 @@ impl Workers {
 
     pub fn measure(&self, job: CompileJob) -> Cancel {
         self.spawn_job(move |workers, cancel| {
-            let measure = || {
-                let build = build_of(&job)?;
-                let (compiler, format) = (build.compiler, build.format()?);
-                let setup = Message::SetUp(Setup { compiler, format });
-                workers.send(Event::FromJob(cancel.clone(), setup));
-                let trial = Box::new(build.trial(&job.selection, cancel)?);
-                anyhow::Ok(Measurement { trial, compiler })
-            };
-            Message::Measured(measure().map_err(compile_failure))
+            let report = |message| workers.send(Event::FromJob(cancel.clone(), message));
+            Message::Measured(kernel_work::measure(&job, cancel, &report))
         })
     }
 
-    pub fn sweep(&self, job: CompileJob) -> Cancel {
+    /// `stop` ends the task early. Cancelling the job only drops what it reports.
+    pub fn run_task(&self, task: Task, job: CompileJob, kernel: Kernel, stop: Cancel) -> Cancel {
         self.spawn_job(move |workers, cancel| {
-            let progress = |done, total| {
-                let message = Message::SweepProgress { done, total };
-                workers.send(Event::FromJob(cancel.clone(), message));
-            };
-            let candidates = Candidates {
-                block_limit: BlockLimit::Usual,
-                ..Candidates::default()
-            };
-            let by = Figure::usual(job.gpu.vendor());
-            let swept = build_of(&job)
-                .and_then(|build| sweep(&build, &job.selection, &candidates, by, cancel, progress));
-            Message::Swept(swept.map(Box::new).map_err(compile_failure))
+            let report = |message| workers.send(Event::FromJob(cancel.clone(), message));
+            kernel_work::run_task(task, &job, &kernel, &stop, &report)
+                .unwrap_or_else(|error| Message::TaskFailed(format!("{error:#}")))
         })
     }
 
@@ -202,23 +186,4 @@ impl Workers {
 fn is_mouse_motion(input: &Input) -> bool {
     use MouseEventKind::{Drag, Moved, Up};
     matches!(input, Input::Mouse(mouse) if matches!(mouse.kind, Moved | Drag(_) | Up(_)))
-}
-
-fn compile_failure(error: anyhow::Error) -> String {
-    format!("{error:#}")
-}
-
-fn build_of(job: &CompileJob) -> Result<Build> {
-    let options = &job.options;
-    let file = KernelFile::new(&job.path, options.database.as_deref(), &options.extra)?;
-    let own_compiler = match job.is_compiler_chosen {
-        true => None,
-        false => file.compiler(Some(job.gpu))?,
-    };
-    let mut build = match own_compiler {
-        Some(compiler) => Build::new(&file, job.gpu, compiler)?,
-        None => Build::nearest(&file, job.gpu, job.compiler)?,
-    };
-    build.limit = options.timeout;
-    Ok(build)
 }

@@ -1,7 +1,10 @@
 //! The explorer with a real compiler behind it.
 
+use regex::Regex;
+use serde_json::json;
+
 use crate::Suite;
-use crate::support::terminal::ESCAPE;
+use crate::support::terminal::{ESCAPE, Terminal};
 use crate::support::{User, kernel};
 
 pub fn register(suite: &mut Suite) {
@@ -28,6 +31,18 @@ pub fn register(suite: &mut Suite) {
         &["clang-22"],
         &[],
         the_file_is_watched_after_its_folder_is_made_again,
+    );
+    suite.each(
+        "explorer::database",
+        &["clang-22"],
+        &[],
+        a_built_kernel_is_cured_with_the_builds_own_command,
+    );
+    suite.each(
+        "explorer::tune",
+        &["ocloc"],
+        &[],
+        tuning_gives_the_figures_that_it_offered,
     );
 }
 
@@ -85,9 +100,14 @@ fn the_figures_follow_toggles_and_the_file(clang: &str) {
         .press(ESCAPE)
         .see("search, or paste")
         .press("\x01")
-        .see("changes the kernel");
+        .see("sweeping ");
+    // The figures follow a change of values while the sweep goes on.
+    terminal.press("\x18").until("the figures", |terminal| {
+        let screen = terminal.screen().contents();
+        screen.contains("sweeping") && screen.contains("scratch bytes 0  ")
+    });
     user.write("k.cl", "not a kernel");
-    terminal.see("the sweep was dropped").see("✗").see("error");
+    terminal.see("was dropped").see("✗").see("error");
 }
 
 fn a_timeout_names_its_option(clang: &str) {
@@ -120,4 +140,69 @@ fn the_file_is_watched_after_its_folder_is_made_again(clang: &str) {
     terminal.see("✗");
     create("second");
     terminal.see("second · k.cl");
+}
+
+fn a_built_kernel_is_cured_with_the_builds_own_command(clang: &str) {
+    let user = User::with_compilers();
+    user.shell("mkdir build include").ok();
+    user.write(
+        "include/layer.h",
+        include_str!("../../assets/kernels/recurrent.hip"),
+    );
+    user.write("layers.hip", "#include <layer.h>");
+    user.write("other.hip", "__attribute__((global)) void other() {}");
+    let command = |file: &str| {
+        format!(
+            "{clang} -x hip -nogpulib -nogpuinc -O3 -I../include --offload-arch=gfx942 \
+             --offload-device-only -c ../{file}.hip -o {file}.o"
+        )
+    };
+    let entry = |file| json!({"directory": user.home().join("build"), "file": format!("../{file}.hip"), "command": command(file)});
+    user.write(
+        "build/compile_commands.json",
+        json!([entry("other"), entry("layers")]).to_string(),
+    );
+    user.shell(&format!("cd build && {}", command("layers")))
+        .ok();
+
+    let mut terminal = user.explore("--kernel build/layers.o --db build");
+    terminal.see("4/4 · 1 spilling").press("\r");
+    terminal.see("its object has the kernel").press("\r");
+    terminal.see(&format!(
+        "recurrent<128> · layers.hip · {clang} · the code is identical"
+    ));
+    assert!(!terminal.screen().contents().contains("out of date"));
+    terminal
+        .press("\r")
+        .see("> 256")
+        .press("\r")
+        .see("→ 0  scratch");
+    terminal.see("--offload-arch=gfx942 --gpu-max-threads-per-block=256");
+
+    user.write("include/layer.h", "#error the header changed");
+    terminal.see("the header changed");
+}
+
+fn tuning_gives_the_figures_that_it_offered(ocloc: &str) {
+    let user = User::with_compilers();
+    user.write("k.cl", include_str!("../../assets/kernels/pressure.cl"));
+    let mut terminal = user.explore(&format!("--gpu acm-g10 --compiler {ocloc} --kernel k.cl"));
+    terminal.see("the code is identical").press("\x13");
+    terminal
+        .see("^S shows how")
+        .press("\x13")
+        .see("Tuned for spill bytes");
+    let spills = |terminal: &Terminal| {
+        let pattern = Regex::new(r"spill bytes \d+ → \d+").unwrap();
+        pattern
+            .find(&terminal.screen().contents())
+            .map(|found| found.as_str().to_owned())
+    };
+    terminal.until("the offered figures", |terminal| spills(terminal).is_some());
+    let offered = spills(&terminal).unwrap();
+    terminal.press("\r").see("the code differs").see(&offered);
+    terminal
+        .press("\x18")
+        .see("the code is identical")
+        .see("0 set");
 }

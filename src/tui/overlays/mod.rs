@@ -2,6 +2,7 @@
 
 pub mod editor;
 pub mod kernel_page;
+pub mod offer;
 pub mod page;
 pub mod pages;
 pub mod picker;

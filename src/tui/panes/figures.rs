@@ -1,5 +1,6 @@
 //! The figures of the picked kernel, under the options.
 
+use itertools::chain;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -10,7 +11,7 @@ use crate::figures::occupancy::{Capacity, LARGEST_BLOCK};
 use crate::figures::{Figure, Kernel, KernelChanges, STATIC_FIGURES};
 use crate::selection::Severity;
 use crate::text::{counted, ellipsize_middle};
-use crate::tui::state::{Measurement, Notice, SourceFile, State, SweepState, Tone, file_name};
+use crate::tui::state::{Measurement, Notice, SourceFile, State, TaskProgress, Tone, file_name};
 use crate::tui::widgets::{
     clipped, draw_lines, draw_rule, height_of, notice_line, notice_lines, padded, theme,
 };
@@ -65,10 +66,14 @@ fn title(state: &State, width: usize) -> String {
 }
 
 fn progress(state: &State, source: &SourceFile) -> String {
-    if let SweepState::Running { done, total } = source.sweep {
-        return format!("sweeping {done}/{total}");
+    if let Some(running) = &source.running {
+        let TaskProgress { done, total, best } = &running.progress;
+        let count = (*total > 0).then(|| format!(" {done}/{total}"));
+        let best = best.as_ref().map(|best| format!(", best {best}"));
+        return chain!([running.task.to_string()], count, best).collect();
     }
     let text = match (state.kernels.measurement(), state.kernels.picked()) {
+        _ if state.is_loading() => "waiting for the compiler…",
         (Some(_), _) if source.is_stale => "out of date, compiling…",
         (None, _) if source.is_stale => "compiling…",
         (Some(Measurement { trial, .. }), Some(row)) => {
@@ -126,7 +131,7 @@ fn before_and_after(state: &State) -> Option<(&Kernel, &Kernel)> {
 /// What the user should know beside the figures, the most pressing first.
 pub fn notices(state: &State) -> Vec<Notice> {
     let kernels = &state.kernels;
-    let mut notices = Vec::new();
+    let mut notices = Vec::from_iter(offer_notice(state));
     match (&kernels.source, &kernels.build.database) {
         (None, None) => notices.push(Notice::new(
             Tone::Warning,
@@ -143,12 +148,26 @@ pub fn notices(state: &State) -> Vec<Notice> {
         for finding in &measurement.trial.selected.findings {
             // The command pane already has the findings about single options.
             if finding.option.is_none() && finding.severity > Severity::Note {
-                notices.push(Notice::new(Tone::Warning, finding));
+                notices.push(Notice::new(finding.severity, finding));
             }
         }
     }
     notices.extend(block_size_advice(state));
+    notices.sort_by_key(|notice| notice.tone != Tone::Bad);
     notices
+}
+
+fn offer_notice(state: &State) -> Option<Notice> {
+    let offer = state.offer()?;
+    let own = offer
+        .changes
+        .iter()
+        .find(|change| change.figure == offer.by);
+    let text = match own.and_then(|change| change.before.zip(change.after)) {
+        Some((before, after)) => format!("Tuning takes {} from {before} to {after}.", offer.by),
+        None => "Tuning has a result.".into(),
+    };
+    Some(Notice::new(Tone::Good, format!("{text} ^S shows how.")))
 }
 
 /// Where the command on screen is not the one that is measured.
@@ -187,13 +206,6 @@ fn about_kernels(state: &State, measurement: &Measurement) -> Vec<Notice> {
             Tone::Plain,
             "Pick a kernel in the Kernels view.",
         ));
-    }
-    if let count @ 1.. = measurement.trial.vanished().len() {
-        let text = format!(
-            "With these settings, {} vanished.",
-            counted(count, "kernel")
-        );
-        notices.push(Notice::new(Tone::Bad, text));
     }
     notices.extend(differs_from_build(state, measurement));
     let rows = measurement.trial.rows();

@@ -48,13 +48,12 @@ impl<'a> Gauges<'a> {
         let minor = Figure::of(vendor).filter(|figure| !main.contains(figure));
 
         let mut first = self.gauge(registers, self.most_registers());
-        let mut others = vec![spills, memory];
-        others.retain(|&figure| !self.append(&mut first, figure));
-        others.extend(minor.sorted_by_key(is_unchanged));
-        (
-            vec![first, self.occupancy(occupancy)],
-            self.paragraph(&others),
-        )
+        let mut others = Vec::from([spills, memory].map(|figure| self.labelled(figure)));
+        others.retain(|figure| !append(&mut first, figure, self.width));
+        let minor = minor.sorted_by_key(is_unchanged);
+        others.extend(minor.map(|figure| self.labelled(figure)));
+        let others = paragraph(others.into_iter(), self.width);
+        (vec![first, self.occupancy(occupancy)], others)
     }
 
     fn occupancy(&self, figure: Figure) -> Line<'static> {
@@ -68,29 +67,6 @@ impl<'a> Gauges<'a> {
             self.width.saturating_sub(line.width()),
         ));
         line
-    }
-
-    fn paragraph(&self, figures: &[Figure]) -> Vec<Line<'static>> {
-        let mut lines: Vec<Line> = Vec::new();
-        for &figure in figures {
-            if !lines
-                .last_mut()
-                .is_some_and(|line| self.append(line, figure))
-            {
-                lines.push(self.labelled(figure));
-            }
-        }
-        lines
-    }
-
-    /// Returns false if the figure does not fit whole, since a number that is cut reads as another.
-    fn append(&self, line: &mut Line<'static>, figure: Figure) -> bool {
-        let text = self.labelled(figure);
-        let fits = line.width() + text.width() <= self.width + GAP.len();
-        if fits {
-            line.extend(text);
-        }
-        fits
     }
 
     /// The most that the GPU gives one thread.
@@ -130,31 +106,65 @@ impl<'a> Gauges<'a> {
     }
 
     fn labelled(&self, figure: Figure) -> Line<'static> {
-        let label = Span::styled(format!("{figure} "), theme::FAINT);
-        Line::from(vec![label, self.numbers(figure), Span::raw(GAP)])
+        with_label(figure, self.numbers(figure))
     }
 
-    /// `96`, or `128 → 96` if the settings changed it.
     fn numbers(&self, figure: Figure) -> Span<'static> {
-        let change = Change {
+        let mut numbers = numbers(Change {
             figure,
             before: self.before.figure(figure),
             after: self.after.figure(figure),
-        };
-        let number = |value: Option<u64>| value.map_or("?".into(), |value| value.to_string());
-        let mut text = number(change.after);
+        });
         if self.after.is_partial(figure) {
-            text.push(PARTIAL);
+            numbers.content.to_mut().push(PARTIAL);
         }
-        if change.before == change.after {
-            return Span::styled(text, theme::STRONG);
-        }
-        let tone = if change.gain() > Some(0) {
-            Tone::Good
-        } else {
-            Tone::Bad
-        };
-        let text = format!("{} → {text}", number(change.before));
-        Span::styled(text, theme::of(tone).bold())
+        numbers
     }
+}
+
+pub fn change_lines(changes: &[Change], width: usize) -> Vec<Line<'static>> {
+    let labelled = |&change: &Change| with_label(change.figure, numbers(change));
+    paragraph(changes.iter().map(labelled), width)
+}
+
+fn paragraph(figures: impl Iterator<Item = Line<'static>>, width: usize) -> Vec<Line<'static>> {
+    let mut lines: Vec<Line> = Vec::new();
+    for figure in figures {
+        if !lines
+            .last_mut()
+            .is_some_and(|line| append(line, &figure, width))
+        {
+            lines.push(figure);
+        }
+    }
+    lines
+}
+
+/// Returns false if the figure does not fit whole, since a number that is cut reads as another.
+fn append(line: &mut Line<'static>, figure: &Line<'static>, width: usize) -> bool {
+    let fits = line.width() + figure.width() <= width + GAP.len();
+    if fits {
+        line.extend(figure.iter().cloned());
+    }
+    fits
+}
+
+fn with_label(figure: Figure, numbers: Span<'static>) -> Line<'static> {
+    let label = Span::styled(format!("{figure} "), theme::FAINT);
+    Line::from(vec![label, numbers, Span::raw(GAP)])
+}
+
+/// `96`, or `128 → 96` if the settings changed it.
+fn numbers(change: Change) -> Span<'static> {
+    let [before, after] = [change.before, change.after]
+        .map(|value| value.map_or("?".into(), |value| value.to_string()));
+    if before == after {
+        return Span::styled(after, theme::STRONG);
+    }
+    let tone = if change.gain() > Some(0) {
+        Tone::Good
+    } else {
+        Tone::Bad
+    };
+    Span::styled(format!("{before} → {after}"), theme::of(tone).bold())
 }

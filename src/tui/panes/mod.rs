@@ -4,5 +4,5 @@ pub mod command;
 pub mod detail;
 pub mod figures;
 pub mod footer;
-mod gauges;
+pub mod gauges;
 pub mod header;

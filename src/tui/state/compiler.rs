@@ -67,7 +67,7 @@ impl State {
             None => Notice::new(Tone::Good, format!("now the compiler for {vendor} GPUs")),
         };
         if self.vendor() == Some(vendor) && self.compiler(vendor) != new {
-            self.drop_sweep();
+            self.drop_task_results();
         }
         self.use_compiler(new);
         self.chosen_compilers.insert(vendor);

@@ -14,8 +14,8 @@ use itertools::chain;
 use tui_input::Input;
 
 pub use kernels::{
-    BuildOptions, CompileJob, KernelRow, Kernels, Measurement, Setup, SourceFile, SweepState,
-    file_name,
+    BuildOptions, CompileJob, KernelRow, Kernels, Measurement, Offer, Setup, SourceFile, Task,
+    TaskProgress, file_name,
 };
 pub use search::{Filter, Hits, Placement};
 
@@ -169,8 +169,13 @@ impl State {
             Message::SourcesListed(candidates) => pickers::choose_source(self, candidates),
             Message::SetUp(setup) => self.use_setup(setup),
             Message::Measured(outcome) => self.show_measurement(outcome),
-            Message::SweepProgress { done, total } => self.show_sweep_progress(done, total),
-            Message::Swept(sweep) => self.show_sweep(sweep),
+            Message::TaskProgress(progress) => self.show_task_progress(progress),
+            Message::TaskFailed(text) => {
+                self.end_task();
+                self.say(Tone::Bad, text);
+            }
+            Message::Swept(sweep) => self.show_sweep(*sweep),
+            Message::Tuned(tuned) => self.show_tuning(*tuned),
         }
     }
 

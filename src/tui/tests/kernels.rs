@@ -73,12 +73,16 @@ impl Explorer {
             selected: compiled(selected),
         });
         let (compiler, format) = (catalog().release("llvm-22").unwrap(), Format::Clang);
-        self.app.receive(Message::SetUp(Setup { compiler, format }));
+        self.app.receive(Message::SetUp(Setup {
+            compiler,
+            format,
+            is_from_build: false,
+        }));
         let measurement = Measurement { trial, compiler };
         self.app.receive(Message::Measured(Ok(measurement)));
     }
 
-    fn with_source(size: (u16, u16)) -> Self {
+    pub fn with_source(size: (u16, u16)) -> Self {
         let mut explorer = Self::new("gfx942", size);
         explorer.app.state.kernels.open_source("k.cl".into());
         explorer.finish_compile(168, 0);

@@ -1,5 +1,6 @@
 mod goals;
 mod kernels;
+mod tasks;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -15,12 +16,16 @@ use super::app::{App, Colour};
 use super::keys::{Key, Shortcut, Shortcuts};
 use super::messages::{Effect, Message};
 use super::overlays::editor::Editor;
+use super::overlays::offer::OfferDialog;
 use super::overlays::page::Page;
 use super::overlays::picker::Picker;
+use super::state::Offer;
 use super::{State, views};
 use crate::catalog::catalog;
 use crate::export::Style;
+use crate::figures::Figure;
 use crate::profile::Profile;
+use crate::selection::Selection;
 
 const NARROW: (u16, u16) = (80, 24);
 const WIDE: (u16, u16) = (120, 28);
@@ -131,10 +136,18 @@ fn all_shortcuts() -> Vec<(&'static str, Vec<Shortcut>)> {
     all.extend(views.iter().map(|view| (view.title(), view.shortcuts())));
     let state = State::new(Profile::default());
     let editor = Editor::new(&catalog().options[0], None);
+    let offer = OfferDialog(Offer {
+        base: Selection::new(),
+        settings: Vec::new(),
+        by: Figure::Vgprs,
+        changes: Vec::new(),
+        is_confirmed: true,
+    });
     all.extend([
         ("In every overlay", InEveryOverlay.shortcuts()),
         ("Pickers", Picker::new("", &state, []).shortcuts()),
         ("The value editor", editor.shortcuts()),
+        ("The result of tuning", offer.shortcuts()),
         ("Pages", Page::new("", |_| Vec::new()).shortcuts()),
     ]);
     all

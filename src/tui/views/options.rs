@@ -20,7 +20,7 @@ use crate::tui::overlays::editor::Editor;
 use crate::tui::overlays::{edit_value, fixed_values, kernel_page, pickers};
 use crate::tui::panes::detail::Details;
 use crate::tui::panes::figures;
-use crate::tui::state::{Filter, Notice, Placement, State, Tone};
+use crate::tui::state::{Filter, Notice, Placement, State, Task, Tone};
 use crate::tui::widgets::Cursor;
 
 /// A list this tall can give each summary a line of its own.
@@ -55,25 +55,32 @@ impl HasBindings for OptionsView {
         )
         .only_if(State::shows_goals),
         Binding::new(
-            Control('r'),
-            "Show only the options that are set",
-            Self::toggle_only_set,
+            Control('s'),
+            "With a kernel: tune it, stop tuning, or see the result",
+            |_, state| state.tune_or_show_offer(),
         )
-        .hint(Low, "only set"),
+        .hint(High, "tune")
+        .only_if(has_source),
+        Binding::new(
+            Control('a'),
+            "With a kernel: find the options that change it, or stop looking",
+            |_, state| state.toggle_task(Task::Sweep),
+        )
+        .hint(Low, "sweep")
+        .only_if(has_source),
         Binding::new(
             Control('v'),
             "With a kernel: show its warnings, instruction mix and assembly diff",
             |_, state| kernel_page::show(state),
         )
         .hint(Low, "code")
-        .only_if(|state| state.kernels.source.is_some()),
+        .only_if(has_source),
         Binding::new(
-            Control('a'),
-            "With a kernel: find the options that change it, or stop looking",
-            |_, state| state.toggle_sweep(),
+            Control('r'),
+            "Show only the options that are set",
+            Self::toggle_only_set,
         )
-        .hint(High, "sweep")
-        .only_if(|state| state.kernels.source.is_some()),
+        .hint(Low, "only set"),
         Binding::new(Control('o'), "Filter by set or topic", |_, state| {
             pickers::choose_filter(state)
         })
@@ -275,6 +282,10 @@ impl View for OptionsView {
             self.cursor.draw(frame, area, line);
         }
     }
+}
+
+fn has_source(state: &State) -> bool {
+    state.kernels.source.is_some()
 }
 
 /// Sets the suggested value, or unsets it again. A number is only offered, since the right one

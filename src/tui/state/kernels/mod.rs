@@ -4,15 +4,18 @@
 //! to its source file, and it is that file which is compiled on each toggle.
 
 mod list;
+mod offer;
 mod source;
 mod sweep;
+mod task;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use list::{KernelList, KernelRow};
+pub use offer::Offer;
 pub use source::{CompileJob, Measurement, Setup, SourceFile};
-pub use sweep::SweepState;
+pub use task::{RunningTask, Task, TaskProgress};
 
 use super::{Placement, State};
 use crate::catalog::catalog;
@@ -151,6 +154,9 @@ impl State {
     /// hand does not have, it first offers the files of the database.
     pub fn pick_kernel(&mut self, row: KernelRow) {
         let Kernel { name, target, .. } = row.kernel.clone();
+        if !self.kernels.is_picked(&row.kernel) {
+            self.drop_task_results();
+        }
         self.kernels.picked = Some(row);
         let processor = target.split(':').next().and_then(|id| catalog().gpu(id));
         if let Some(gpu) = processor.filter(|_| !self.kernels.list.is_for_gpu) {

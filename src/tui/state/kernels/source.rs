@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::{BuildOptions, SweepState};
+use super::{BuildOptions, Offer, RunningTask};
 use crate::catalog::{Compiler, Gpu};
 use crate::export::Format;
 use crate::figures::{Kernel, Trial};
 use crate::selection::Selection;
 use crate::tui::state::{Placement, State, Tone};
+use crate::tune::Sweep;
 
 pub struct SourceFile {
     pub path: PathBuf,
@@ -17,7 +18,10 @@ pub struct SourceFile {
     pub measurement: Option<Result<Measurement, String>>,
     /// Something has changed since `measurement`, and a newer one is on its way.
     pub is_stale: bool,
-    pub sweep: SweepState,
+    /// These three are for the picked kernel.
+    pub running: Option<RunningTask>,
+    pub sweep: Option<Sweep>,
+    pub offer: Option<Offer>,
 }
 
 /// How the file is compiled.
@@ -25,6 +29,8 @@ pub struct SourceFile {
 pub struct Setup {
     pub compiler: &'static Compiler,
     pub format: Format,
+    /// The compiler is the one that the build's own command names.
+    pub is_from_build: bool,
 }
 
 pub struct Measurement {
@@ -51,7 +57,9 @@ impl SourceFile {
             setup: None,
             measurement: None,
             is_stale: false,
-            sweep: SweepState::NotRun,
+            running: None,
+            sweep: None,
+            offer: None,
         }
     }
 }
@@ -115,7 +123,7 @@ impl State {
 
     /// For a change after which the old figures would mislead, such as another GPU.
     pub(in crate::tui) fn drop_measurement(&mut self) {
-        self.drop_sweep();
+        self.drop_task_results();
         if let Some(source) = &mut self.kernels.source {
             *source = SourceFile::new(source.path.clone());
         }
@@ -129,18 +137,17 @@ impl State {
 
     /// The figures stay on screen, marked as out of date, until the file has been compiled again.
     pub fn note_changed_files(&mut self) {
-        if self.drop_sweep() {
+        if self.drop_task_results() {
             self.say(
                 Tone::Warning,
-                "the source has changed, so the sweep was dropped",
+                "the source has changed, so what sweeping or tuning found was dropped",
             );
         }
     }
 
-    /// With a database, the command is written for the build's own compiler.
+    /// The command is written for the build's own compiler.
     pub(in crate::tui) fn use_setup(&mut self, setup: Setup) {
-        let is_chosen = self.chosen_compilers.contains(&setup.compiler.vendor());
-        if self.kernels.build.database.is_some() && !is_chosen {
+        if setup.is_from_build && self.compiler(setup.compiler.vendor()) != setup.compiler {
             self.use_compiler(setup.compiler);
         }
         if let Some(source) = &mut self.kernels.source {

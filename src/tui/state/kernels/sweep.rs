@@ -1,5 +1,4 @@
-//! The sweep that finds the options which change the source file, and what it means for the picked
-//! kernel.
+//! What the sweep found: the options that change the picked kernel, and how.
 
 use std::cmp::Reverse;
 
@@ -8,74 +7,27 @@ use itertools::Itertools;
 use crate::catalog::Opt;
 use crate::figures::{CONCERNS, Change};
 use crate::text::counted;
-use crate::tui::messages::Effect;
 use crate::tui::state::{Filter, State, Tone};
 use crate::tune::{self, Attempt, Sweep};
 
 type Effective = Attempt<tune::Effect>;
 
-pub enum SweepState {
-    NotRun,
-    Running { done: usize, total: usize },
-    Done(Box<Sweep>),
-}
-
 impl State {
-    pub fn sweep(&self) -> &SweepState {
-        let source = self.kernels.source.as_ref();
-        source.map_or(&SweepState::NotRun, |source| &source.sweep)
-    }
-
-    fn set_sweep(&mut self, sweep: SweepState) {
-        if let Some(source) = &mut self.kernels.source {
-            source.sweep = sweep;
-        }
-    }
-
-    pub fn toggle_sweep(&mut self) {
-        if matches!(self.sweep(), SweepState::Running { .. }) {
-            self.drop_sweep();
-            self.say(Tone::Plain, "the sweep was stopped");
-        } else if self.require_gpu(None).is_some() {
-            self.drop_sweep();
-            self.set_sweep(SweepState::Running { done: 0, total: 0 });
-            self.queue(Effect::StartSweep);
-        }
-    }
-
-    /// Stops a sweep that is running, and forgets one that is done. Returns whether there was one.
-    pub(in crate::tui) fn drop_sweep(&mut self) -> bool {
-        if matches!(self.sweep(), SweepState::NotRun) {
-            return false;
-        }
-        self.set_sweep(SweepState::NotRun);
-        self.queue(Effect::StopSweep);
-        if self.filter == Filter::Effective {
-            self.filter_by(Filter::Everything);
-        }
-        true
-    }
-
-    pub(in crate::tui) fn show_sweep_progress(&mut self, done: usize, total: usize) {
-        self.set_sweep(SweepState::Running { done, total });
-    }
-
-    pub(in crate::tui) fn show_sweep(&mut self, outcome: Result<Box<Sweep>, String>) {
-        let sweep = match outcome {
-            Ok(sweep) => sweep,
-            Err(error) => {
-                self.drop_sweep();
-                return self.say(Tone::Bad, error);
-            }
-        };
+    pub(in crate::tui) fn show_sweep(&mut self, sweep: Sweep) {
         let options = sweep.changed.iter().map(|attempt| attempt.candidate.id());
         let count = options.unique().count();
-        let summary = format!(
-            "the code is changed by {}; {} failed",
+        let mut summary = format!(
+            "its code is changed by {}; {} failed",
             counted(count, "option"),
             counted(sweep.failed.len(), "compile")
         );
-        self.set_sweep(SweepState::Done(sweep));
+        if let untried @ 1.. = sweep.untried.len() {
+            summary += &format!("; ^A goes on with the other {untried}");
+        }
+        self.end_task();
+        if let Some(source) = &mut self.kernels.source {
+            source.sweep = Some(sweep);
+        }
         self.filter_by(match count {
             0 => Filter::Everything,
             _ => Filter::Effective,
@@ -83,12 +35,14 @@ impl State {
         self.say(Tone::Good, summary);
     }
 
-    /// The settings that the sweep found to change the file's code.
+    /// The settings that the sweep found to change the kernel's code.
     pub fn effective_settings(&self) -> &[Effective] {
-        match self.sweep() {
-            SweepState::Done(sweep) => &sweep.changed,
-            SweepState::NotRun | SweepState::Running { .. } => &[],
-        }
+        let sweep = self
+            .kernels
+            .source
+            .as_ref()
+            .and_then(|source| source.sweep.as_ref());
+        sweep.map_or(&[], |sweep| &sweep.changed)
     }
 
     /// `None` unless the sweep found that `option` changes the code. The least is the best for the
@@ -128,7 +82,8 @@ impl State {
         Reverse(CONCERNS.iter().map(gain).collect())
     }
 
-    /// The weightiest figures come first, because a row has room for only a few.
+    /// The weightiest figures come first, because a row has room for only a few. Those of a kernel
+    /// that was compiled alone may differ from the whole file's, and start with `about`.
     fn effect(&self, attempt: &Effective) -> String {
         let weight = |change: &&Change| {
             let place = CONCERNS.iter().position(|&figure| figure == change.figure);
@@ -141,9 +96,10 @@ impl State {
                 difference => Some(format!("{} {difference:+}", change.figure)),
             })
             .join(", ");
-        if text.is_empty() {
-            return "this kernel's figures stay the same".into();
+        match (text.is_empty(), attempt.outcome.is_screened) {
+            (true, _) => "its figures stay the same".into(),
+            (false, true) => format!("about {text}"),
+            (false, false) => text,
         }
-        text
     }
 }

@@ -1,0 +1,150 @@
+//! Sweeping and tuning, with made-up results in place of a compiler's.
+
+use super::{Explorer, NARROW};
+use crate::catalog::catalog;
+use crate::figures::{Change, Compiled, Figure, KernelChanges};
+use crate::selection::Value;
+use crate::tui::messages::{Effect, Message};
+use crate::tui::state::{Task, TaskProgress};
+use crate::tune::{self, Attempt, Candidate, FigureOutcome, Sweep, Tuned};
+
+fn switch(name: &str) -> Candidate {
+    let option = catalog().options.iter().find(|own| own.name() == name);
+    Candidate::Option(option.unwrap(), Value::Switch(true))
+}
+
+fn fewer_spills() -> Vec<KernelChanges> {
+    let change = |figure, before, after| Change {
+        figure,
+        before: Some(before),
+        after: Some(after),
+    };
+    vec![KernelChanges {
+        name: "attention".into(),
+        is_identical: false,
+        changes: vec![
+            change(Figure::Occupancy, 4, 3),
+            change(Figure::VgprSpills, 64, 10),
+        ],
+    }]
+}
+
+impl Explorer {
+    fn finish_tuning(&mut self, settings: Vec<Candidate>) {
+        self.app.receive(Message::Tuned(Box::new(Tuned {
+            settings,
+            evaluations: 40,
+            is_minimal: true,
+            is_confirmed: true,
+            failed: Vec::new(),
+            outcome: FigureOutcome {
+                by: Figure::VgprSpills,
+                before: 64,
+                after: 10,
+                kernels: fewer_spills(),
+                baseline: Compiled::default(),
+            },
+        })));
+    }
+
+    fn tuned() -> Self {
+        let mut explorer = Self::with_source(NARROW);
+        explorer.press(&["^S"]);
+        explorer.finish_tuning(vec![
+            switch("amdgpu-early-ifcvt"),
+            switch("amdgpu-early-inline-all"),
+        ]);
+        explorer
+    }
+}
+
+#[test]
+fn one_key_starts_tuning_and_stops_it() {
+    let mut explorer = Explorer::with_source(NARROW);
+    assert_eq!(explorer.press(&["^S"]), [Effect::StartTask(Task::Tune)]);
+    explorer.app.receive(Message::TaskProgress(TaskProgress {
+        done: 12,
+        total: 400,
+        best: Some("30 VGPR spills".into()),
+    }));
+    explorer.see("tuning 12/400, best 30 VGPR spills");
+    assert_eq!(explorer.press(&["^A"]), []);
+    assert_eq!(explorer.press(&["^S"]), [Effect::FinishTask]);
+    explorer.finish_tuning(Vec::new());
+    explorer.see("nothing beat 64 VGPR spills, in 40 compiles");
+}
+
+#[test]
+fn the_result_is_only_offered_and_one_undo_takes_it_back() {
+    let mut explorer = Explorer::tuned();
+    let before = explorer.flags();
+    assert!(!before.contains("-mllvm"));
+    explorer.see("Tuning takes VGPR spills from 64 to 10.");
+    explorer.press(&["^S"]);
+    insta::assert_snapshot!("offer", explorer.screen());
+    explorer.press(&["enter"]);
+    assert!(
+        explorer
+            .flags()
+            .ends_with("-amdgpu-early-ifcvt -mllvm -amdgpu-early-inline-all")
+    );
+    explorer.press(&["^X"]);
+    assert_eq!(explorer.flags(), before);
+}
+
+#[test]
+fn taking_the_result_gives_the_values_that_were_measured() {
+    let mut explorer = Explorer::tuned();
+    explorer.press(&["amdgpu-dpp-combine", "enter", "^S"]);
+    explorer.see("undoes what you have changed since");
+    explorer.press(&["enter"]);
+    assert!(!explorer.flags().contains("dpp-combine"));
+}
+
+#[test]
+fn results_go_with_the_source_compiler_gpu_or_kernel_that_they_were_for() {
+    let changes: [fn(&mut Explorer); 4] = [
+        |explorer| explorer.app.state.note_changed_files(),
+        |explorer| {
+            let other = catalog().release("llvm-19").unwrap();
+            explorer.app.receive(Message::CompilerLoaded(other));
+        },
+        |explorer| _ = explorer.press(&["^T", "gfx1100", "enter"]),
+        |explorer| _ = explorer.press(&["shift-tab", "gemm", "enter"]),
+    ];
+    for change in changes {
+        let mut explorer = Explorer::tuned();
+        explorer.press(&["^A"]);
+        assert!(
+            explorer.app.state.offer().is_some() && explorer.app.state.running_task().is_some()
+        );
+        change(&mut explorer);
+        assert!(
+            explorer.app.state.offer().is_none() && explorer.app.state.running_task().is_none()
+        );
+    }
+}
+
+#[test]
+fn a_stopped_sweep_lists_what_it_has_and_marks_what_was_only_screened() {
+    let mut explorer = Explorer::with_source((140, 40));
+    explorer.press(&["^A"]);
+    let attempt = Attempt {
+        candidate: switch("amdgpu-early-ifcvt"),
+        arguments: Vec::new(),
+        outcome: tune::Effect {
+            kernels: fewer_spills(),
+            code: Some(1),
+            is_screened: true,
+        },
+    };
+    explorer.app.receive(Message::Swept(Box::new(Sweep {
+        baseline: Compiled::default(),
+        changed: vec![attempt],
+        unchanged: Vec::new(),
+        failed: Vec::new(),
+        untried: vec![switch("amdgpu-early-inline-all")],
+    })));
+    explorer.see("on: about VGPR spills -54, occupancy -1");
+    explorer.see("^A goes on with the other 1");
+}
