@@ -335,10 +335,12 @@ fn what_a_fork_takes_from_upstream_is_marked() {
 fn a_risk_is_reported_only_for_the_risky_value() {
     let user = User::new();
     for (option, safe) in [
-        ("foffload-uniform-block", false),
-        ("fatomic-remote-memory", true),
+        ("foffload-uniform-block", "false"),
+        ("fatomic-remote-memory", "true"),
+        ("ffp-contract", "off"),
+        ("gpu-max-threads-per-block", "1024"),
     ] {
-        let export = |value: bool| {
+        let export = |value: &str| {
             user.run(&format!(
                 "export --compiler llvm-22 --gpu gfx942 --format hip {option}={value}"
             ))
@@ -350,6 +352,8 @@ fn a_risk_is_reported_only_for_the_risky_value() {
     }
     user.run("export --compiler llvm-22 --gpu gfx942 --format hip foffload-uniform-block")
         .says(&["may produce wrong code"]);
+    let sheet = user.run("show --compiler llvm-22 foffload-uniform-block");
+    assert!(sheet.ok().contains("may produce wrong code; off is safe"));
 }
 
 #[test]

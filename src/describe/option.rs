@@ -41,10 +41,7 @@ pub fn option_sheet(
     if !facts.kind.is_boolean() {
         sheet.row("Type", type_label(option, facts));
     }
-    // Tuning is what an option is expected to do.
-    if let Some(risk) = option.risk().filter(|risk| *risk != Risk::Tuning) {
-        sheet.row("Risk", risk);
-    }
+    sheet.row("Risk", risk(option, facts));
     sheet.row("Measured", measured_effects(option));
     add_related(&mut sheet, option, compiler, gpu);
     add_availability(&mut sheet, option, compiler, gpu);
@@ -64,6 +61,18 @@ fn usage(option: &Opt, compiler: &Compiler) -> Option<String> {
         }
         // Here it has to stand in for the one that is preferred.
         (None, other) => catalog().option(other.as_ref()?)?.when().map(Into::into),
+    }
+}
+
+fn risk(option: &Opt, facts: &Facts) -> String {
+    match (option.risk(), &option.rules().safe) {
+        // Tuning is what an option is expected to do.
+        (None | Some(Risk::Tuning), _) => String::new(),
+        (Some(risk), None) => risk.to_string(),
+        (Some(risk), Some(safe)) => {
+            let safe = Value::Text(safe.clone()).as_kind(&facts.kind);
+            format!("{risk}; {} is safe", safe.label())
+        }
     }
 }
 
