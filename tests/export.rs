@@ -164,8 +164,19 @@ fn a_gpu_that_icpx_cannot_name_is_built_as_spir64_gen() {
 #[test]
 fn a_sycl_export_says_which_kernels_an_option_misses() {
     let sycl = |setting: &str| export(&format!("{INTEL} --format sycl {setting}"));
-    for setting in ["ForceOCLSIMDWidth=16", "256-GRF-per-thread"] {
-        sycl(setting).says(&["misses ESIMD kernels"]).ok();
+    // The last would make the VC back end fail.
+    for setting in [
+        "ForceOCLSIMDWidth=16",
+        "256-GRF-per-thread",
+        "visa/TotalGRFNum=256",
+    ] {
+        let export = sycl(setting);
+        assert!(
+            !export
+                .says(&["misses ESIMD kernels"])
+                .ok()
+                .contains("-Xfinalizer")
+        );
     }
     assert_eq!(sycl("nocompaction").stderr, "");
     let vector = sycl("fno-jump-tables");
@@ -179,6 +190,7 @@ fn a_sycl_export_says_which_kernels_an_option_misses() {
 fn icpx_refuses_or_warns_of_what_would_be_lost() {
     for (arguments, reason) in [
         ("ocloc fp-model=precise", "use the sycl format"),
+        ("sycl visaopts=-nolvn", "never uses"),
         ("sycl-jit fsycl-fp64-conv-emu", "ahead-of-time"),
         ("openmp fsycl-rdc=false", "OpenMP"),
         (

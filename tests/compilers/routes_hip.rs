@@ -147,6 +147,16 @@ fn cmake_with_the_hip_language(hipcc: &'static str) {
         let library = "add_library(k SHARED k.hip)";
         build.assert_marked(&build.cmake("C CXX HIP", &options, library, &compilers));
     }
+
+    // The recipe for one target.
+    let items = build.export("bin/hipcc", &format!("--format cmake --flags-only {MARK}"));
+    let library = format!(
+        r#"add_library(k SHARED k.hip)
+        set(options {items})
+        set_target_properties(k PROPERTIES HIP_ARCHITECTURES {TARGET})
+        target_compile_options(k PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:${{options}}>")"#
+    );
+    build.assert_marked(&build.cmake("C CXX HIP", "", &library, &compilers));
 }
 
 fn cmake_with_hipcc_as_cxx(hipcc: &'static str) {

@@ -259,6 +259,17 @@ fn cmake(icpx: &'static str) {
         "cmake .. -DCMAKE_CXX_COMPILER={icpx} && cmake --build ."
     ));
     assert_eq!(build.kernels().len(), 2);
+
+    // The recipe for the other formats.
+    let flags = build.export(&format!(
+        "--gpu acm-g10 --format sycl-fallback --flags-only {FOR_BOTH}"
+    ));
+    let flags = shlex::try_quote(&flags).unwrap();
+    let project = format!("project(k CXX)\nadd_library(k SHARED {source})");
+    build.user.write("CMakeLists.txt", project);
+    build.assert_reaches_both(&format!(
+        "cmake .. -DCMAKE_CXX_COMPILER={icpx} -DCMAKE_CXX_FLAGS={flags} && cmake --build ."
+    ));
 }
 
 fn register_modes_of_pvc(icpx: &'static str) {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{objections, ocloc_arguments, options};
-use crate::catalog::{CompileKind, Compiler, Gpu, Scope, Set, Steps, Tool};
+use crate::catalog::{BackEnd, CompileKind, Compiler, Gpu, Scope, Set, Steps, Tool};
 use crate::export::driver_flags::{add_without_warning, refuse_foreign_flags};
 use crate::export::plan::Plan;
 use crate::export::{Commands, Format, Link};
@@ -73,7 +73,10 @@ fn take_flags(plan: &mut Plan, kind: CompileKind) -> Vec<Spelled> {
     refuse_foreign_flags(plan, kind);
     let compiler = plan.compiler;
     plan.refuse(|value| {
-        let reason = icpx::loses_kernels(value.option.name(), compiler)?;
+        let name = value.option.name();
+        let is_foreign = value.facts.back_ends == [BackEnd::Igcmc];
+        let foreign = is_foreign.then(|| format!("{name} is for a back end that icpx never uses"));
+        let reason = icpx::loses_kernels(name, compiler).or(foreign)?;
         Some(Fault::new(reason).fix("unset it"))
     });
     if kind != CompileKind::SyclJit {

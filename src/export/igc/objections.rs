@@ -21,8 +21,15 @@ pub fn apply(plan: &mut Plan, route: Route, destination: Destination) {
     });
     for unit in &plan.units {
         for value in &unit.values {
-            let (gpu, back_end) = (Some(unit.gpu), Some(route.back_end));
-            let failures = known_failures(value.option, &value.value, gpu, plan.compiler, back_end);
+            let failures = route.back_ends_given(value).flat_map(|back_end| {
+                known_failures(
+                    value.option,
+                    &value.value,
+                    Some(unit.gpu),
+                    plan.compiler,
+                    Some(back_end),
+                )
+            });
             let doubts = missed_kernels(value, route, destination).into_iter();
             let doubts = doubts.chain(doubt(value, route, plan.format));
             plan.findings.extend(failures);
@@ -85,7 +92,7 @@ fn forbidden_character(value: &Spelled, route: Route, destination: Destination) 
 
 fn missed_kernels(value: &Spelled, route: Route, destination: Destination) -> Option<Finding> {
     let name = value.option.name();
-    let missed = route.misses(value.facts, channel(value), destination);
+    let missed = route.misses(value, channel(value), destination);
     Some(match missed.filter(|_| route.reads(value.facts))? {
         Missed::Esimd => Finding::note(format!("{name} misses ESIMD kernels")),
         Missed::Ordinary => Finding::note(format!("{name} reaches only ESIMD kernels")),

@@ -124,7 +124,7 @@ pub fn carried(value: &Spelled, route: Route, destination: Destination) -> Vec<A
             .map(|(name, text)| key(name, text, destination))
             .collect(),
         channel => {
-            let for_esimd = route.esimd_carriers(channel, destination);
+            let for_esimd = route.esimd_carriers(value, destination);
             let ways = for_esimd
                 .into_iter()
                 .chain([route.carriers(channel, destination)]);

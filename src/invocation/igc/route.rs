@@ -7,7 +7,7 @@ use crate::catalog::{
 };
 use crate::fault::Fault;
 use crate::invocation::{Carrier, Flag, Invocation, Join, Payload};
-use crate::selection::Finding;
+use crate::selection::{Finding, Spelled, known_failures};
 
 /// The API flag that selects each back end other than the scalar one.
 const SELECTORS: [(BackEnd, &str); 2] = [(BackEnd::Igcmc, "cmc"), (BackEnd::Vc, "vc-codegen")];
@@ -163,15 +163,26 @@ impl<'a> Route<'a> {
         }
     }
 
-    /// What takes a second copy of the option to ESIMD kernels, where they need one.
-    pub fn esimd_carriers(
-        self,
-        channel: Channel,
-        destination: Destination,
-    ) -> Option<Vec<Carrier>> {
+    /// What takes a second copy of `value` to ESIMD kernels, where they need one and can bear it.
+    pub fn esimd_carriers(self, value: &Spelled, destination: Destination) -> Option<Vec<Carrier>> {
+        let failures = known_failures(
+            value.option,
+            &value.value,
+            None,
+            self.compiler,
+            Some(self.esimd?),
+        );
         // The scalar back end reads the last `-Xfinalizer` too, and crashes if that holds two words.
         let carriers = [destination.api_string(), vec![carriers::finalizer_word()]];
-        (self.esimd.is_some() && channel == Channel::Finalizer).then(|| carriers.concat())
+        (value.facts.id.set == Set::Visa && failures.is_empty()).then(|| carriers.concat())
+    }
+
+    /// The back ends that `value` is given to.
+    pub fn back_ends_given(self, value: &Spelled) -> impl Iterator<Item = BackEnd> {
+        let is_withheld = value.facts.id.set == Set::Visa
+            && self.esimd_carriers(value, Destination::Ocloc).is_none();
+        let esimd = self.esimd.filter(|_| !is_withheld);
+        [self.back_end].into_iter().chain(esimd)
     }
 
     /// Whether some back end of the build reads this option.
@@ -180,20 +191,20 @@ impl<'a> Route<'a> {
         back_ends.any(|back_end| is_read_by(back_end, facts))
     }
 
-    /// The kernels of a SYCL build that an option does not reach through `channel`.
+    /// The kernels of a SYCL build that `value` does not reach through `channel`.
     pub fn misses(
         self,
-        facts: &Facts,
+        value: &Spelled,
         channel: Channel,
         destination: Destination,
     ) -> Option<Missed> {
-        let esimd = self.esimd?;
+        let (esimd, facts) = (self.esimd?, value.facts);
         // The VC back end does not look into `-igc_opts`.
         let carriers = self.carriers(channel, destination);
         let arrives = carriers
             .iter()
             .all(|carrier| carrier.payload != Payload::Keys)
-            || self.esimd_carriers(channel, destination).is_some();
+            || self.esimd_carriers(value, destination).is_some();
         match (
             is_read_by(self.back_end, facts),
             arrives && is_read_by(esimd, facts),
