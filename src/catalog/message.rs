@@ -50,13 +50,16 @@ impl Catalog {
             lower: text.to_ascii_lowercase(),
             closings: closings.map(|at| at + CLOSING_WORDS.len()).collect(),
         };
-        let mut by_line_end = BTreeMap::new();
+        let mut by_line_end: BTreeMap<usize, Message> = BTreeMap::new();
         for problem in &self.problems {
             for pattern in &problem.messages {
                 let words = first_words(pattern).to_ascii_lowercase();
-                let places = memmem::find_iter(text.lower.as_bytes(), &words);
-                for message in places.filter_map(|at| text.message(problem, pattern, at)) {
-                    by_line_end.entry(message.span.end).or_insert(message);
+                for at in memmem::find_iter(text.lower.as_bytes(), &words) {
+                    let next = by_line_end.range(at..).next();
+                    let is_taken = next.is_some_and(|(_, known)| known.span.contains(&at));
+                    if !is_taken && let Some(message) = text.message(problem, pattern, at) {
+                        by_line_end.entry(message.span.end).or_insert(message);
+                    }
                 }
             }
         }

@@ -224,7 +224,8 @@ pub(super) fn is_common_name(flag: Flag) -> bool {
 fn is_certain(flag: Flag) -> bool {
     let is_standard_opencl =
         flag.text().starts_with("-cl-") && !flag.text().starts_with("-cl-intel");
-    !is_common_name(flag) && !(flag.is_bare() && is_standard_opencl)
+    let could_be_clangs = flag.is_bare() && is_standard_opencl;
+    !is_common_name(flag) && !could_be_clangs
 }
 
 /// An `IGC_` variable or a flag of icpx says nothing of the words beside it.

@@ -85,11 +85,11 @@ fn intrinsics(clang: &Clang, accepted: &[Accepted]) -> Result<BTreeMap<String, S
             .match_indices('.')
             .map(|(at, _)| at)
             .chain([full.len()]);
-        let known = ends
+        let mut known = ends
             .map(|end| &full[..end])
             .filter(|start| names.contains(*start));
         known
-            .last()
+            .next_back()
             .map(String::from)
             .with_context(|| format!("{full} is unknown"))
     };

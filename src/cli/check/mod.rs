@@ -4,7 +4,7 @@ mod inputs;
 mod json;
 mod text;
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
@@ -159,8 +159,8 @@ impl Checked {
 impl Compilers {
     fn add(&mut self, context: &Context, invocations: &Invocations) -> Result<()> {
         for vendor in invocations.vendors() {
-            if !self.users.contains_key(&vendor) {
-                self.users.insert(vendor, context.compiler(vendor)?);
+            if let Entry::Vacant(entry) = self.users.entry(vendor) {
+                entry.insert(context.compiler(vendor)?);
             }
         }
         for release in invocations.named_releases() {
