@@ -15,6 +15,7 @@ const SURVEYED: [(&str, &str, &[&str]); 2] = [
     ("clang-22", "hip", &["gfx90a", "gfx942", "gfx1100"]),
     ("ocloc-current", "cl", &["acm-g10", "pvc", "bmg-g21"]),
 ];
+const HELD_OUT_GPUS: usize = 2;
 /// The figures that people tune for, and how much each counts in the ranking.
 const GOALS: [(&str, f64); 7] = [
     ("vgpr_spills", 3.0),
@@ -88,7 +89,8 @@ pub fn write() -> Result<()> {
 }
 
 pub fn print_quick_share() -> Result<()> {
-    for surveyed in SURVEYED {
+    for (compiler, ending, gpus) in SURVEYED {
+        let surveyed = (compiler, ending, &gpus[..HELD_OUT_GPUS]);
         let full = best_gains(&measure("held-out", surveyed, &[])?);
         let quick = best_gains(&measure("held-out", surveyed, &["--quick"])?);
         for (figure, _) in GOALS {
