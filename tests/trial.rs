@@ -3,54 +3,11 @@
 mod support;
 
 use std::process::Stdio;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
+use support::stand_ins::{HANG, assert_nothing_is_left, user_with_ocloc, wait_until};
 use support::{BINARY, User, column};
-
-const HANG: &str = r#"touch litter; sleep 600 & echo "$! $PWD" >> "$HOME/hung"; wait"#;
-
-/// With `k.cl`, and an ocloc that runs `quirks`, the arms of a `case` on its arguments. They may
-/// change the `grfs` and `spill` of the dump that it then writes.
-fn user_with_ocloc(quirks: &str) -> User {
-    let user = User::new();
-    user.write("k.cl", "kernel void k() {}");
-    user.install(
-        "ocloc",
-        &format!(
-            r#"grfs=128 spill=64
-            dump() {{ printf '//.kernel k\n//.thread_config numGRF=%s, numAcc=4\n//.options_string "%s"\n//.instCount 2\n//.spill size %s\nmov r%s // %s\n(W) mov (16|M0) null<1>:ud 0x%s:ud\n' $grfs $$ $spill $grfs $$ $$ > $1.asm; }}
-            case "$*" in
-              query*) echo 26.27.1 > OCL_DRIVER_VERSION; exit;;
-              *--help) echo '<device_type> can be: acm-g10'; exit;;
-              --version|*.stderr*) exit;;
-              {quirks}
-            esac
-            dump OCL_asm0_simd16_entry_0001"#
-        ),
-    );
-    user
-}
-
-/// Waits until the process that `HANG` started is dead, and checks that its folder is gone.
-fn assert_nothing_is_left(user: &User) {
-    for (process, folder) in user
-        .read("hung")
-        .lines()
-        .map(|line| line.split_once(' ').unwrap())
-    {
-        assert!(!std::path::Path::new(folder).exists(), "{folder} is left");
-        let status = || std::fs::read_to_string(format!("/proc/{process}/stat"));
-        wait_until(|| status().map_or(true, |status| status.contains(") Z ")));
-    }
-}
-
-#[track_caller]
-fn wait_until(is_done: impl Fn() -> bool) {
-    let mut polls = (0..3000).inspect(|_| std::thread::sleep(Duration::from_millis(20)));
-    assert!(polls.any(|_| is_done()), "it never happened");
-}
 
 #[test]
 fn with_no_compiler_it_says_what_to_install() {
@@ -215,4 +172,89 @@ fn ctrl_c_leaves_no_process_or_file() {
     assert_eq!(sweep.wait().unwrap().code(), Some(130));
     assert_eq!(temporary.read_dir().unwrap().count(), 0);
     assert_nothing_is_left(&user);
+}
+
+#[test]
+fn several_gpus_or_compilers_stand_side_by_side() {
+    let user = user_with_ocloc("*TotalGRFNum*pvc*) spill=0;;");
+    let shown = user.run("try k.cl --gpu acm-g10 --gpu pvc visa/TotalGRFNum=256");
+    assert!(
+        shown.ok().contains("spill bytes     64       64 → 0"),
+        "{shown:?}"
+    );
+
+    user.install(
+        "ocloc-2",
+        &user.read("scripts/ocloc").replace("spill=64", "spill=32"),
+    );
+    let both = user
+        .run("try k.cl --gpu pvc --compiler ocloc --compiler ocloc-2 --json")
+        .json();
+    let spills = |index: usize| &both["trials"][index]["kernels"][0]["baseline"]["spill_bytes"];
+    assert_eq!([spills(0), spills(1)], [64, 32]);
+}
+
+const FIVE_KERNELS: &str = "for name in a b c d; do dump OCL_asm0_simd16_$name; done";
+
+#[test]
+fn of_many_kernels_only_those_that_changed_get_a_row() {
+    let user = user_with_ocloc(&format!(
+        "*nocompaction*) {FIVE_KERNELS}; spill=0;; *) {FIVE_KERNELS};;"
+    ));
+    let shown = user.run("try k.cl --gpu acm-g10 nocompaction");
+    assert!(
+        shown
+            .ok()
+            .starts_with("k  spill bytes 64 → 0\n\nThe figures differ for 1 of 5"),
+        "{shown:?}"
+    );
+    let named = user
+        .run("try k.cl --gpu acm-g10 nocompaction --name B --json")
+        .json();
+    assert_eq!(
+        (column(&named["kernels"], "demangled"), &named["identical"]),
+        (vec!["b"], &json!(true))
+    );
+    user.run("try k.cl --gpu acm-g10 --name z")
+        .refused(&["no kernel's name contains `z`"]);
+}
+
+#[test]
+fn a_kernel_that_vanishes_is_a_failure() {
+    let user = user_with_ocloc(&format!("*nocompaction*) ;; *) {FIVE_KERNELS};;"));
+    let tried = user.run("try k.cl --gpu acm-g10 nocompaction --name k");
+    assert_eq!(tried.says(&["4 kernels vanished"]).code, Some(1));
+    let found = user
+        .run("sweep k.cl --gpu acm-g10 --only nocompaction --name k --json")
+        .json();
+    assert_eq!(column(&found["failed"], "name"), ["nocompaction"]);
+}
+
+#[test]
+fn the_compilers_warnings_are_shown_and_its_variables_are_kept_from_it() {
+    let user = user_with_ocloc(r#"*) echo "k.cl:1: warning: odd"; spill=${IGC_Spill:-64};;"#);
+    let shown = user.shell(&format!(
+        "IGC_Spill=1 {BINARY} kernels k.cl --gpu acm-g10 --json"
+    ));
+    assert_eq!(shown.json()["kernels"][0]["spill_bytes"], 64);
+    shown.says(&["the compiler says: k.cl:1: odd", "without IGC_Spill"]);
+}
+
+#[test]
+fn settings_that_give_the_same_code_are_one_row() {
+    let user = user_with_ocloc(
+        "*-nocompaction*|*-noschedule*) spill=0;; *-DTILE=8*) spill=32;; *-DTILE=4*) exit 1;;",
+    );
+    let shown = user.run(
+        "sweep k.cl --gpu acm-g10 --only nocompaction,noschedule --vary TILE=8,16 -- -D TILE=2",
+    );
+    assert_eq!(
+        shown.ok().matches("spill bytes 64 → 0").count(),
+        1,
+        "{shown:?}"
+    );
+    assert!(
+        shown.ok().contains("same code: visa/no") && shown.ok().contains("-DTILE=8"),
+        "{shown:?}"
+    );
 }

@@ -17,6 +17,7 @@ mod hardware;
 mod messages;
 mod occupancy;
 mod options;
+mod real_builds;
 mod rocm;
 mod routes_amd;
 mod routes_hip;
@@ -101,6 +102,7 @@ fn main() {
     goals::register(&mut suite);
     check::register(&mut suite);
     trial::register(&mut suite);
+    real_builds::register(&mut suite);
     binaries::register(&mut suite);
     occupancy::register(&mut suite);
     options::register(&mut suite);

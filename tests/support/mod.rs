@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test crate uses its own part")]
 
+pub mod stand_ins;
 pub mod terminal;
 
 use std::ffi::OsStr;

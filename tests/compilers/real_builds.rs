@@ -1,0 +1,305 @@
+//! The figures of `--db`, `sweep` and `tune` against those in what a real build makes.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use serde_json::Value;
+
+use crate::Suite;
+use crate::support::{BINARY, User, column, kernel};
+
+const HIPCCS: [&str; 2] = ["hipcc-debian", "hipcc-current"];
+const ICPXS: [&str; 2] = ["icpx", "icpx-current"];
+const CLANGS: [&str; 4] = ["clang-14", "clang-19", "clang-22", "clang-23"];
+const AMD_FIGURES: [&str; 5] = [
+    "vgprs",
+    "vgpr_spills",
+    "sgpr_spills",
+    "scratch_bytes",
+    "lds_bytes",
+];
+const INTEL_FIGURES: [&str; 2] = ["grfs", "simd"];
+const SPILLING: &str = "--gpu gfx90a --name 'smooth<double, 64>'";
+
+pub fn register(suite: &mut Suite) {
+    let cmake = ["cmake", "make", "g++"];
+    suite.each("real_builds::hip_database", &HIPCCS, &cmake, hip_database);
+    suite.each("real_builds::sycl_database", &ICPXS, &cmake, sycl_database);
+    suite.each("real_builds::sycl_sweep", &ICPXS, &[], sycl_sweep);
+    suite.each(
+        "real_builds::pasted_arguments",
+        &CLANGS[1..],
+        &[],
+        pasted_arguments,
+    );
+    suite.each(
+        "real_builds::headers",
+        &[&CLANGS[..], &["ocloc"]].concat(),
+        &[],
+        changed_headers_are_noticed,
+    );
+    suite.each(
+        "real_builds::replay",
+        &CLANGS[1..],
+        &[],
+        confirmed_rows_are_whole_compiles,
+    );
+    suite.each(
+        "real_builds::tune_amd",
+        &["clang-22"],
+        &["ld.lld-22"],
+        tuned_hip_line_keeps_its_promise,
+    );
+    suite.each(
+        "real_builds::tune_intel",
+        &["ocloc", "ocloc-current"],
+        &[],
+        tuned_ocloc_line_keeps_its_promise,
+    );
+}
+
+fn user_with(source: &str, name: &str) -> User {
+    let user = User::with_compilers();
+    user.write(name, fs::read(kernel(source)).unwrap());
+    user
+}
+
+/// For each kernel of a `kernels --json`, by target and symbol.
+fn figures(listing: &Value, names: &[&str]) -> BTreeMap<String, Vec<Value>> {
+    let of = |kernel: &Value| {
+        let key = format!("{} {}", kernel["target"], kernel["name"]);
+        (key, names.iter().map(|name| kernel[name].clone()).collect())
+    };
+    listing["kernels"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(of)
+        .collect()
+}
+
+fn files_in_build(user: &User) -> String {
+    user.shell("find build -type f -printf '%p %s %T@\\n' | sort")
+        .ok()
+        .into()
+}
+
+fn hip_database(hipcc: &'static str) {
+    let user = user_with("hip-instances.hip", "src/k.hip");
+    let program = which::which(hipcc).unwrap().canonicalize().unwrap();
+    let rocm = program.ancestors().nth(2).unwrap().display();
+    user.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.21)\nproject(k CXX)\nadd_library(k STATIC src/k.hip)
+         set_source_files_properties(src/k.hip PROPERTIES LANGUAGE CXX)
+         target_compile_definitions(k PRIVATE WITH_RUNTIME STRIDE=5)
+         target_compile_options(k PRIVATE -O2 -Werror --offload-arch=gfx90a:xnack- --offload-arch=gfx1030
+           \"SHELL:-mllvm -misched-cluster=false\" -save-temps)",
+    );
+    let configure = format!(
+        "cmake -B build -DCMAKE_CXX_COMPILER={rocm}/bin/hipcc -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+    );
+    user.shell(&format!("{configure} && cmake --build build"))
+        .ok();
+    let before = files_in_build(&user);
+
+    let built = figures(
+        &user.run("kernels --json build/libk.a").json(),
+        &AMD_FIGURES,
+    );
+    let with_variable =
+        format!("HIPCC_COMPILE_FLAGS_APPEND=-O0 {BINARY} kernels --json src/k.hip --db build");
+    let compiled = user.shell(&with_variable);
+    assert_eq!(
+        (built.len(), &built),
+        (36, &figures(&compiled.json(), &AMD_FIGURES))
+    );
+    compiled.says(&["without HIPCC_COMPILE_FLAGS_APPEND"]);
+
+    // The setting replaces the build's own value, which LLVM would refuse to be given twice.
+    let tried = user
+        .run("try --json k.hip --db build --gpu gfx90a misched-cluster=true")
+        .json();
+    assert_eq!(tried["identical"], false);
+    assert_eq!(files_in_build(&user), before);
+}
+
+fn sycl_database(icpx: &'static str) {
+    let user = user_with("sycl-instances.cpp", "k.cpp");
+    // For PVC, icpx adds an option of its own that changes the figures.
+    let (gpu, target) = if icpx == "icpx" {
+        ("acm-g10", "intel_gpu_acm_g10")
+    } else {
+        ("pvc", "intel_gpu_pvc")
+    };
+    user.write(
+        "CMakeLists.txt",
+        format!(
+            "cmake_minimum_required(VERSION 3.21)\nproject(k CXX)\nadd_library(k SHARED k.cpp)
+             target_compile_options(k PRIVATE -DOFFSET=2 -fsycl -fsycl-targets={target})
+             target_link_options(k PRIVATE -fsycl -fsycl-targets={target})"
+        ),
+    );
+    let program = which::which(icpx).unwrap();
+    user.write("bin/icpx", "");
+    let configure =
+        "cmake -B build -DCMAKE_CXX_COMPILER=$PWD/bin/icpx -DCMAKE_EXPORT_COMPILE_COMMANDS=ON";
+    let built = user.shell(&format!(
+        "ln -sf {} bin/icpx && {configure} && cmake --build build",
+        program.display()
+    ));
+    built.ok();
+
+    let compiled = user.run("kernels --json k.cpp --db build").json();
+    assert_eq!(column(&compiled["kernels"], "target"), [gpu, gpu]);
+    let in_library = user.run("kernels --json build/libk.so").json();
+    let values = |listing| {
+        figures(listing, &INTEL_FIGURES)
+            .into_values()
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(values(&compiled), values(&in_library));
+    let has_spilled = format!("{}{}", built.stdout, built.stderr).contains("spilled");
+    assert_eq!(compiled["kernels"][0]["spill_bytes"] != 0, has_spilled);
+}
+
+fn sycl_sweep(icpx: &'static str) {
+    let user = user_with("sycl-instances.cpp", "k.cpp");
+    let rest = format!("k.cpp --json --compiler {icpx} --gpu acm-g10 --name 'Smooth<72>'");
+    let only =
+        "large-register-file,noschedule,nocompaction,nolocalra,nopresched,visa/noSendSrcDstOverlap";
+    let found = user
+        .run(&format!("sweep {rest} --only {only} -- -DOFFSET=2"))
+        .json();
+    let best = &found["changed"][0];
+    assert_eq!(
+        (&best["name"], &best["screened"]),
+        (&"large-register-file".into(), &false.into())
+    );
+    assert_eq!(
+        found["changed"].as_array().unwrap().last().unwrap()["screened"],
+        true
+    );
+
+    let tried = user
+        .run(&format!("try {rest} large-register-file -- -DOFFSET=2"))
+        .json();
+    assert_eq!(best["kernels"], tried["kernels"]);
+    let spills = |side: &str| tried["kernels"][0][side]["spill_bytes"].as_u64().unwrap();
+    assert!(spills("baseline") > 0 && spills("selected") == 0, "{tried}");
+}
+
+fn pasted_arguments(clang: &'static str) {
+    let user = user_with("hip-instances.hip", "k.hip");
+    let plain = "-nogpulib -nogpuinc -O2 -DSTRIDE=3";
+    let listing = |arguments: &str| {
+        let listing = user.run(&format!(
+            "kernels --json k.hip --gpu gfx90a --name ', 64>' {arguments}"
+        ));
+        figures(&listing.json(), &AMD_FIGURES)
+    };
+    let pasted = format!(
+        "{plain} -Werror --offload-arch=gfx1100 --offload-arch=gfx90a -Xarch_gfx1100 -mllvm=-misched-cluster=0 \
+         -fgpu-rdc -MD -MT k.o -MF k.o.d -o k.o -x hip -c k.hip"
+    );
+    let expected = listing(&format!("--compiler {clang} -- {plain}"));
+    assert_eq!(
+        listing(&format!("--compiler {clang} -- {pasted}")),
+        expected
+    );
+    assert_eq!(listing(&format!("-- ccache {clang} {pasted}")), expected);
+    assert_eq!(user.shell("ls").ok(), "k.hip");
+}
+
+fn changed_headers_are_noticed(compiler: &'static str) {
+    let user = User::with_compilers();
+    let (gpu, files) = match compiler {
+        "ocloc" => ("acm-g10", &["k.cl"][..]),
+        _ => ("gfx90a", &["k.cl", "k.hip"][..]),
+    };
+    user.write(
+        "k.cl",
+        "#include \"outer.h\"\nkernel void NAME(global int *x) { *x = 1; }",
+    );
+    user.write(
+        "k.hip",
+        "#include \"outer.h\"\nextern \"C\" __attribute__((global)) void NAME() {}",
+    );
+    user.write("outer.h", "#include <inner.h>\n");
+    for name in ["first", "other", "first"] {
+        user.write("a b/inner.h", format!("#define NAME {name}\n"));
+        // A file that is younger than its compile would not be cached at all.
+        user.shell("touch -d '1 hour ago' k.* outer.h; touch -d '1 minute ago' 'a b/inner.h'")
+            .ok();
+        for file in files {
+            let listing = user.run(&format!(
+                "kernels --json {file} --gpu {gpu} --compiler {compiler} -- -I 'a b'"
+            ));
+            assert_eq!(column(&listing.json()["kernels"], "name"), [name]);
+        }
+    }
+}
+
+fn confirmed_rows_are_whole_compiles(clang: &'static str) {
+    let user = user_with("hip-instances.hip", "k.hip");
+    let rest = format!("k.hip --json --compiler {clang} {SPILLING}");
+    let sweep = format!(
+        "sweep {rest} --by vgpr_spills --only 'misched,misched-cluster,gpu-max*' --block 256 --vary STRIDE=1"
+    );
+    let found = user.run(&sweep).json();
+    let changed = found["changed"].as_array().unwrap();
+    assert!(
+        changed[0]["condition"]
+            .as_str()
+            .unwrap()
+            .contains("__launch_bounds__(256)")
+    );
+    assert!(column(&found["changed"], "id").contains(&"macro/STRIDE"));
+    assert!(changed.iter().any(|attempt| attempt["screened"] == true));
+
+    let is_confirmed =
+        |attempt: &&Value| attempt["screened"] == false && attempt["id"] == "llvm/misched";
+    let confirmed = changed.iter().find(is_confirmed).unwrap();
+    let tried = user
+        .run(&format!("try {rest} misched={}", confirmed["value"]))
+        .json();
+    assert_eq!(confirmed["kernels"], tried["kernels"]);
+}
+
+fn tuned_hip_line_keeps_its_promise(clang: &'static str) {
+    let user = user_with("hip-instances.hip", "k.hip");
+    let tuned = user
+        .run(&format!(
+            "tune k.hip --json --compiler {clang} {SPILLING} --quick --budget 50"
+        ))
+        .json();
+    let line = tuned["command"].as_str().unwrap();
+    user.shell(&format!("{line} -O3 -nogpulib -nogpuinc -c k.hip"))
+        .ok();
+    let built = user.run(&format!("kernels --json k.o {SPILLING}")).json();
+    assert_eq!(built["kernels"][0]["vgpr_spills"], tuned["best"]);
+    assert!(
+        tuned["best"].as_u64() < tuned["baseline"].as_u64(),
+        "{tuned}"
+    );
+}
+
+fn tuned_ocloc_line_keeps_its_promise(ocloc: &'static str) {
+    let user = user_with("intel-pressure.cl", "k.cl");
+    let tuned = user
+        .run(&format!(
+            "tune k.cl --json --compiler {ocloc} --gpu acm-g10 --quick --budget 20"
+        ))
+        .json();
+    assert!(tuned["baseline"] != 0 && tuned["best"] == 0, "{tuned}");
+    assert_eq!(tuned["settings"].as_array().unwrap().len(), 1);
+    let line = tuned["command"].as_str().unwrap();
+    user.shell(&format!(
+        "{line} -file k.cl -output k.bin -output_no_suffix; mv k.bin* built"
+    ))
+    .ok();
+    assert_eq!(
+        user.run("kernels --json built").json()["kernels"][0]["spill_bytes"],
+        0
+    );
+}

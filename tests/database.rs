@@ -1,0 +1,203 @@
+//! `--db`, and the cache of compiles, with a script in place of the compiler.
+
+mod support;
+
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+use support::stand_ins::{HANG, user_with_ocloc, wait_until};
+use support::{BINARY, User, column};
+
+fn write_database(user: &User, entries: &[(&str, &str)]) {
+    let build = user.home().join("build");
+    let entry = |(file, command): &(&str, &str)| json!({"directory": build, "file": file, "command": command});
+    let entries: Value = entries.iter().map(entry).collect();
+    user.write(
+        "build/compile_commands.json",
+        format!("\u{feff}{entries:#}").replace('\n', "\r\n"),
+    );
+}
+
+fn compiles(user: &User) -> usize {
+    user.read("compiles").lines().count()
+}
+
+#[test]
+fn the_gpu_and_arguments_come_from_the_database_and_settings_replace_its_own() {
+    let user = user_with_ocloc("");
+    user.write("build/include/h.h", "");
+    user.write(
+        "build/more.rsp",
+        "-options '-DN=4 -Iinclude -cl-intel-128-GRF-per-thread'",
+    );
+    write_database(
+        &user,
+        &[(
+            "../k.cl",
+            "ccache ocloc compile -device pvc @more.rsp -file ../k.cl -output out",
+        )],
+    );
+    let tried = user
+        .run("try k.cl --db build large-register-file --json")
+        .json();
+    let [baseline, selected] =
+        ["baseline", "selected"].map(|side| tried["arguments"][side].to_string());
+    assert_eq!(tried["gpu"], "pvc");
+    assert!(
+        baseline.contains("-DN=4")
+            && baseline.contains("/build/include")
+            && baseline.contains("128-GRF")
+    );
+    assert!(
+        selected.contains("-DN=4")
+            && !selected.contains("128-GRF")
+            && !selected.contains("\"out\"")
+    );
+}
+
+#[test]
+fn a_database_is_suggested_but_not_used_unasked() {
+    let user = user_with_ocloc("");
+    write_database(
+        &user,
+        &[(
+            "../k.cl",
+            "ocloc -device pvc -options -DFROM_BUILD -file ../k.cl",
+        )],
+    );
+    user.run("kernels k.cl --gpu pvc")
+        .says(&["add --db", "/build"])
+        .ok();
+    assert!(!user.read("compiles").contains("FROM_BUILD"));
+}
+
+#[test]
+fn only_a_known_compiler_is_run_and_never_by_a_shell() {
+    let user = user_with_ocloc("");
+    user.install("wrapper", r#"touch "$HOME/ran""#);
+    for (command, reason) in [
+        ("wrapper ocloc -device pvc -file ../k.cl", "no GPU compiler"),
+        ("ccache wrapper ../k.cl", "no GPU compiler"),
+        ("g++ -c ../k.cl", "no GPU compiler"),
+        (
+            "/gone/ocloc -device pvc -file ../k.cl",
+            "not on this machine",
+        ),
+        ("ocloc -device pvc @gone.rsp -file ../k.cl", "gone.rsp"),
+    ] {
+        write_database(&user, &[("../k.cl", command)]);
+        user.run("kernels k.cl --db build --gpu pvc")
+            .refused(&[reason]);
+    }
+    write_database(
+        &user,
+        &[(
+            "../k.cl",
+            "ocloc -device pvc -options '-DA=$(wrapper)' ; wrapper",
+        )],
+    );
+    user.run("kernels k.cl --db build").ok();
+    assert!(!user.home().join("ran").exists());
+}
+
+#[test]
+fn a_file_that_the_database_lacks_or_has_twice_is_explained() {
+    let user = user_with_ocloc("");
+    user.run("kernels k.cl --db .")
+        .refused(&["cannot read", "CMAKE_EXPORT_COMPILE_COMMANDS"]);
+    user.write("a/twin.cl", "");
+    write_database(
+        &user,
+        &[
+            ("../a/twin.cl", "ocloc -device pvc"),
+            ("../b/twin.cl", "ocloc -device pvc"),
+        ],
+    );
+    user.run("kernels k.cl --db build")
+        .refused(&["has no command for k.cl"]);
+    user.run("kernels twin.cl --db build")
+        .refused(&["2 files named twin.cl"]);
+    user.run("kernels a/twin.cl --db build/compile_commands.json")
+        .ok();
+    user.write("build/compile_commands.json", "[{\"directory\": ");
+    user.run("kernels k.cl --db build").refused(&["damaged"]);
+}
+
+#[test]
+fn nothing_is_compiled_twice_until_the_source_or_the_compiler_changes() {
+    let user = user_with_ocloc("");
+    let after = |arguments: &str| {
+        user.run(&format!("try k.cl --gpu pvc {arguments}")).ok();
+        compiles(&user)
+    };
+    assert_eq!(
+        [after(""), after("nocompaction"), after("nocompaction")],
+        [1, 2, 2]
+    );
+    user.shell("/usr/bin/touch -t 202101010000 k.cl").ok();
+    assert_eq!(after(""), 2, "only the time has changed");
+    user.shell("echo >> k.cl; /usr/bin/touch -t 202101010000 k.cl")
+        .ok();
+    assert_eq!(after(""), 3);
+    user.shell("echo '# another release' >> bin/ocloc").ok();
+    assert_eq!(after(""), 4);
+    user.shell(&format!(
+        "GPUFLAGS_CACHE_MB=0 {BINARY} kernels k.cl --gpu pvc"
+    ))
+    .ok();
+    assert_eq!(compiles(&user), 5);
+}
+
+#[test]
+fn the_cache_keeps_to_its_size() {
+    let user = user_with_ocloc("*) head -c 300000 /dev/urandom > binary.bin;;");
+    let sweep = format!(
+        "GPUFLAGS_CACHE_MB=1 {BINARY} sweep k.cl --gpu pvc --only none --vary N=1,2,3,4,5,6,7"
+    );
+    user.shell(&sweep).ok();
+    let kept = user
+        .home()
+        .join(".cache/gpuflags/compiles")
+        .read_dir()
+        .unwrap();
+    let bytes: u64 = kept
+        .map(|entry| entry.unwrap().metadata().unwrap().len())
+        .sum();
+    assert!((300_000..=1_000_000).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn an_interrupted_sweep_shows_what_it_has_and_resumes() {
+    let user = user_with_ocloc(&format!(
+        r#"*N=1*) spill=0;; *N=2*) [ -e "$HOME/go" ] || {{ {HANG}; }};;"#
+    ));
+    user.write("hung", "");
+    let arguments = "sweep k.cl --gpu pvc --only none --vary N=1,2,3 --json";
+    let mut command = user.command(BINARY);
+    command
+        .args(arguments.split(' '))
+        .env("RAYON_NUM_THREADS", "1");
+    let sweep = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    wait_until(|| !user.read("hung").is_empty());
+    kill_process(Pid::from_child(&sweep), Signal::INT).unwrap();
+    let output = sweep.wait_with_output().unwrap();
+    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(
+        (output.status.code(), &found["untried"]),
+        (Some(130), &json!(2))
+    );
+    assert_eq!(
+        (column(&found["changed"], "value"), &found["failed"]),
+        (vec!["1"], &json!([]))
+    );
+
+    user.write("go", "");
+    let before = compiles(&user);
+    assert_eq!(user.run(arguments).json()["untried"], 0);
+    assert_eq!(compiles(&user) - before, 2);
+}

@@ -1,0 +1,198 @@
+//! `tune`, with scripts as the benchmark and as the compiler.
+
+mod support;
+
+use std::process::Stdio;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+use support::stand_ins::{HANG, assert_nothing_is_left, user_with_ocloc, wait_until};
+use support::{BINARY, Output, User, column};
+
+const TUNE: &str = "tune --gpu gfx942 --compiler llvm-22 --run bench --metric 'time: ([0-9.]+)' \
+                    --only amdgpu-early-ifcvt,amdgpu-early-inline-all,amdgpu-dpp-combine,amdgpu-sdwa-peephole";
+
+/// With a benchmark that takes 1000 plus seeded noise of up to 9, and then runs `effects`.
+fn user_with_benchmark(effects: &str) -> User {
+    let user = User::new();
+    user.write("runs", "");
+    let script = format!(
+        r#"mkdir "$HOME/running" || touch "$HOME/overlap"
+        trap 'rmdir "$HOME/running"' EXIT
+        echo "$GPUFLAGS|$GPUFLAGS_LINK" >> "$HOME/runs"
+        run=$(wc -l < "$HOME/runs"); time=$((1000 + run * run * 7919 % 101 % 10))
+        has() {{ case "$GPUFLAGS" in *$1*) ;; *) false;; esac; }}
+        {effects}
+        echo "time: 5"; echo "time: $time ms""#
+    );
+    user.install("bench", &script);
+    user.shell("/bin/ln -s /bin/sh bin/sh").ok();
+    user
+}
+
+fn tune(user: &User, more: &str) -> Output {
+    let output = user.run(&format!("{TUNE} {more}"));
+    assert!(!user.home().join("overlap").exists());
+    output
+}
+
+#[test]
+fn options_that_help_together_are_found_and_saved() {
+    let user = user_with_benchmark(
+        "has ifcvt && has dpp && time=$((time - 200)); has sdwa && time=$((time + 90))",
+    );
+    let tuned = tune(&user, "--budget 50 --save --json").json();
+    let mut names = column(&tuned["settings"], "name");
+    names.sort();
+    assert_eq!(names, ["amdgpu-dpp-combine", "amdgpu-early-ifcvt"]);
+    assert_eq!(tuned["evaluations"], user.read("runs").lines().count());
+    assert!(tuned["evaluations"].as_u64() <= Some(50) && tuned["best"].as_f64() < Some(810.0));
+
+    let [flags, link] = ["", "--link"].map(|more| {
+        user.run(&format!(
+            "export --gpu gfx942 --compiler llvm-22 --flags-only {more}"
+        ))
+    });
+    assert!(
+        user.read("runs")
+            .contains(&format!("{}|{}\n", flags.ok(), link.ok()))
+    );
+    assert!(flags.ok().contains("ifcvt") && flags.ok().contains("dpp"));
+}
+
+#[test]
+fn a_run_that_fails_or_hangs_rules_out_its_option() {
+    let effects = format!(
+        "has ifcvt && {{ echo time: 1; exit 1; }}; has dpp && {{ rmdir running; cd; {}; }}; has sdwa && time=$((time - 100))",
+        HANG.replace("$PWD", "/gone")
+    );
+    let user = user_with_benchmark(&effects);
+    let shown = tune(&user, "--budget 30 --timeout 2");
+    shown.says(&[
+        "ifcvt=true was ruled out: the command failed",
+        "within 2 s; --timeout",
+    ]);
+    assert!(
+        shown
+            .ok()
+            .ends_with("--offload-arch=gfx942 -mllvm -amdgpu-sdwa-peephole=false"),
+        "{shown:?}"
+    );
+    assert_nothing_is_left(&user);
+}
+
+#[test]
+fn noise_is_no_gain_and_saves_nothing() {
+    let user = user_with_benchmark("");
+    let shown = tune(&user, "--budget 40 --save");
+    assert!(
+        shown.ok().starts_with("Nothing beat the baseline") && shown.ok().contains(" ± "),
+        "{shown:?}"
+    );
+    assert!(!user.home().join(".config").exists());
+}
+
+#[test]
+fn a_metric_can_be_raised_and_a_macro_varied() {
+    let user = user_with_benchmark("has -DTILE=32 && time=$((time + 300))");
+    let tuned = tune(&user, "--budget 40 --maximize --vary TILE=16,32 --json").json();
+    assert_eq!(
+        (
+            column(&tuned["settings"], "id"),
+            &tuned["settings"][0]["value"]
+        ),
+        (vec!["macro/TILE"], &json!("32"))
+    );
+    assert!(tuned["best"].as_f64() > Some(1299.0));
+}
+
+#[test]
+fn a_broken_benchmark_or_a_risky_option_is_refused() {
+    tune(&user_with_benchmark("echo no GPU here; exit 4"), "")
+        .refused(&["exit status: 4", "no GPU here"]);
+    tune(&user_with_benchmark("exit"), "").refused(&["printed no number"]);
+
+    let user = user_with_benchmark("has fast-math && time=500");
+    let risky = "tune --gpu gfx942 --compiler llvm-22 --run bench --metric '(\\d+) ms' --only ffast-math --budget 12";
+    user.run(risky).refused(&["ffast-math", "--include"]);
+    let shown = user.run(&format!("{risky} --include numerics"));
+    assert!(
+        shown.ok().contains("changes numerical results"),
+        "{shown:?}"
+    );
+    for wrong in [
+        "tune --gpu gfx942",
+        "tune --run x --metric '('",
+        "tune --run x --by vgprs",
+        "tune --run x --budget 0",
+    ] {
+        assert_eq!(user.run(wrong).code, Some(2), "{wrong}");
+    }
+}
+
+#[test]
+fn ctrl_c_gives_the_best_so_far() {
+    let hang = HANG.replace("$PWD", "/gone");
+    let user = user_with_benchmark(&format!(
+        "has ifcvt && time=500; [ $run -lt 16 ] || {{ {hang}; }}"
+    ));
+    user.write("hung", "");
+    let mut command = user.command(BINARY);
+    command.args(shlex::split(&format!("{TUNE} --json --save")).unwrap());
+    let tune = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    wait_until(|| !user.read("hung").is_empty());
+    kill_process(Pid::from_child(&tune), Signal::INT).unwrap();
+    let output = tune.wait_with_output().unwrap();
+    let tuned: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(
+        (output.status.code(), &tuned["confirmed"]),
+        (Some(130), &json!(false))
+    );
+    assert_eq!(column(&tuned["settings"], "name"), ["amdgpu-early-ifcvt"]);
+    assert!(!user.home().join(".config").exists());
+    assert_nothing_is_left(&user);
+}
+
+const FOUR_OPTIONS: &str = "k.cl --gpu acm-g10 --only nocompaction,noschedule,nolocalra,nopresched";
+
+#[test]
+fn a_figure_is_tuned_with_the_fewest_flags_and_its_cost_is_shown() {
+    let user = user_with_ocloc(
+        "*-nocompaction*-noschedule*) spill=0 grfs=256;; *-nocompaction*) spill=32;; *-noschedule*) grfs=64;; *-nolocalra*) spill=48;;",
+    );
+    let tuned = user.run(&format!("tune {FOUR_OPTIONS} --json")).json();
+    let mut names = column(&tuned["settings"], "name");
+    names.sort();
+    assert_eq!(names, ["nocompaction", "noschedule"]);
+    assert_eq!([&tuned["baseline"], &tuned["best"]], [64, 0]);
+    let shown = user.run(&format!("tune {FOUR_OPTIONS}"));
+    assert!(shown.ok().contains("GRFs  128 → 256  worse"), "{shown:?}");
+
+    let idle = user
+        .run(&format!("tune {FOUR_OPTIONS} --by instructions --json"))
+        .json();
+    assert_eq!(
+        (&idle["settings"], &idle["best"]),
+        (&json!([]), &idle["baseline"])
+    );
+}
+
+#[test]
+fn with_a_kernel_candidates_that_give_the_same_code_are_run_once() {
+    let user = user_with_ocloc("*-nocompaction*|*-noschedule*) spill=0;;");
+    user.shell("/bin/ln -s /bin/sh bin/sh").ok();
+    let run = r#"--run 'echo "$GPUFLAGS" >> runs; echo 7' --metric '\d'"#;
+    user.run(&format!("tune {FOUR_OPTIONS} {run}")).ok();
+    let runs = user.read("runs");
+    assert_eq!(
+        runs.lines()
+            .filter(|flags| flags.contains("VISAOptions"))
+            .count(),
+        1,
+        "{runs}"
+    );
+}
