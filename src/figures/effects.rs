@@ -32,7 +32,8 @@ pub struct Measured {
 fn settings() -> &'static [Measured] {
     static SURVEY: LazyLock<Survey> = LazyLock::new(|| {
         let text = include_str!("../../data/generated/effects.json");
-        serde_json::from_str(text).expect("a test reads this file")
+        #[expect(clippy::expect_used, reason = "the file is part of the program")]
+        serde_json::from_str(text).expect("effects.json is well-formed")
     });
     &SURVEY.settings
 }

@@ -153,10 +153,8 @@ fn shapes_code(argument: &Argument) -> bool {
             Payload::LinkerWord | Payload::OffloadLinkerWord | Payload::ForeignArguments
         )
     });
-    !is_target
-        && !is_for_another_program
-        && !matches!(argument.role, Role::Input | Role::Output)
-        && !(is_drivers && is_output_flag)
+    let is_file = matches!(argument.role, Role::Input | Role::Output);
+    !(is_target || is_for_another_program || is_file || (is_drivers && is_output_flag))
 }
 
 /// Adds `settings` to `base`, in place of the flags that they conflict with.

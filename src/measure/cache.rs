@@ -24,13 +24,16 @@ const CLOCK_TICK: Duration = Duration::from_millis(10);
 /// Variables whose names hold one of these can change which headers and libraries a compiler finds.
 const RELEVANT_VARIABLES: [&str; 6] = ["PATH", "HIP", "ROCM", "SYCL", "NEO", "OCL"];
 
+/// A file's size, and when it was last changed.
+type Stamp = (u64, SystemTime);
+
 pub struct Cache {
     folder: PathBuf,
     max_bytes: u64,
     /// Stands for the compiler's files and the environment.
     context: u64,
-    /// The hash of each file that was read, with its size and time then.
-    contents: Mutex<HashMap<String, ((u64, SystemTime), u64)>>,
+    /// The hash of each file that was read, with its stamp at the time.
+    contents: Mutex<HashMap<String, (Stamp, u64)>>,
     bytes_since_trim: AtomicU64,
 }
 
@@ -149,7 +152,7 @@ impl Drop for Cache {
     }
 }
 
-fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
+fn stamp(path: &Path) -> Option<Stamp> {
     let metadata = path.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 /// Student's t that chance passes once in a hundred times, by degrees of freedom from 1.
 const CRITICAL_T: [f64; 16] = [
-    31.82, 6.96, 4.54, 3.75, 3.36, 3.14, 3.00, 2.90, 2.82, 2.76, 2.72, 2.68, 2.65, 2.62, 2.60, 2.58,
+    31.82, 6.96, 4.54, 3.75, 3.36, 3.143, 3.00, 2.90, 2.82, 2.76, 2.72, 2.68, 2.65, 2.62, 2.60,
+    2.58,
 ];
 const MARGIN_FOR_MANY: f64 = 0.5;
 

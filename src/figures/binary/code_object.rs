@@ -1,6 +1,6 @@
 //! An AMD code object: an ELF file for one target ID, with metadata on each of its kernels.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -144,11 +144,8 @@ fn vgprs_per_block(capacity: &Capacity) -> u64 {
 
 /// `calls` keeps the offsets of the calls in each section, so that none is searched twice.
 fn has_call(elf: &Elf, code: Place, calls: &mut HashMap<usize, Vec<u64>>) -> Result<bool> {
-    if !calls.contains_key(&code.section) {
-        calls.insert(
-            code.section,
-            find_calls(elf.sections[code.section].contents)?,
-        );
+    if let Entry::Vacant(place) = calls.entry(code.section) {
+        place.insert(find_calls(elf.sections[code.section].contents)?);
     }
     let offsets = &calls[&code.section];
     let next = offsets.get(offsets.partition_point(|offset| *offset < code.offset));
