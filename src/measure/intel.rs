@@ -73,17 +73,14 @@ pub fn task(invocation: &Invocation, kernel: &str, language: Language) -> Task {
 }
 
 fn include_folders(invocation: &Invocation) -> Vec<PathBuf> {
-    let folder = |argument: &Argument| {
-        let joined = argument.word.text.strip_prefix("-I")?;
-        Some(
-            argument
-                .values
-                .first()
-                .map_or(joined, String::as_str)
-                .into(),
-        )
+    let arguments = invocation.arguments.iter();
+    let words =
+        arguments.flat_map(|argument| [&argument.word.text].into_iter().chain(&argument.values));
+    let folder = |(word, next): (&String, &String)| match word.strip_prefix("-I")? {
+        "" => Some(next.into()),
+        joined => Some(joined.into()),
     };
-    invocation.arguments.iter().filter_map(folder).collect()
+    words.tuple_windows().filter_map(folder).collect()
 }
 
 pub fn read(output: &Output) -> Compiled {

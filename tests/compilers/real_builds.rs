@@ -85,19 +85,19 @@ fn files_in_build(user: &User) -> String {
 }
 
 fn hip_database(hipcc: &'static str) {
-    let user = user_with("hip-instances.hip", "src/k.hip");
+    let user = user_with("hip-instances.hip", "src/k.cpp");
     let program = which::which(hipcc).unwrap().canonicalize().unwrap();
     let rocm = program.ancestors().nth(2).unwrap().display();
     user.write(
         "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.21)\nproject(k CXX)\nadd_library(k STATIC src/k.hip)
-         set_source_files_properties(src/k.hip PROPERTIES LANGUAGE CXX)
+        "cmake_minimum_required(VERSION 3.21)\nproject(k CXX)\nadd_library(k STATIC src/k.cpp)
          target_compile_definitions(k PRIVATE WITH_RUNTIME STRIDE=5)
-         target_compile_options(k PRIVATE -O2 -Werror --offload-arch=gfx90a:xnack- --offload-arch=gfx1030
+         target_compile_options(k PRIVATE -O2 -Werror --offload-arch=gfx90a:xnack-
            \"SHELL:-mllvm -misched-cluster=false\" -save-temps)",
     );
     let configure = format!(
-        "cmake -B build -DCMAKE_CXX_COMPILER={rocm}/bin/hipcc -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+        "cmake -B build -DCMAKE_CXX_COMPILER={rocm}/bin/hipcc -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+         -DCMAKE_CXX_FLAGS=--offload-arch=gfx1030"
     );
     user.shell(&format!("{configure} && cmake --build build"))
         .ok();
@@ -108,7 +108,7 @@ fn hip_database(hipcc: &'static str) {
         &AMD_FIGURES,
     );
     let with_variable =
-        format!("HIPCC_COMPILE_FLAGS_APPEND=-O0 {BINARY} kernels --json src/k.hip --db build");
+        format!("HIPCC_COMPILE_FLAGS_APPEND=-O0 {BINARY} kernels --json src/k.cpp --db build");
     let compiled = user.shell(&with_variable);
     assert_eq!(
         (built.len(), &built),
@@ -118,7 +118,7 @@ fn hip_database(hipcc: &'static str) {
 
     // The setting replaces the build's own value, which LLVM would refuse to be given twice.
     let tried = user
-        .run("try --json k.hip --db build --gpu gfx90a misched-cluster=true")
+        .run("try --json k.cpp --db build --gpu gfx90a misched-cluster=true")
         .json();
     assert_eq!(tried["identical"], false);
     assert_eq!(files_in_build(&user), before);
@@ -166,8 +166,7 @@ fn sycl_database(icpx: &'static str) {
 fn sycl_sweep(icpx: &'static str) {
     let user = user_with("sycl-instances.cpp", "k.cpp");
     let rest = format!("k.cpp --json --compiler {icpx} --gpu acm-g10 --name 'Smooth<72>'");
-    let only =
-        "large-register-file,noschedule,nocompaction,nolocalra,nopresched,visa/noSendSrcDstOverlap";
+    let only = "igc-api/large-register-file,noschedule,nocompaction,nolocalra,nopresched,visa/noSendSrcDstOverlap";
     let found = user
         .run(&format!("sweep {rest} --only {only} -- -DOFFSET=2"))
         .json();
@@ -257,11 +256,15 @@ fn confirmed_rows_are_whole_compiles(clang: &'static str) {
     assert!(column(&found["changed"], "id").contains(&"macro/STRIDE"));
     assert!(changed.iter().any(|attempt| attempt["screened"] == true));
 
-    let is_confirmed =
-        |attempt: &&Value| attempt["screened"] == false && attempt["id"] == "llvm/misched";
+    let is_confirmed = |attempt: &&Value| {
+        attempt["screened"] == false && attempt["id"].to_string().contains("llvm/")
+    };
     let confirmed = changed.iter().find(is_confirmed).unwrap();
     let tried = user
-        .run(&format!("try {rest} misched={}", confirmed["value"]))
+        .run(&format!(
+            "try {rest} {}={}",
+            confirmed["id"], confirmed["value"]
+        ))
         .json();
     assert_eq!(confirmed["kernels"], tried["kernels"]);
 }

@@ -38,7 +38,7 @@ impl SyclSpirV {
     pub fn make(runner: &Runner, baseline: &Job, kernels: &[&str]) -> Result<Self> {
         const SPLIT: [&str; 2] = [
             "-fsycl-device-code-split=per_kernel",
-            "-fsycl-dump-device-code=.",
+            "-save-offload-code=.",
         ];
         let compiled = sycl::compile(runner, &baseline.invocation)?;
         let mut link = sycl::link(&baseline.invocation, &compiled, &SPLIT)?;
