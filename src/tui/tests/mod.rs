@@ -279,14 +279,18 @@ fn a_menu_entry_that_needs_a_gpu_asks_for_one_and_then_runs() {
 #[test]
 fn each_kind_of_icpx_build_is_in_the_format_picker() {
     for (format, targets) in [
-        ("sycl", "-fsycl-targets=intel_gpu_pvc "),
-        ("sycl-jit", "-fsycl-targets=spir64 "),
-        ("sycl-fallback", "-fsycl-targets=intel_gpu_pvc,spir64 "),
-        ("openmp", "-fopenmp-targets=spir64_gen "),
+        ("sycl", "-fsycl-targets=intel_gpu_pvc"),
+        ("sycl-jit", "-fsycl-targets=spir64"),
+        ("sycl-fallback", "-fsycl-targets=intel_gpu_pvc,spir64"),
+        ("openmp", "-fopenmp-targets=spir64_gen"),
     ] {
         let mut explorer = Explorer::new("pvc", WIDE);
         explorer.press(&["^F", format, "enter"]);
-        explorer.see(targets);
+        let screen = explorer.screen();
+        assert!(
+            screen.split_whitespace().any(|word| word == targets),
+            "{screen}"
+        );
     }
 }
 
