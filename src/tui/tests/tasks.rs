@@ -147,4 +147,6 @@ fn a_stopped_sweep_lists_what_it_has_and_marks_what_was_only_screened() {
     })));
     explorer.see("on: about VGPR spills -54, occupancy -1");
     explorer.see("^A goes on with the other 1");
+    explorer.press(&["enter"]);
+    explorer.see("[ ✓ ] -amdgpu-early-ifcvt");
 }

@@ -24,6 +24,19 @@ pub enum Row {
 }
 
 impl Row {
+    /// Among the results of a sweep, an option suggests its best value.
+    pub fn of(option: &'static Opt, state: &State) -> Self {
+        let best = (state.filter == Filter::Effective).then(|| state.best_value(option));
+        match best.flatten() {
+            Some(value) => Row::Suggestion(Suggestion {
+                option,
+                value: value.clone(),
+                why: option.summary(),
+            }),
+            None => Row::Option(option),
+        }
+    }
+
     pub fn option(&self) -> Option<&'static Opt> {
         match self {
             Row::Heading { .. } => None,

@@ -76,7 +76,9 @@ impl<'a> OptionRow<'a> {
     pub fn suggesting(suggestion: &Suggestion, is_at_cursor: bool, state: &'a State) -> Self {
         let Suggestion { option, value, why } = suggestion;
         let mut row = Self::new(option, is_at_cursor, state);
-        row.summary = (*why).into();
+        if state.shows_goals() {
+            row.summary = (*why).into();
+        }
         if state.value(option).is_none_or(|own| own == value) {
             row.flag = setting_as_typed(option, value, state.compiler(option.vendor()));
             row.value = row.value.map(|_| " ✓ ".into());

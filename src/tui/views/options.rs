@@ -194,7 +194,8 @@ impl View for OptionsView {
             true => goal_rows(state),
             false => Vec::new(),
         };
-        self.rows.extend(options.into_iter().map(Row::Option));
+        self.rows
+            .extend(options.into_iter().map(|option| Row::of(option, state)));
 
         let row = match (placement, previous) {
             (Placement::SameRow, Some(previous)) => self.find_again(&previous),

@@ -6,9 +6,10 @@ use itertools::Itertools;
 
 use crate::catalog::Opt;
 use crate::figures::{CONCERNS, Change};
+use crate::selection::Value;
 use crate::text::counted;
 use crate::tui::state::{Filter, State, Tone};
-use crate::tune::{self, Attempt, Sweep};
+use crate::tune::{self, Attempt, Candidate, Sweep};
 
 type Effective = Attempt<tune::Effect>;
 
@@ -52,12 +53,26 @@ impl State {
         ranks.min()
     }
 
-    /// Such as `off: VGPRs -3, scratch bytes +68` for each value that changed the code, best first.
+    /// The value of `option` that did most for the kernel.
+    pub fn best_value(&self, option: &Opt) -> Option<&Value> {
+        let attempts = self.attempts_with(option);
+        match &attempts.min_by_key(|attempt| self.rank(attempt))?.candidate {
+            Candidate::Option(_, value) => Some(value),
+            Candidate::Macro(_) => None,
+        }
+    }
+
+    /// Such as `4, 8: VGPRs -3, scratch bytes +68` for each effect that its values had, best first.
     pub fn effects_of(&self, option: &Opt) -> Vec<String> {
-        self.attempts_with(option)
-            .sorted_by_key(|attempt| self.rank(attempt))
-            .map(|attempt| format!("{}: {}", attempt.candidate.label(), self.effect(attempt)))
-            .collect()
+        let attempts = self
+            .attempts_with(option)
+            .sorted_by_key(|attempt| self.rank(attempt));
+        let groups = attempts.chunk_by(|attempt| self.effect(attempt));
+        let lines = groups.into_iter().map(|(effect, alike)| {
+            let values = alike.map(|attempt| attempt.candidate.label()).join(", ");
+            format!("{values}: {effect}")
+        });
+        lines.collect()
     }
 
     fn attempts_with(&self, option: &Opt) -> impl Iterator<Item = &Effective> {
