@@ -165,7 +165,7 @@ fn outermost(text: &str, wanted: u8) -> impl Iterator<Item = usize> {
     })
 }
 
-/// `f<12, T>` for `space::f<(kind)12, other::T>`.
+/// `f<12, T>` for `space::f<(kind)12, other::T>`, and `f()::Local` for `f(int)::Local`.
 fn unqualified(name: &str) -> String {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut plain = String::with_capacity(name.len());
@@ -179,11 +179,24 @@ fn unqualified(name: &str) -> String {
             plain.truncate(plain.rfind('(').unwrap_or(plain.len()));
         }
         plain.push(c);
+        if let Some(scope) = plain.strip_suffix("::").filter(|s| s.ends_with(')')) {
+            let parameters = opening_parenthesis(scope).unwrap_or(scope.len());
+            plain.replace_range(parameters.., "()::");
+        }
         if let Some(scope) = plain.strip_suffix("::").filter(|s| s.ends_with(is_word)) {
             plain.truncate(scope.trim_end_matches(is_word).len());
         }
     }
     plain
+}
+
+/// Where the parentheses that end `text` begin.
+fn opening_parenthesis(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    text.bytes().rposition(|byte| {
+        depth += i32::from(byte == b')') - i32::from(byte == b'(');
+        depth == 0
+    })
 }
 
 /// A name such as `head<arguments>tail`.
@@ -309,6 +322,12 @@ mod tests {
             "fill in launch<2>",
         ];
         assert_eq!(names, expected);
+    }
+
+    #[test]
+    fn a_sycl_kernel_keeps_the_function_that_it_is_in_but_not_its_parameters() {
+        let name = "typeinfo name for run(sycl::queue&, void (*)(int))::Moments";
+        assert_eq!(shortened(&[name]), ["run()::Moments"]);
     }
 
     #[test]
