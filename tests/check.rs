@@ -358,3 +358,35 @@ fn a_folder_is_searched_for_build_files_that_git_does_not_ignore() {
     user.write("empty/notes.txt", "");
     user.run("check empty").refused(&["no build files"]);
 }
+
+#[test]
+fn input_that_would_take_too_much_memory_is_refused() {
+    let user = User::new();
+    let list = format!("hipcc --offload-arch={}", "gfx90a,".repeat(700_000));
+    let entry = format!(r#"[{{"directory": "/", "file": "k.hip", "command": "{list}"}}]"#);
+    for (name, text) in [
+        ("line.sh", list.clone()),
+        ("CMakeLists.txt", format!("set(FLAGS \"{list}\")")),
+        ("compile_commands.json", entry),
+    ] {
+        user.write(name, text);
+        user.run(&format!("check {name}"))
+            .refused(&["limit of 4 MiB"]);
+    }
+    user.write(
+        "many.sh",
+        format!("hipcc --offload-arch={}", "gfx90a,".repeat(100_001)),
+    );
+    user.run("check many.sh")
+        .refused(&["limit of 100000 flags"]);
+}
+
+#[test]
+fn a_bracket_that_never_closes_does_not_make_a_long_log_one_command() {
+    let line = format!("{}\n", "x".repeat(999));
+    let log = format!(
+        "building [\n{}hipcc --offload-arch=gfx942 -c k.hip\n",
+        line.repeat(5000)
+    );
+    assert_eq!(check(log)["gpus"][0], "gfx942");
+}

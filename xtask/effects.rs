@@ -13,9 +13,13 @@ use crate::{in_repository, release_binary};
 /// A compiler, the ending that gives the kernels their language, and GPUs of different generations.
 const SURVEYED: [(&str, &str, &[&str]); 2] = [
     ("clang-22", "hip", &["gfx90a", "gfx942", "gfx1100"]),
-    ("ocloc-current", "cl", &["acm-g10", "pvc", "bmg-g21"]),
+    ("ocloc-current", "cl", &["acm-g10", "bmg-g21"]),
 ];
-const HELD_OUT_GPUS: usize = 2;
+/// `--quick` is tested on other kernels, and on other GPUs too.
+const HELD_OUT: [(&str, &str, &[&str]); 2] = [
+    ("clang-22", "hip", &["gfx1201"]),
+    ("ocloc-current", "cl", &["pvc"]),
+];
 /// The figures that people tune for, and how much each counts in the ranking.
 const GOALS: [(&str, f64); 7] = [
     ("vgpr_spills", 3.0),
@@ -89,8 +93,7 @@ pub fn write() -> Result<()> {
 }
 
 pub fn print_quick_share() -> Result<()> {
-    for (compiler, ending, gpus) in SURVEYED {
-        let surveyed = (compiler, ending, &gpus[..HELD_OUT_GPUS]);
+    for surveyed in HELD_OUT {
         let full = best_gains(&measure("held-out", surveyed, &[])?);
         let quick = best_gains(&measure("held-out", surveyed, &["--quick"])?);
         for (figure, _) in GOALS {

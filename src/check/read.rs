@@ -10,6 +10,9 @@ use crate::invocation::{Argument, Flag, Invocation, Language, Payload, Role, Tar
 use crate::invocation::{igc, is_computed, llvm, spelling};
 use crate::sources::{Guard, Guards, ResponseFiles, Source};
 
+/// Of the flags and targets in distinct commands. Real builds have a few hundred.
+const MAX_ARGUMENTS: usize = 100_000;
+
 pub struct Invocations {
     /// Each distinct one in the order of the input, and how often it came.
     pub(super) distinct: Vec<(Invocation, usize)>,
@@ -25,6 +28,16 @@ pub struct Invocations {
     follows_names: bool,
 }
 
+fn refuse_too_many(arguments: usize) -> Result<(), Fault> {
+    if arguments <= MAX_ARGUMENTS {
+        return Ok(());
+    }
+    let message = format!(
+        "the input has more than the limit of {MAX_ARGUMENTS} flags and targets, not counting repeated commands"
+    );
+    Err(Fault::new(message).fix("check it in parts"))
+}
+
 impl Invocations {
     /// `expected` is the vendor that the user is known to be working with.
     pub fn read(
@@ -35,16 +48,25 @@ impl Invocations {
         let guards = source.guards();
         // The rank and the count of each. The same flags under another guard are another case.
         let mut seen: HashMap<(Invocation, Vec<Guard>), (usize, usize)> = HashMap::new();
-        let mut has_open_targets = false;
+        let (mut has_open_targets, mut kept) = (false, 0);
         source.read(files, &mut |invocation| {
             has_open_targets |= is_open(&invocation);
             if invocation.has_anything_to_check() {
                 let (invocation, rank) = (essence(invocation), seen.len());
                 let words = invocation.arguments.iter().map(|argument| &argument.word);
                 let errors = invocation.syntax_errors.iter().map(|(word, _)| word);
-                let guarded = words.chain(errors).map(|word| guards.of(word)).collect();
-                seen.entry((invocation, guarded)).or_insert((rank, 0)).1 += 1;
+                let guarded = words
+                    .chain(errors)
+                    .map(|word| guards.of(word))
+                    .collect_vec();
+                let size = guarded.len();
+                let (_, count) = seen.entry((invocation, guarded)).or_insert_with(|| {
+                    kept += size;
+                    (rank, 0)
+                });
+                *count += 1;
             }
+            refuse_too_many(kept)
         })?;
         let in_order = seen.into_iter().sorted_by_key(|(_, (rank, _))| *rank);
         let mut distinct = in_order

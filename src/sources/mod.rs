@@ -16,6 +16,10 @@ use crate::fault::Fault;
 use crate::invocation::{Invocation, Parser, Word};
 
 pub const MAX_BYTES: u64 = 256 << 20;
+/// Twice what Linux lets a command have. It bounds the memory that parsing one takes.
+const MAX_COMMAND_BYTES: usize = 4 << 20;
+/// The calls of a CMake file are all held at once, so a larger one is read as free text.
+const MAX_CMAKE_BYTES: usize = 16 << 20;
 
 /// A file or a pasted text.
 pub struct Source {
@@ -40,17 +44,19 @@ enum Syntax {
 struct Collector<'a> {
     parser: Parser,
     files: &'a dyn ResponseFiles,
-    sink: &'a mut dyn FnMut(Invocation),
+    sink: &'a mut dyn FnMut(Invocation) -> Result<(), Fault>,
 }
 
 impl Source {
     /// The syntax is told by `file_name` where that says, and otherwise by the text.
     pub fn new(text: String, file_name: Option<&str>) -> Result<Self, Fault> {
         let text = log::cleaned(text)?;
+        let is_small = text.len() <= MAX_CMAKE_BYTES;
         let syntax = match file_name.and_then(syntax_of_file) {
+            Some(Syntax::Cmake) if !is_small => Syntax::Script,
             Some(syntax) => syntax,
             None if database::resembles(&text) => Syntax::Database,
-            None if cmake::resembles(&text) => Syntax::Cmake,
+            None if is_small && cmake::resembles(&text) => Syntax::Cmake,
             None if text.starts_with("#!") => Syntax::Script,
             None => Syntax::Text,
         };
@@ -116,7 +122,7 @@ impl Source {
     pub fn read(
         &self,
         files: &dyn ResponseFiles,
-        sink: &mut dyn FnMut(Invocation),
+        sink: &mut dyn FnMut(Invocation) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         let mut collector = Collector {
             parser: Parser::default(),
@@ -132,13 +138,14 @@ impl Source {
                 &mut collector,
             ),
             Syntax::OptionString => {
+                refuse_long_command(self.text.len())?;
                 let word = Word {
                     text: self.text.clone(),
                     span: 0..self.text.len(),
                 };
                 let mut invocation = Invocation::default();
                 collector.parser.option_string(&mut invocation, word)?;
-                (collector.sink)(invocation);
+                (collector.sink)(invocation)?;
                 Ok(())
             }
         }
@@ -162,6 +169,15 @@ pub fn parse_arguments(
         words = response::expand(words, invocation, files);
     }
     Ok(parser.command(invocation, words)?)
+}
+
+fn refuse_long_command(bytes: usize) -> Result<(), Fault> {
+    if bytes <= MAX_COMMAND_BYTES {
+        return Ok(());
+    }
+    let mebibytes = MAX_COMMAND_BYTES >> 20;
+    let message = format!("one command or line is longer than the limit of {mebibytes} MiB");
+    Err(Fault::new(message).fix("check the part that holds the flags"))
 }
 
 /// How likely a file of this name is to hold a build's flags.

@@ -6,7 +6,7 @@ use crate::invocation::{Invocation, MAX_DEPTH, Word, is_computed};
 use crate::selection::Finding;
 
 /// For all the response files of one command.
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = super::MAX_COMMAND_BYTES as u64;
 /// What even an empty file counts for, so that files which name each other many times end soon.
 const LEAST_BYTES: u64 = 4096;
 

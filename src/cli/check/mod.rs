@@ -4,6 +4,7 @@ mod inputs;
 mod json;
 mod text;
 
+use std::collections::HashMap;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
 
@@ -44,8 +45,8 @@ pub struct Arguments {
 struct Checked {
     name: String,
     source: Source,
-    /// The offset of each line end.
-    newlines: Vec<usize>,
+    /// For the offset of each finding: the number of its line, and where that line starts.
+    lines: HashMap<usize, (usize, usize)>,
     report: Report,
 }
 
@@ -137,22 +138,29 @@ pub fn diagnose(context: &Context, text: &str) -> Result<Vec<Located>> {
 
 impl Checked {
     fn new(name: String, source: Source, report: Report) -> Self {
-        let newlines = memchr::memchr_iter(b'\n', source.text().as_bytes()).collect();
+        let (mut lines, mut line, mut reached) = (HashMap::new(), (1, 0), 0);
+        for offset in report
+            .findings
+            .iter()
+            .map(|located| located.word.span.start)
+        {
+            for newline in memchr::memchr_iter(b'\n', &source.text().as_bytes()[reached..offset]) {
+                line = (line.0 + 1, reached + newline + 1);
+            }
+            lines.insert(offset, line);
+            reached = offset;
+        }
         Self {
             name,
             source,
-            newlines,
+            lines,
             report,
         }
     }
 
-    /// The number of the line that holds `offset`, and where that line starts.
+    /// The number of the line where a finding starts, and where that line starts.
     fn line_at(&self, offset: usize) -> (usize, usize) {
-        let before = self.newlines.partition_point(|newline| *newline < offset);
-        let start = self.newlines[..before]
-            .last()
-            .map_or(0, |newline| newline + 1);
-        (before + 1, start)
+        self.lines.get(&offset).copied().unwrap_or((1, 0))
     }
 }
 

@@ -152,7 +152,10 @@ fn point_at(input: &Checked, located: &Located) -> String {
 fn excerpt(input: &Checked, span: Range<usize>) -> (usize, String, Range<usize>) {
     let text = input.source.text();
     let (line, line_start) = input.line_at(span.start);
-    let line_end = input.newlines.get(line - 1).copied().unwrap_or(text.len());
+    let line_end = span.start
+        + text[span.start..]
+            .find('\n')
+            .unwrap_or(text.len() - span.start);
     let end = text.floor_char_boundary(span.end.min(line_end).min(span.start + MARGIN));
     let from = text.ceil_char_boundary(span.start.saturating_sub(MARGIN).max(line_start));
     let to = text.floor_char_boundary((end + MARGIN).min(line_end));

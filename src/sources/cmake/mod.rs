@@ -6,9 +6,9 @@ use std::collections::HashSet;
 
 use lexer::{Call, Item, NotCmake};
 
-use super::Collector;
 use super::free_text::{self, Context, Lexeme};
 use super::guards::{Condition, is_probe, tests_compiler_version};
+use super::{Collector, refuse_long_command};
 use crate::fault::Fault;
 use crate::invocation::{Invocation, Word};
 use crate::selection::Finding;
@@ -33,14 +33,15 @@ pub fn read(text: &str, collector: &mut Collector) -> Result<(), Fault> {
     let calls = match lexer::calls(text) {
         Ok(calls) => calls,
         Err(NotCmake(offset)) => {
-            report_invalid(text, offset, collector);
+            report_invalid(text, offset, collector)?;
             return free_text::read_script(text, collector);
         }
     };
     for call in calls.iter().filter(|call| call.name != "message") {
         if call.name.ends_with("_compile_options") || call.name.ends_with("_link_options") {
-            (collector.sink)(mangled_pairs(call));
+            (collector.sink)(mangled_pairs(call))?;
         }
+        refuse_long_command(call.arguments.iter().map(|item| item.text.len() + 1).sum())?;
         let mut lexemes = Vec::new();
         for item in &call.arguments {
             lexemes.extend(lexemes_of(item)?);
@@ -50,7 +51,7 @@ pub fn read(text: &str, collector: &mut Collector) -> Result<(), Fault> {
     Ok(())
 }
 
-fn report_invalid(text: &str, offset: usize, collector: &mut Collector) {
+fn report_invalid(text: &str, offset: usize, collector: &mut Collector) -> Result<(), Fault> {
     let first = text[offset..].split_whitespace().next().unwrap_or_default();
     let word = Word {
         text: first.to_owned(),
@@ -61,7 +62,7 @@ fn report_invalid(text: &str, offset: usize, collector: &mut Collector) {
         &word,
         Finding::note("this is not valid CMake, so the file was read as free text"),
     );
-    (collector.sink)(invocation);
+    (collector.sink)(invocation)
 }
 
 fn context(call: &Call) -> Context {

@@ -18,14 +18,11 @@ use lexer::{Lexer, starts_command};
 pub use mentions::Context;
 pub use statement::read as read_statement;
 
-use super::{Collector, log, mentions_flags};
+use super::{Collector, MAX_COMMAND_BYTES, log, mentions_flags, refuse_long_command};
 use crate::catalog::Tool;
 use crate::fault::Fault;
 use crate::invocation::{Invocation, TooDeep, Word};
 use crate::selection::Finding;
-
-/// Far more than a system lets one command have. It bounds the memory that a statement takes.
-const MAX_WORDS: usize = 1_000_000;
 
 pub fn read_script(text: &str, collector: &mut Collector) -> Result<(), Fault> {
     read_statements(&without_docstrings(text), collector).map(drop)
@@ -72,7 +69,7 @@ pub fn read_log(text: &str, collector: &mut Collector) -> Result<(), Fault> {
         };
         let mut invocation = Invocation::default();
         invocation.syntax_error(&word, note);
-        (collector.sink)(invocation);
+        (collector.sink)(invocation)?;
     }
     Ok(())
 }
@@ -118,14 +115,15 @@ fn next_statement(lexer: &mut Lexer) -> Result<Option<Vec<Lexeme>>, Fault> {
     if lexer.is_at_end() {
         return Ok(None);
     }
-    let mut lexemes = Vec::new();
+    let (mut lexemes, mut bytes) = (Vec::new(), 0);
     while let Some(lexeme) = lexer.next_in_statement()? {
-        if lexemes.len() == MAX_WORDS {
-            let message =
-                format!("one command or list is longer than the limit of {MAX_WORDS} words");
-            return Err(Fault::new(message).fix("check the part that holds the flags"));
-        }
+        bytes += lexeme.word.text.len() + 1;
+        refuse_long_command(bytes)?;
         lexemes.push(lexeme);
+        // A bracket that is never closed would make one statement of all the rest.
+        if bytes > MAX_COMMAND_BYTES / 2 && lexer.is_at_line_end() {
+            break;
+        }
     }
     Ok(Some(lexemes))
 }

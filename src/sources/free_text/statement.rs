@@ -38,7 +38,7 @@ pub fn read(
         collector.parse(&mut invocation, words)?;
         is_understood |= mentions::read(&mut invocation, context.clone(), collector)?;
         is_understood |= invocation.tool.is_some() || invocation.has_anything_to_check();
-        (collector.sink)(invocation);
+        (collector.sink)(invocation)?;
     }
     Ok(is_understood)
 }

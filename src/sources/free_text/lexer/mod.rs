@@ -44,6 +44,12 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    pub fn is_at_line_end(&self) -> bool {
+        let rest = self.text.get(self.at..).unwrap_or_default();
+        rest.trim_start_matches([' ', ',', ']', ')'])
+            .starts_with('\n')
+    }
+
     pub fn is_at_end(&self) -> bool {
         self.at >= self.text.len()
     }
