@@ -281,7 +281,7 @@ fn response_files_are_followed_and_one_that_cannot_be_is_reported() {
         ("gone.rsp", "gone.rsp"),
         ("loop.rsp", "includes itself"),
         ("/dev/zero", "not a regular file"),
-        ("twice.rsp", "16 MiB"),
+        ("twice.rsp", "4 MiB"),
     ] {
         assert!(messages(&check(name)).contains(reason), "{name}");
     }

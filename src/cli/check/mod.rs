@@ -9,6 +9,7 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
+use itertools::Itertools;
 
 use inputs::Input;
 
@@ -139,11 +140,11 @@ pub fn diagnose(context: &Context, text: &str) -> Result<Vec<Located>> {
 impl Checked {
     fn new(name: String, source: Source, report: Report) -> Self {
         let (mut lines, mut line, mut reached) = (HashMap::new(), (1, 0), 0);
-        for offset in report
+        let starts = report
             .findings
             .iter()
-            .map(|located| located.word.span.start)
-        {
+            .map(|located| located.span_in(source.text()).start);
+        for offset in starts.sorted() {
             for newline in memchr::memchr_iter(b'\n', &source.text().as_bytes()[reached..offset]) {
                 line = (line.0 + 1, reached + newline + 1);
             }

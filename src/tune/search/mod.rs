@@ -18,7 +18,7 @@ use super::Candidate;
 const MOST_GROUPS: usize = 12;
 const LARGEST_GROUP: usize = 16;
 /// How many compiles are started together. Runs of a benchmark go one by one.
-const BATCH: usize = 32;
+const BATCH: usize = 16;
 
 /// Places in the list of candidates.
 pub type Combination = BTreeSet<usize>;
@@ -87,9 +87,9 @@ impl<'a, O: Objective> Search<'a, O> {
         let singles = (0..count)
             .map(|index| Combination::from([index]))
             .collect_vec();
-        singles
-            .chunks(Self::batch())
-            .for_each(|batch| self.ledger.evaluate(batch));
+        for batch in singles.chunks(Self::batch()) {
+            self.consider(batch);
+        }
 
         let baseline = self.ledger.cost(&Combination::new());
         for index in self.ranked() {
