@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use atomic_write_file::AtomicWriteFile;
 use directories::ProjectDirs;
@@ -16,6 +16,24 @@ const QUIET_WAIT: Duration = Duration::from_millis(300);
 const LOCK_RETRY: Duration = Duration::from_millis(5);
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+
+/// Tells that a file has changed without reading it.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Stamp {
+    pub modified: SystemTime,
+    pub size: u64,
+}
+
+impl Stamp {
+    /// `None` if the file is missing.
+    pub fn of(file: &Path) -> Option<Self> {
+        let metadata = file.metadata().ok()?;
+        Some(Self {
+            modified: metadata.modified().ok()?,
+            size: metadata.len(),
+        })
+    }
+}
 
 /// `None` for a user with no home.
 pub fn directories() -> Option<ProjectDirs> {

@@ -78,20 +78,11 @@ pub struct Rules {
     pub applies: Option<Applies>,
     pub grfs: Option<Grfs>,
     pub driver: Option<Box<DriverFlag>>,
-    pub fails: Vec<Failure>,
+    pub fails: Vec<KnownFailure>,
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    Encode,
-    Decode
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Serialize, Deserialize, Encode, Decode)]
 #[derive(Display, EnumString, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
@@ -115,18 +106,8 @@ pub enum Topic {
     Graphics,
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    Encode,
-    Decode,
-    Display
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Serialize, Deserialize, Encode, Decode, Display)]
 #[serde(rename_all = "kebab-case")]
 pub enum Risk {
     #[strum(to_string = "tuning")]
@@ -178,7 +159,7 @@ pub struct DriverFlag {
     /// Flags that people expect to exist, each with the one that does.
     pub mistaken: BTreeMap<String, String>,
     pub default: Option<String>,
-    pub scope: Scope,
+    pub scope: FlagScope,
     /// The kinds of compile that it acts in, where that is not all of them.
     pub only: Vec<CompileKind>,
     /// The subtarget feature that it switches.
@@ -228,7 +209,7 @@ pub enum Steps {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Encode, Decode)]
 #[serde(rename_all = "kebab-case")]
-pub enum Scope {
+pub enum FlagScope {
     /// One GPU of a command can have it alone, through `-Xarch_` or because its value names the GPU.
     #[default]
     Gpu,
@@ -254,7 +235,7 @@ pub enum CompileKind {
 /// A failure that was seen although the compiler knows the option.
 #[derive(Debug, PartialEq, Deserialize, Encode, Decode)]
 #[serde(deny_unknown_fields)]
-pub struct Failure {
+pub struct KnownFailure {
     pub releases: Vec<ReleaseId>,
     /// The values that fail, where others do not.
     #[serde(default)]

@@ -119,16 +119,8 @@ impl Width {
 }
 
 /// The value of an option that nobody set.
-#[derive(
-    Clone,
-    Debug,
-    Default,
-    PartialEq,
-    Serialize,
-    Deserialize,
-    Encode,
-    Decode
-)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Serialize, Deserialize, Encode, Decode)]
 #[serde(rename_all = "kebab-case")]
 pub enum Initial {
     /// There is none: the compiler decides.
@@ -177,17 +169,8 @@ impl Spelling {
 }
 
 /// Where a spelling takes its value.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Serialize,
-    Deserialize,
-    Encode,
-    Decode,
-    Display
-)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Serialize, Deserialize, Encode, Decode, Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Form {
@@ -202,16 +185,8 @@ pub enum Form {
     TargetFeature,
 }
 
-#[derive(
-    Clone,
-    Debug,
-    Default,
-    PartialEq,
-    Serialize,
-    Deserialize,
-    Encode,
-    Decode
-)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Serialize, Deserialize, Encode, Decode)]
 #[serde(rename_all = "kebab-case")]
 pub enum Meaning {
     #[default]
@@ -221,16 +196,8 @@ pub enum Meaning {
 }
 
 /// What IGC's OpenCL C front end, which has an allowlist of its own, makes of a spelling.
-#[derive(
-    Clone,
-    Debug,
-    Default,
-    PartialEq,
-    Serialize,
-    Deserialize,
-    Encode,
-    Decode
-)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Serialize, Deserialize, Encode, Decode)]
 #[serde(rename_all = "kebab-case")]
 pub enum Admission {
     #[default]

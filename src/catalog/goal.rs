@@ -21,12 +21,12 @@ pub struct Goal {
     /// The words that say which way a subject or keyword should go, such as `less` and `avoid`.
     pub directions: Vec<String>,
     /// For all GPUs and compilers, in the order in which to try them.
-    pub steps: Vec<Step>,
+    pub steps: Vec<GoalStep>,
 }
 
 #[derive(Debug, PartialEq, Deserialize, Encode, Decode)]
 #[serde(deny_unknown_fields)]
-pub struct Step {
+pub struct GoalStep {
     pub option: OptionId,
     /// As a user would type it.
     #[serde(default = "switched_on")]

@@ -19,7 +19,7 @@ const CLOSING_WORDS: &str = " generated when compiling for ";
 
 /// One line that a compiler or runtime printed.
 #[derive(Clone, Debug)]
-pub struct Message {
+pub struct ErrorMessage {
     pub problem: &'static Problem,
     pub level: Level,
     /// From the start of the pattern to the end of the line.
@@ -43,14 +43,14 @@ struct Text<'a> {
 
 impl Catalog {
     /// In the order of `text`, in any letter case. A line is the first problem's that matches it.
-    pub fn messages_in(&'static self, text: &str) -> Vec<Message> {
+    pub fn messages_in(&'static self, text: &str) -> Vec<ErrorMessage> {
         let closings = memmem::find_iter(text.as_bytes(), CLOSING_WORDS);
         let text = Text {
             original: text,
             lower: text.to_ascii_lowercase(),
             closings: closings.map(|at| at + CLOSING_WORDS.len()).collect(),
         };
-        let mut by_line_end: BTreeMap<usize, Message> = BTreeMap::new();
+        let mut by_line_end: BTreeMap<usize, ErrorMessage> = BTreeMap::new();
         for problem in &self.problems {
             for pattern in &problem.messages {
                 let words = first_words(pattern).to_ascii_lowercase();
@@ -67,7 +67,7 @@ impl Catalog {
     }
 }
 
-impl Message {
+impl ErrorMessage {
     pub fn capture(&self, name: &str) -> Option<&str> {
         let (_, value) = self.captures.iter().find(|(own, _)| *own == name)?;
         Some(value)
@@ -89,7 +89,7 @@ impl Text<'_> {
         problem: &'static Problem,
         pattern: &'static str,
         at: usize,
-    ) -> Option<Message> {
+    ) -> Option<ErrorMessage> {
         let line = self.line_around(at);
         let (start, captures) = self.captures(pattern, at, &line)?;
         let subject = match captures.first() {
@@ -106,7 +106,7 @@ impl Text<'_> {
         }
         let named = captures.iter().find(|(name, _)| *name == "gpu");
         let gpu = named.map_or(self.compiled_for(at), |(_, name)| Some(name));
-        Some(Message {
+        Some(ErrorMessage {
             problem,
             level: level_in(&self.lower[line.start..at]).unwrap_or(problem.level),
             span: start..line.end,

@@ -4,7 +4,7 @@ use itertools::{Itertools, chain};
 
 use super::*;
 
-fn only_message(text: &str) -> Message {
+fn only_message(text: &str) -> ErrorMessage {
     catalog()
         .messages_in(text)
         .into_iter()

@@ -60,16 +60,8 @@ pub enum Behaviour {
 }
 
 /// A GPU as one compiler knows it.
-#[derive(
-    Clone,
-    Debug,
-    Default,
-    PartialEq,
-    Serialize,
-    Deserialize,
-    Encode,
-    Decode
-)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Serialize, Deserialize, Encode, Decode)]
 #[serde(deny_unknown_fields)]
 pub struct Processor {
     pub name: String,

@@ -39,10 +39,9 @@ impl Gpu {
         fold(
             &names,
             &[
-                if self.vendor() == Vendor::Amd {
-                    "amd"
-                } else {
-                    "intel"
+                match self.vendor() {
+                    Vendor::Amd => "amd",
+                    Vendor::Intel => "intel",
                 },
                 "gpu",
             ],

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 
-use crate::catalog::{Message, ReleaseId, Set, Vendor};
+use crate::catalog::{ErrorMessage, ReleaseId, Set, Vendor};
 use crate::fault::Fault;
 use crate::invocation::{Argument, Flag, Invocation, Language, Payload, Role, TargetRole, Word};
 use crate::invocation::{igc, is_computed, llvm, spelling};
@@ -19,7 +19,7 @@ pub struct Invocations {
     pub(super) guards: Guards,
     /// Whether the source is of a kind that leaves out the build's link steps.
     pub(super) lacks_links: bool,
-    pub(super) messages: Vec<Message>,
+    pub(super) messages: Vec<ErrorMessage>,
     /// Whether a list of GPUs also has something that may stand for any, such as `native`.
     pub(super) has_open_targets: bool,
     /// The release that the input as a whole names.
@@ -46,7 +46,8 @@ impl Invocations {
         expected: Option<Vendor>,
     ) -> Result<Self, Fault> {
         let guards = source.guards();
-        // The rank and the count of each. The same flags under another guard are another case.
+        // For each distinct invocation, its position and how often it occurs. The same flags under
+        // another condition count as another invocation.
         let mut seen: HashMap<(Invocation, Vec<Guard>), (usize, usize)> = HashMap::new();
         let (mut has_open_targets, mut kept) = (false, 0);
         source.read(files, &mut |invocation| {
@@ -141,7 +142,7 @@ impl Invocations {
         unnamed.map(|(_, vendor)| vendor).collect()
     }
 
-    /// Whose compiler each invocation needs, and then each message.
+    /// The vendors whose compilers are needed: by each invocation, and then by each error message.
     fn needs(&self) -> impl Iterator<Item = (Option<&Invocation>, Vendor)> {
         let of_invocations = self.distinct.iter().flat_map(|(invocation, _)| {
             let own: BTreeSet<_> = vendors(invocation, |_| true).collect();

@@ -17,9 +17,9 @@ const LONGEST_SEARCH: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Report {
-    /// With the settings of their target IDs.
+    /// The GPUs that the input names, with the settings of their target IDs, such as `xnack+`.
     pub targets: Vec<Target>,
-    /// The values that win.
+    /// The values that take effect, without those that another flag overrides.
     pub options: Vec<Explained>,
     /// In the order of the input.
     pub findings: Vec<Located>,
@@ -50,7 +50,7 @@ pub struct Located {
     pub problem: Option<&'static Problem>,
 }
 
-/// A report in the making.
+/// Collects findings into a `Report`, and merges those that repeat.
 pub(super) struct Draft<'a> {
     guards: &'a Guards,
     report: Report,

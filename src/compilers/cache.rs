@@ -9,7 +9,7 @@ use bitcode::{Decode, Encode};
 
 use super::{Loaded, probe};
 use crate::catalog::Tool;
-use crate::files;
+use crate::files::{self, Stamp};
 
 #[derive(Encode, Decode)]
 struct Entry {
@@ -79,11 +79,9 @@ fn location(path: &Path) -> Option<PathBuf> {
     Some(files::directories()?.cache_dir().join(name))
 }
 
+/// It also changes when a link is pointed at another file.
 fn stamp(file: &Path) -> u64 {
-    let metadata = fs::metadata(file)
-        .ok()
-        .map(|data| (data.len(), data.modified().ok()));
-    hash((metadata, file.canonicalize().ok()))
+    hash((Stamp::of(file), file.canonicalize().ok()))
 }
 
 fn hash(value: impl Hash) -> u64 {

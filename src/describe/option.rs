@@ -59,14 +59,14 @@ fn usage(option: &Opt, compiler: &Compiler) -> Option<String> {
         (None, Some(other)) if compiler.release.facts(other).is_some() => {
             Some(format!("Prefer {other}, which does the same job."))
         }
-        // Here it has to stand in for the one that is preferred.
+        // The preferred option is not available, so its advice on when to use it applies to this one.
         (None, other) => catalog().option(other.as_ref()?)?.when().map(Into::into),
     }
 }
 
 fn risk(option: &Opt, facts: &Facts) -> String {
     match (option.risk(), &option.rules().safe) {
-        // Tuning is what an option is expected to do.
+        // Most options are for tuning, so only the other kinds get a label.
         (None | Some(Risk::Tuning), _) => String::new(),
         (Some(risk), None) => risk.to_string(),
         (Some(risk), Some(safe)) => {

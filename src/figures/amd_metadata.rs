@@ -40,21 +40,21 @@ pub struct KernelMetadata {
     #[serde(rename = ".wavefront_size")]
     wave_size: Option<u64>,
     #[serde(rename = ".uses_dynamic_stack")]
-    uses_dynamic_stack: Option<Flag>,
+    uses_dynamic_stack: Option<BoolOrNumber>,
     #[serde(rename = ".args", default)]
-    arguments: Vec<Argument>,
+    arguments: Vec<KernelArgument>,
 }
 
 /// Releases write some flags as booleans and some as numbers.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(untagged)]
-enum Flag {
+enum BoolOrNumber {
     Boolean(bool),
     Number(u64),
 }
 
 #[derive(Deserialize)]
-struct Argument {
+struct KernelArgument {
     #[serde(rename = ".value_kind")]
     kind: Option<ArgumentKind>,
 }
@@ -101,7 +101,7 @@ impl KernelMetadata {
         kernel.max_block = self.max_block;
         let has_dynamic_stack = matches!(
             self.uses_dynamic_stack,
-            Some(Flag::Boolean(true) | Flag::Number(1..))
+            Some(BoolOrNumber::Boolean(true) | BoolOrNumber::Number(1..))
         );
         kernel.add_caveat_if(has_dynamic_stack, Caveat::DynamicStack);
         let mut kinds = self.arguments.iter().map(|argument| &argument.kind);

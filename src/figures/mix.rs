@@ -6,16 +6,8 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 use strum::{Display, EnumCount, VariantArray};
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Serialize,
-    Display,
-    EnumCount,
-    VariantArray
-)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Serialize, Display, EnumCount, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase")]
 pub enum InstructionKind {

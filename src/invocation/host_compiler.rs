@@ -24,7 +24,7 @@ const FLAGS: [(&str, &[&str]); 2] = [
     ("icpx", &["-fsycl", "-Xsycl-", "-fiopenmp"]),
 ];
 
-/// An error at the first of them among the `words` of `program`.
+/// An error at the first GPU compiler's flag among the `words` given to the host compiler `program`.
 pub fn gpu_flag<'a>(program: &str, words: &'a [Word]) -> Option<(&'a Word, Finding)> {
     words.iter().find_map(|word| {
         let is_its = |starts: &[&str]| starts.iter().any(|start| word.text.starts_with(start));

@@ -35,7 +35,7 @@ impl Parse<'_> {
         let role = match role {
             // Other programs have a `-device` too.
             TargetRole::Device if !is_for_ocloc => TargetRole::Suspected,
-            // These are the words of a command or template that will give the list.
+            // This is a command or a template that computes the list, not the list itself.
             _ if text.contains(' ') && (text.contains("$(") || text.contains("{{")) => {
                 TargetRole::Mentioned
             }

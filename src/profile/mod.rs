@@ -21,12 +21,12 @@ pub struct Profile {
     /// By canonical GPU name or, for a GPU that is not known, by the name in the file.
     pub selections: BTreeMap<String, Selection>,
     pub pins: BTreeMap<Vendor, &'static Compiler>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<BadEntry>,
 }
 
 /// A part of the file that cannot be used as it is written. The rest can.
 #[derive(Clone, Debug)]
-pub struct Problem {
+pub struct BadEntry {
     /// The GPU whose flags would come out wrong or not at all, named as in `selections`.
     pub gpu: Option<String>,
     /// With the file, the line and the fix.

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Error, Result, anyhow};
 use toml_edit::{Document, Item, Key, Table};
 
-use super::{FORMAT, Problem, Profile};
+use super::{BadEntry, FORMAT, Profile};
 use crate::catalog::{Compiler, Gpu, Meaning, OptionId, OptionNames, Set, catalog};
 use crate::fault::Fault;
 use crate::selection::{Setting, Value, parse_target};
@@ -169,7 +169,7 @@ impl Reader<'_> {
     }
 
     fn report(&mut self, span: Span, gpu: Option<&str>, fault: Fault) {
-        self.profile.problems.push(Problem {
+        self.profile.problems.push(BadEntry {
             gpu: gpu.map(String::from),
             message: self.error(span, fault).to_string(),
         });

@@ -79,7 +79,7 @@ pub fn find(query: &Query, among: impl Fn(Item) -> bool) -> Found {
                 .collect_vec();
             let matched = scores.iter().filter(|score| **score > 0).count();
             let score = scores.iter().sum::<i32>() + row.phrase_bonus(query);
-            // A sentence may have a word in four that does not matter.
+            // A query may be a sentence with filler words, so three matching words in four will do.
             (4 * matched >= 3 * scores.len()).then_some((score, *problem))
         });
     let mut related = scored

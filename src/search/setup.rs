@@ -43,7 +43,7 @@ impl Setup<'_> {
     fn vendors_options_for(self, goal: &'static Goal, vendor: Vendor) -> Vec<&'static OptionId> {
         match (self.gpu, self.compiler(vendor)) {
             (Some(gpu), _) if gpu.vendor() != vendor => Vec::new(),
-            // With nothing to judge by, no step is ruled out.
+            // With neither a GPU nor a compiler, any of the goal's options may apply.
             (None, None) => {
                 let all = goal.steps.iter().map(|step| &step.option);
                 all.filter(|id| id.set.vendor() == vendor).collect()

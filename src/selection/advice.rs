@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::fit::is_among;
 use super::{Selection, Severity, Value, judge};
-use crate::catalog::{Compiler, Goal, Gpu, Opt, Step, catalog};
+use crate::catalog::{Compiler, Goal, GoalStep, Gpu, Opt, catalog};
 
 /// More than this is no longer a place to start.
 const MOST_SUGGESTIONS: usize = 6;
@@ -60,7 +60,7 @@ pub fn suggestions(
 
 /// `None` if the step would change nothing, or the judge would warn of it.
 fn suggestion(
-    step: &'static Step,
+    step: &'static GoalStep,
     gpu: Option<&Gpu>,
     compiler: &'static Compiler,
 ) -> Option<Suggestion> {
@@ -110,7 +110,7 @@ mod tests {
             scheduling("llvm-19")[0],
             "amdgpu-enable-max-ilp-scheduling-strategy=true"
         );
-        // LLVM 23 has it on unasked.
+        // LLVM 23 has it on by default.
         let vgpr_form = "amdgpu-mfma-vgpr-form=true".to_owned();
         assert!(scheduling("llvm-22").contains(&vgpr_form));
         assert!(!scheduling("llvm-23").contains(&vgpr_form));

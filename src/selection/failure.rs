@@ -2,7 +2,7 @@
 
 use super::fit::is_among;
 use super::{Finding, Severity, Value};
-use crate::catalog::{BackEnd, Compiler, Failure, Gpu, Opt, When};
+use crate::catalog::{BackEnd, Compiler, Gpu, KnownFailure, Opt, When};
 use crate::fault::Fault;
 
 /// With a `back_end`, those peculiar to it; without, all the others.
@@ -13,12 +13,12 @@ pub fn known_failures(
     compiler: &Compiler,
     back_end: Option<BackEnd>,
 ) -> Vec<Finding> {
-    let applies = |failure: &&Failure| {
+    let applies = |failure: &&KnownFailure| {
         (failure.values.is_empty() || failure.values.contains(&value.to_string()))
             && (failure.gpus.is_empty() || gpu.is_some_and(|gpu| is_among(&failure.gpus, gpu)))
             && failure.back_end == back_end
     };
-    let finding = |failure: &Failure| {
+    let finding = |failure: &KnownFailure| {
         let (severity, outcome) = outcome_on(compiler, failure)?;
         let message = format!("{}={value} {outcome}: {}", option.name(), failure.reason);
         Some(Finding::new(severity, Fault::new(message).fix("leave it out")).about(option.id()))
@@ -28,7 +28,7 @@ pub fn known_failures(
 }
 
 /// How surely `failure` happens on `compiler`, and the words for that. `None` if it does not.
-fn outcome_on(compiler: &Compiler, failure: &Failure) -> Option<(Severity, String)> {
+fn outcome_on(compiler: &Compiler, failure: &KnownFailure) -> Option<(Severity, String)> {
     let (severity, verb) = match failure.when {
         When::Always => (Severity::Error, "fails"),
         When::Sometimes => (Severity::Warning, "can fail"),

@@ -45,7 +45,7 @@ pub fn fit(option: &Opt, value: Option<&Value>, gpu: &Gpu, compiler: &Compiler) 
     }
 }
 
-/// What is unknown is given the benefit of the doubt.
+/// Whether an option applies to `gpu`. Where that is not known, it is taken to.
 fn covers(applies: &Applies, gpu: &Gpu) -> bool {
     let members = || gpu.covers.iter().filter_map(|name| catalog().gpu(name));
     if gpu.row.is_none() {

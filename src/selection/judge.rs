@@ -185,7 +185,7 @@ fn risk(option: &Opt, facts: &Facts, value: &Value) -> Option<Finding> {
         return None;
     }
     Some(match option.risk()? {
-        // Public flags are documented promises about the code, which projects make on purpose.
+        // Projects give documented flags such as `-ffast-math` on purpose, so this is only a note.
         Risk::WrongCode if matches!(facts.id.set, Set::Clang | Set::Icpx | Set::IgcApi) => {
             Finding::note(format!(
                 "{name} may produce wrong code where the kernel relies on the default"

@@ -7,17 +7,17 @@ use itertools::Itertools;
 use memchr::memmem;
 
 use super::log;
-use crate::catalog::{Message, ReleaseId, Series, Version, catalog};
+use crate::catalog::{ErrorMessage, ReleaseId, Series, Version, catalog};
 
 /// In bytes, to either side of a place.
 const LONGEST_WORD: usize = 512;
 
 /// Those that were printed, as opposed to quoted in a comment or in a line of source.
-pub fn find(text: &str) -> Vec<Message> {
+pub fn find(text: &str) -> Vec<ErrorMessage> {
     let mut messages = catalog().messages_in(text);
     if !messages.is_empty() {
         let quiet = log::without_noise(text);
-        messages.retain(|Message { span, .. }| {
+        messages.retain(|ErrorMessage { span, .. }| {
             let before = &quiet[around(&quiet, span.start, |c| c == '\n').start..span.start];
             !is_comment(before) && !quiet[span.clone()].trim().is_empty()
         });
@@ -33,9 +33,9 @@ fn is_comment(start_of_line: &str) -> bool {
 }
 
 /// `text` with spaces in place of the messages, whose words are no flags of the build.
-pub fn without<'a>(text: &'a str, messages: &[Message]) -> Cow<'a, str> {
+pub fn without<'a>(text: &'a str, messages: &[ErrorMessage]) -> Cow<'a, str> {
     let mut text = Cow::Borrowed(text);
-    for Message { span, .. } in messages {
+    for ErrorMessage { span, .. } in messages {
         if text.get(span.clone()).is_some() {
             text.to_mut()
                 .replace_range(span.clone(), &" ".repeat(span.len()));

@@ -11,7 +11,7 @@ mod response;
 pub use guards::{Condition, Guard, Guards};
 pub use response::{NoFiles, ResponseFiles};
 
-use crate::catalog::{Message, ReleaseId, Tool};
+use crate::catalog::{ErrorMessage, ReleaseId, Tool};
 use crate::fault::Fault;
 use crate::invocation::{Invocation, Parser, Word};
 
@@ -25,7 +25,7 @@ const MAX_CMAKE_BYTES: usize = 16 << 20;
 pub struct Source {
     text: String,
     syntax: Syntax,
-    messages: Vec<Message>,
+    messages: Vec<ErrorMessage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +81,7 @@ impl Source {
     }
 
     /// What compilers and runtimes printed, if it is a log.
-    pub fn messages(&self) -> &[Message] {
+    pub fn messages(&self) -> &[ErrorMessage] {
         &self.messages
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use super::messages::Message;
-use super::state::{CompileJob, Measurement, State, Task, Tone};
+use super::state::{CompileJob, Measurement, State, TaskKind, Tone};
 use super::watcher::Watcher;
 use super::workers::{Event, Workers};
 use crate::compilers::run::Cancel;
@@ -91,7 +91,7 @@ impl KernelJobs {
         }
     }
 
-    pub fn start_task(&mut self, task: Task, state: &mut State) {
+    pub fn start_task(&mut self, task: TaskKind, state: &mut State) {
         self.drop_task();
         let kernel = state.kernels.picked().map(|row| row.kernel.clone());
         let Some((job, kernel)) = state.compile_job().zip(kernel) else {

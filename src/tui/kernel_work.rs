@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::messages::Message;
-use super::state::{CompileJob, Measurement, Setup, Task, TaskProgress};
+use super::state::{CompileJob, CompileSetup, Measurement, TaskKind, TaskProgress};
 use crate::compilers::run::Cancel;
 use crate::figures::{Figure, Kernel};
 use crate::measure::{Build, KernelFile, nearby_database};
@@ -11,12 +11,12 @@ use crate::selection::Selection;
 use crate::tune::{BlockLimit, Candidates, Progress, USUAL_COMPILES, sweep, tune_by_figure};
 
 /// Tells the screen something before the work ends.
-type Report<'a> = &'a (dyn Fn(Message) + Sync);
+type Notify<'a> = &'a (dyn Fn(Message) + Sync);
 
-pub fn measure(job: &CompileJob, cancel: &Cancel, report: Report) -> Result<Measurement, String> {
+pub fn measure(job: &CompileJob, cancel: &Cancel, notify: Notify) -> Result<Measurement, String> {
     let attempt = || {
         let (build, selection, setup) = prepare(job)?;
-        report(Message::SetUp(setup));
+        notify(Message::SetUp(setup));
         anyhow::Ok(Measurement {
             trial: Box::new(build.trial(&selection, cancel)?),
             compiler: build.compiler,
@@ -27,20 +27,20 @@ pub fn measure(job: &CompileJob, cancel: &Cancel, report: Report) -> Result<Meas
 
 /// Once `stop` is cancelled, the task ends with what it has found so far.
 pub fn run_task(
-    task: Task,
+    task: TaskKind,
     job: &CompileJob,
     kernel: &Kernel,
     stop: &Cancel,
-    report: Report,
+    notify: Notify,
 ) -> Result<Message> {
     let (mut build, base, _) = prepare(job)?;
     build.name = Some(kernel.name.clone());
     let by = Figure::most_pressing(job.gpu.vendor(), std::slice::from_ref(kernel));
     let progress =
-        |done, total, best| report(Message::TaskProgress(TaskProgress { done, total, best }));
+        |done, total, best| notify(Message::TaskProgress(TaskProgress { done, total, best }));
     let work = || {
         Ok(match task {
-            Task::Sweep => {
+            TaskKind::Sweep => {
                 // A sweep only shows what a block limit would give, so the user still decides.
                 let wanted = Candidates {
                     block_limit: BlockLimit::Usual,
@@ -49,7 +49,7 @@ pub fn run_task(
                 let progress = |done, total| progress(done, total, None);
                 Message::Swept(Box::new(sweep(&build, &base, &wanted, by, stop, progress)?))
             }
-            Task::Tune => {
+            TaskKind::Tune => {
                 let progress = |now: Progress| {
                     let best = now.value.map(|value| format!("{value} {by}"));
                     progress(now.evaluations, now.budget, best);
@@ -66,7 +66,7 @@ pub fn run_task(
 }
 
 /// The build's own compiler and target ID count, except where the user has chosen otherwise.
-fn prepare(job: &CompileJob) -> Result<(Build, Selection, Setup)> {
+fn prepare(job: &CompileJob) -> Result<(Build, Selection, CompileSetup)> {
     let options = &job.options;
     let file = KernelFile::new(&job.path, options.database.as_deref(), &options.extra)?;
     let own_compiler = match job.is_compiler_chosen {
@@ -82,7 +82,7 @@ fn prepare(job: &CompileJob) -> Result<(Build, Selection, Setup)> {
     let target = file.targets().into_iter().find(|own| own.gpu == job.gpu);
     let mut selection = target.map(|own| own.selection).unwrap_or_default();
     selection.extend(job.selection.clone());
-    let setup = Setup {
+    let setup = CompileSetup {
         compiler: build.compiler,
         format: build.format()?,
         is_from_build: own_compiler.is_some(),

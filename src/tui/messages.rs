@@ -8,7 +8,7 @@ use tui_input::InputRequest;
 use super::keys::Shortcut;
 use super::overlays::Overlay;
 use super::source_files::SourceCandidate;
-use super::state::{Measurement, Setup, Task, TaskProgress};
+use super::state::{CompileSetup, Measurement, TaskKind, TaskProgress};
 use super::widgets::Motion;
 use crate::catalog::{Compiler, Gpu, Vendor};
 use crate::compilers::Choice;
@@ -52,7 +52,7 @@ pub enum Effect {
     LoadCompiler(String),
     /// Those of the database, for the picked kernel.
     ListSources,
-    StartTask(Task),
+    StartTask(TaskKind),
     /// Stops the task, which then reports what it has found.
     FinishTask,
     DropTask,
@@ -89,7 +89,7 @@ pub enum Message {
     BinaryRead(Result<Box<Binary>, String>),
     SourcesListed(Vec<SourceCandidate>),
     /// A compile is starting, and this is how.
-    SetUp(Setup),
+    SetUp(CompileSetup),
     Measured(Result<Measurement, String>),
     TaskProgress(TaskProgress),
     TaskFailed(String),

@@ -4,15 +4,14 @@
 //! network file system, and would stop when a folder is deleted and made again.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-const INTERVAL: Duration = Duration::from_millis(250);
+use crate::files::Stamp;
 
-/// When a file was modified, and its size. `None` if it is missing.
-type Stamp = Option<(SystemTime, u64)>;
+const INTERVAL: Duration = Duration::from_millis(250);
 
 /// The thread ends when this is dropped.
 pub struct Watcher(Sender<(Vec<PathBuf>, SystemTime)>);
@@ -47,7 +46,7 @@ impl Watcher {
 }
 
 #[derive(Default)]
-struct Stamps(HashMap<PathBuf, Stamp>);
+struct Stamps(HashMap<PathBuf, Option<Stamp>>);
 
 impl Stamps {
     /// Returns whether a file that is new to the list was modified after `read_at`.
@@ -55,8 +54,8 @@ impl Stamps {
         let (old, mut has_changed) = (std::mem::take(&mut self.0), false);
         for file in files {
             let stamp = old.get(&file).copied().unwrap_or_else(|| {
-                let stamp = stamp_of(&file);
-                has_changed |= stamp.is_some_and(|(modified, _)| modified > read_at);
+                let stamp = Stamp::of(&file);
+                has_changed |= stamp.is_some_and(|stamp| stamp.modified > read_at);
                 stamp
             });
             self.0.insert(file, stamp);
@@ -68,16 +67,11 @@ impl Stamps {
     fn update(&mut self) -> bool {
         let mut has_changed = false;
         for (file, stamp) in &mut self.0 {
-            let new = stamp_of(file);
+            let new = Stamp::of(file);
             has_changed |= std::mem::replace(stamp, new) != new;
         }
         has_changed
     }
-}
-
-fn stamp_of(file: &Path) -> Stamp {
-    let metadata = file.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use super::kernel_work;
 use super::messages::Message;
 use super::saver::SaveEvent;
 use super::source_files;
-use super::state::{CompileJob, Task};
+use super::state::{CompileJob, TaskKind};
 use super::watcher::Watcher;
 use crate::binary_file;
 use crate::catalog::{Compiler, Vendor};
@@ -167,7 +167,13 @@ impl Workers {
     }
 
     /// `stop` ends the task early. Cancelling the job only drops what it reports.
-    pub fn run_task(&self, task: Task, job: CompileJob, kernel: Kernel, stop: Cancel) -> Cancel {
+    pub fn run_task(
+        &self,
+        task: TaskKind,
+        job: CompileJob,
+        kernel: Kernel,
+        stop: Cancel,
+    ) -> Cancel {
         self.spawn_job(move |workers, cancel| {
             let report = |message| workers.send(Event::FromJob(cancel.clone(), message));
             kernel_work::run_task(task, &job, &kernel, &stop, &report)

@@ -6,23 +6,23 @@ use itertools::{Itertools, chain};
 
 use super::lint::running::override_advice;
 use super::{Invocations, Report};
-use crate::catalog::{Cell, Compiler, Fix, Gpu, Level, Lookup, Message, catalog, fill};
+use crate::catalog::{Cell, Compiler, ErrorMessage, Fix, Gpu, Level, Lookup, catalog, fill};
 use crate::export::shell;
 use crate::fault::Fault;
 use crate::selection::{Finding, Fit, Severity, fit};
 use crate::sources::{NoFiles, Source};
 
 pub struct Diagnosis<'a> {
-    pub message: &'a Message,
+    pub message: &'a ErrorMessage,
     pub compiler: &'static Compiler,
-    /// Those that the message may be about. Empty if nothing says.
+    /// The GPUs that the message may be about. Empty if they are not known.
     pub gpus: Vec<&'static Gpu>,
 }
 
 impl Diagnosis<'_> {
     /// What the catalog knows about the things that the message names, or else `general`.
     pub fn specific(&self) -> Finding {
-        let Message {
+        let ErrorMessage {
             problem, operation, ..
         } = self.message;
         let fault = match (problem.lookup, operation) {

@@ -27,15 +27,15 @@ struct Lint<'a> {
     case: &'a Case<'a>,
     route: Route<'a>,
     /// For each run of IGC, the index of its last `-options`.
-    last_options: HashMap<Run<'a>, usize>,
+    last_options: HashMap<IgcRun<'a>, usize>,
     /// For each run of IGC, the index of its first `-igc_opts`.
-    first_keys: HashMap<Run<'a>, usize>,
+    first_keys: HashMap<IgcRun<'a>, usize>,
     /// How many options each `-Xfinalizer` holds, by its index.
     finalizers: BTreeMap<usize, usize>,
 }
 
 /// Tells apart the runs of IGC that one command starts: icpx has one for each target.
-type Run<'a> = Option<&'a str>;
+type IgcRun<'a> = Option<&'a str>;
 
 /// ocloc's own `-options`, as opposed to a variable or key that holds API options.
 fn options_carrier(flag: Flag<'_>) -> Option<&Carrier> {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Linter;
 use super::running::Device;
 use super::targets::FoundTarget;
-use crate::catalog::{Gpu, Message, Stage};
+use crate::catalog::{ErrorMessage, Gpu, Stage};
 use crate::check::diagnose::Diagnosis;
 use crate::invocation::Word;
 use crate::selection::Finding;
@@ -25,7 +25,7 @@ impl Linter<'_> {
     ) {
         let mut known: HashMap<_, Finding> = HashMap::new();
         for (index, message) in self.input.messages.iter().enumerate() {
-            let Message { problem, .. } = message;
+            let ErrorMessage { problem, .. } = message;
             let (gpu, operation) = (
                 message.gpu.map(|g| &g.name),
                 message.operation.map(|o| &o.name),
@@ -62,7 +62,7 @@ impl Linter<'_> {
 
 /// A compiler's message is about the GPUs that are built, and a runtime's about the one that runs.
 fn gpus_in_question(
-    message: &Message,
+    message: &ErrorMessage,
     found: &[FoundTarget],
     devices: &[Device],
 ) -> Vec<&'static Gpu> {

@@ -48,7 +48,7 @@ struct Case<'a> {
     invocation: &'a Invocation,
     compiler: &'static Compiler,
     given: &'a [Given<'a>],
-    /// Its own, or else those of the whole input.
+    /// The invocation's targets or, if it names none, those of the whole input.
     targets: &'a [FoundTarget],
     elsewhere: &'a Elsewhere<'a>,
 }

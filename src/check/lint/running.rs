@@ -205,7 +205,7 @@ fn is_same_generation(gpu: &Gpu, other: &Gpu) -> bool {
     shares_generic || (gpu.architecture.is_some() && gpu.architecture == other.architecture)
 }
 
-/// One that `other` has and `gpu` lacks.
+/// An instruction that `other` has and `gpu` lacks.
 fn missing_instruction(gpu: &Gpu, other: &Gpu) -> Option<&'static str> {
     let mut instructions = catalog()
         .operations()

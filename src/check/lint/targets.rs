@@ -19,7 +19,7 @@ pub struct FoundTarget {
     /// The worst that a finding can be if it holds only because of this target. A build file also
     /// names GPUs that it merely compares with, or builds only with other compilers.
     pub worst: Severity,
-    /// Where it stands, if that makes it built.
+    /// The word that names it, if code is built for it and it is not merely mentioned.
     pub built_at: Option<Word>,
 }
 

@@ -49,7 +49,7 @@ impl Resolver<'_> {
         else {
             return self.unknown_back_end_flag(flag).into();
         };
-        // With no dash it is a key of some table, whose value may be anywhere.
+        // A name with no dash is a key in a script's table, so we cannot tell where its value is.
         let is_table_key = flag.is_bare() && !word.starts_with('-');
         let is_switch = named.kind.is_boolean();
         let value = flag

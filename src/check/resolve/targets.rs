@@ -10,7 +10,7 @@ use crate::invocation::{Invocation, Language, TargetName, TargetRole};
 use crate::selection::{Finding, Selection, Severity, Target, parse_target};
 
 pub enum Resolution {
-    /// With what is wrong with how it is written, if anything.
+    /// The target, and a finding if its name is not written as it should be.
     Target(Target, Option<Finding>),
     Wrong(Finding),
     /// It is something other than one GPU, such as a range or a project's own name for a group.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-use super::Report;
+use super::KernelReport;
 use crate::cli::occupancy::LimitJson;
 use crate::figures::baseline::{Comparison, Counts, Regression};
 use crate::figures::{Caveat, Change, Figure, Kernel, Mix, Summary, summarise};
@@ -14,7 +14,7 @@ use crate::selection::Finding;
 pub struct Output<'a> {
     targets: &'a [String],
     #[serde(serialize_with = "one_by_one")]
-    kernels: &'a Report,
+    kernels: &'a KernelReport,
     summary: Vec<Summary>,
     findings: &'a [Finding],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,7 +61,7 @@ struct RegressionJson<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub(super) fn new(report: &'a Report, comparison: Option<&'a Comparison>) -> Self {
+    pub(super) fn new(report: &'a KernelReport, comparison: Option<&'a Comparison>) -> Self {
         let regression = |Regression { kernel, changes }: &'a Regression| RegressionJson {
             identity: Identity::of(kernel),
             changes,
@@ -90,7 +90,7 @@ impl<'a> Identity<'a> {
 }
 
 /// A library can have so many kernels that a second copy of them all would matter.
-fn one_by_one<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
+fn one_by_one<S: Serializer>(report: &KernelReport, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(report.kernels.iter().map(|kernel| {
         let figures = || kernel.vendor().into_iter().flat_map(Figure::of);
         KernelJson {

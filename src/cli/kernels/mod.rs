@@ -41,7 +41,7 @@ pub struct Arguments {
 }
 
 #[derive(Default)]
-struct Report {
+struct KernelReport {
     /// Every target that the file has code for, whatever `--gpu` says.
     targets: Vec<String>,
     kernels: Vec<Kernel>,
@@ -110,7 +110,7 @@ fn read_baseline(path: &Path, is_wanted: impl Fn(&Kernel) -> bool) -> Result<Bas
 }
 
 /// With `--gpu`, only the kernels that those GPUs can load.
-fn of_binary(context: &Context, path: &Path) -> Result<Report> {
+fn of_binary(context: &Context, path: &Path) -> Result<KernelReport> {
     let mut binary = binary_file::read(path)?;
     let devices = context.named_targets()?;
     let loadings = devices
@@ -140,16 +140,16 @@ fn of_binary(context: &Context, path: &Path) -> Result<Report> {
             .kernels
             .retain(|kernel| loaded.contains(&kernel.target));
     }
-    Ok(Report {
+    Ok(KernelReport {
         targets: binary.targets,
         kernels: binary.kernels,
         findings,
-        ..Report::default()
+        ..KernelReport::default()
     })
 }
 
-fn of_source(builds: Vec<Selected>, is_wanted: impl Fn(&Kernel) -> bool) -> Result<Report> {
-    let mut report = Report::default();
+fn of_source(builds: Vec<Selected>, is_wanted: impl Fn(&Kernel) -> bool) -> Result<KernelReport> {
+    let mut report = KernelReport::default();
     for (build, target) in builds {
         let compiled = Runner::new(&build, &Cancel::default())?.compile(&target.selection)?;
         let id = target.id();
@@ -174,7 +174,7 @@ fn of_source(builds: Vec<Selected>, is_wanted: impl Fn(&Kernel) -> bool) -> Resu
     Ok(report)
 }
 
-impl Report {
+impl KernelReport {
     fn narrow(&mut self, is_wanted: impl Fn(&Kernel) -> bool, name: Option<&str>) -> Result<()> {
         let had_any = !self.kernels.is_empty();
         self.kernels.retain(is_wanted);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use strum::VariantArray;
 
-use super::{Report, table};
+use super::{KernelReport, table};
 use crate::cli::output::{print, print_table, sheet_text, terminal_width};
 use crate::describe::{PARTIAL, kernel_sheet};
 use crate::figures::baseline::{Comparison, Counts};
@@ -14,7 +14,7 @@ use crate::text::{counted, wrapping};
 /// With the summary of ten GPUs, this many rows fit on a tall screen.
 const ROWS_ON_A_TERMINAL: usize = 20;
 
-pub(super) fn print_report(report: &Report, by: Option<Figure>, all: bool) -> Result<()> {
+pub(super) fn print_report(report: &KernelReport, by: Option<Figure>, all: bool) -> Result<()> {
     if let [only] = &report.kernels[..] {
         return print(sheet_text(&kernel_sheet(only, report.mix_of(only))));
     }
@@ -54,7 +54,7 @@ fn print_caveats<'a>(shown: impl Iterator<Item = &'a Kernel>, width: Option<usiz
     Ok(())
 }
 
-fn print_summary(report: &Report) -> Result<()> {
+fn print_summary(report: &KernelReport) -> Result<()> {
     let mut summaries = summarise(&report.kernels);
     summaries.sort_by_key(|summary| report.targets.iter().position(|id| *id == summary.target));
     let number = |figure: Option<u64>| figure.map_or("?".into(), |n| n.to_string());

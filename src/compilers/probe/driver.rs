@@ -89,7 +89,7 @@ fn behaviours(program: &LlvmProgram) -> Result<BTreeSet<Behaviour>> {
 }
 
 /// A flag of the catalog, and the words that would show whether a driver takes it.
-struct Candidate {
+struct FlagProbe {
     option: &'static Opt,
     driver: &'static DriverFlag,
     words: Vec<String>,
@@ -104,7 +104,7 @@ pub(super) fn flags(set: Set, kind: CompileKind, plan: Planner) -> Result<Vec<Fa
         let driver = option.rules().driver.as_deref();
         let driver = driver.filter(|driver| option.id().set == set && !driver.bare_feature)?;
         let words = words_to_try(option, driver);
-        Some(Candidate {
+        Some(FlagProbe {
             option,
             driver,
             words,
@@ -127,14 +127,14 @@ pub fn described_flag(option: &Opt) -> Option<Facts> {
 
 /// The driver checks only the last value of a flag, so each round tries one word of every flag.
 fn refused_words<'a>(
-    candidates: &'a [Candidate],
+    candidates: &'a [FlagProbe],
     kind: CompileKind,
     plan: Planner,
 ) -> Result<BTreeSet<&'a str>> {
     let rounds = candidates.iter().map(|c| c.words.len()).max();
     let mut refused = BTreeSet::new();
     for round in 0..rounds.unwrap_or(0) {
-        let with_word = |c: &'a Candidate| Some((c.driver, c.words.get(round)?.as_str()));
+        let with_word = |c: &'a FlagProbe| Some((c.driver, c.words.get(round)?.as_str()));
         let tried = candidates.iter().filter_map(with_word).collect_vec();
         let words = tried.iter().map(|(_, word)| *word).collect_vec();
         let plan = plan(&words)?;

@@ -101,11 +101,11 @@ pub fn kind_named(name: &str) -> Option<Kind> {
 impl Printed<'_> {
     pub fn default(&self, kind: &Kind) -> Initial {
         match (kind, self.value) {
-            // It starts as none of the choices that can be given.
+            // LLVM prints this when the default is none of the option's named values.
             (_, "*unknown option value*") => Initial::Unset,
             (_, value) if value.starts_with('*') => Initial::Unknown,
             (Kind::Switch, value) => Initial::Is((value == "1").to_string()),
-            // Such a number or string is read only when it is given.
+            // A number or string with no initial value matters only if the user gives it.
             (_, value) if value.is_empty() || !self.has_initialiser => Initial::Unset,
             (Kind::Float, value) => value
                 .parse()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::tokens::{Argument, Call, tokenize};
+use super::tokens::{Call, CallArgument, tokenize};
 use super::{SourceFacts, read_text};
 use crate::catalog::Processor;
 
@@ -44,11 +44,11 @@ pub fn read(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     Ok(())
 }
 
-fn target(arguments: &[Argument]) -> Option<(String, Processor)> {
+fn target(arguments: &[CallArgument]) -> Option<(String, Processor)> {
     let [name, enumerator, rest @ ..] = arguments else {
         return None;
     };
-    let rest: Vec<String> = rest.iter().map(Argument::code).collect();
+    let rest: Vec<String> = rest.iter().map(CallArgument::code).collect();
     let version = rest
         .iter()
         .find_map(|code| code.strip_prefix('(')?.strip_suffix(')'));

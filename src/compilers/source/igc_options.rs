@@ -212,7 +212,8 @@ pub fn apply_allowlist(front_end: &str, release: &mut Release) {
                 .filter_map(|word| word.strip_prefix(text))
                 .map_into()
                 .collect_vec();
-            // `-s` passes as a prefix, but then its value is not skipped, so that does not count.
+            // IGC lets any option that starts with `-s` through, but does not skip its value, so
+            // only `-s` itself counts.
             let passes_as_prefix =
                 |prefix: &String| text.starts_with(prefix) && (prefix != "-s" || text == "-s");
             spelling.opencl_c = if exact.contains(text) || prefixes.iter().any(passes_as_prefix) {

@@ -80,11 +80,11 @@ pub struct Call<'a> {
     pub name: &'a str,
     pub line: usize,
     /// Empty if the parentheses do not close.
-    pub arguments: Vec<Argument<'a>>,
+    pub arguments: Vec<CallArgument<'a>>,
 }
 
 #[derive(Default)]
-pub struct Argument<'a>(pub Vec<Token<'a>>);
+pub struct CallArgument<'a>(pub Vec<Token<'a>>);
 
 impl<'a> Call<'a> {
     /// The call that `tokens` start with, if they do.
@@ -92,7 +92,7 @@ impl<'a> Call<'a> {
         let mut code = tokens.iter().filter(|token| token.is_code());
         let name = tokens.first().filter(|token| token.class == Class::Word)?;
         code.nth(1).filter(|token| token.is("("))?;
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Argument::default(), 0);
+        let (mut arguments, mut current, mut depth) = (Vec::new(), CallArgument::default(), 0);
         for token in code.take_while(|token| token.text != name.text || token.class == Class::Text)
         {
             if depth == 0 && (token.is(",") || token.is(")")) {
@@ -124,7 +124,7 @@ impl<'a> Call<'a> {
     }
 }
 
-impl Argument<'_> {
+impl CallArgument<'_> {
     /// Its string literals joined, if it has any.
     pub fn text(&self) -> Option<String> {
         let mut literals = self

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::tokens::{Argument, Call, Class, tokenize};
+use super::tokens::{Call, CallArgument, Class, tokenize};
 use super::{SourceFacts, number_default, read_text, switch_default};
 use crate::catalog::{Facts, Form, Initial, Kind, Meaning, OptionId, Release, Set, Spelling};
 use crate::catalog::{Variable, Width};
@@ -47,7 +47,7 @@ pub fn read(file: &Path, collected: &mut SourceFacts) -> Result<()> {
     Ok(())
 }
 
-fn entry(arguments: &[Argument]) -> Option<Facts> {
+fn entry(arguments: &[CallArgument]) -> Option<Facts> {
     let [variable, r#type, flag, help, default] = arguments else {
         return None;
     };

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{objections, ocloc_arguments, options};
-use crate::catalog::{BackEnd, CompileKind, Compiler, Gpu, Scope, Set, Steps, Tool};
+use crate::catalog::{BackEnd, CompileKind, Compiler, FlagScope, Gpu, Set, Steps, Tool};
 use crate::export::driver_flags::{add_without_warning, refuse_foreign_flags};
 use crate::export::plan::Plan;
 use crate::export::{Commands, Format, Link};
@@ -88,7 +88,7 @@ fn take_flags(plan: &mut Plan, kind: CompileKind) -> Vec<Spelled> {
     let flags = flags.collect_vec();
     plan.refuse_per_gpu(|value, _| {
         let is_rival = |other: &Spelled| other.option == value.option && other != value;
-        let is_whole = value.driver()?.scope == Scope::Command || flags.iter().any(is_rival);
+        let is_whole = value.driver()?.scope == FlagScope::Command || flags.iter().any(is_rival);
         is_whole.then(|| Fault::new("it applies to a whole command"))
     });
     let units = plan.units.iter_mut();

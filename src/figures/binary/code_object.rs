@@ -7,7 +7,7 @@ use itertools::Itertools;
 use memchr::memmem::Finder;
 use object::LittleEndian as LE;
 
-use super::elf::{Elf, Place};
+use super::elf::{Elf, Extent};
 use super::region::{Fields, Region};
 use super::{DeviceCode, UNKNOWN_TARGET};
 use crate::catalog::catalog;
@@ -101,7 +101,7 @@ fn header_target(elf: &Elf) -> Option<String> {
     Some(format!("{}{}", gpu.name, settings.format("")))
 }
 
-fn rsrc1(elf: &Elf, descriptor: Place) -> Result<u32> {
+fn rsrc1(elf: &Elf, descriptor: Extent) -> Result<u32> {
     let section = elf.sections[descriptor.section].contents;
     section
         .rest(descriptor.offset)?
@@ -143,7 +143,7 @@ fn vgprs_per_block(capacity: &Capacity) -> u64 {
 }
 
 /// `calls` keeps the offsets of the calls in each section, so that none is searched twice.
-fn has_call(elf: &Elf, code: Place, calls: &mut HashMap<usize, Vec<u64>>) -> Result<bool> {
+fn has_call(elf: &Elf, code: Extent, calls: &mut HashMap<usize, Vec<u64>>) -> Result<bool> {
     if let Entry::Vacant(place) = calls.entry(code.section) {
         place.insert(find_calls(elf.sections[code.section].contents)?);
     }

@@ -32,7 +32,7 @@ pub struct Note {
 
 /// Where a symbol's bytes lie.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Extent {
     pub section: usize,
     pub offset: u64,
     pub size: u64,
@@ -88,7 +88,7 @@ impl<'a> Elf<'a> {
     }
 
     /// Calls `visit` with the name and place of each exported symbol, or in an object of each symbol.
-    pub fn visit_symbols(&self, mut visit: impl FnMut(&[u8], Place)) -> Result<()> {
+    pub fn visit_symbols(&self, mut visit: impl FnMut(&[u8], Extent)) -> Result<()> {
         let table_of = |kind| self.sections.iter().find(|section| section.kind == kind);
         let Some(table) = table_of(SHT_DYNSYM).or(table_of(SHT_SYMTAB)) else {
             return Ok(());
@@ -114,7 +114,7 @@ impl<'a> Elf<'a> {
                 let size = symbol.st_size(LE);
                 visit(
                     symbol.name(LE, names)?,
-                    Place {
+                    Extent {
                         section,
                         offset,
                         size,

@@ -27,7 +27,7 @@ const FREE_EXPANSION: u64 = 64 << 20;
 const MOST_EXPANSION: u64 = 500;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+enum FileKind {
     Elf,
     Archive,
     Bundle,
@@ -39,21 +39,21 @@ enum Format {
     SpirV,
 }
 
-const MAGICS: [(&[u8], Format); 11] = [
-    (b"\x7fELF", Format::Elf),
-    (b"!<arch>\n", Format::Archive),
-    (b"!<thin>\n", Format::Archive),
-    (bundle::MAGIC, Format::Bundle),
-    (b"CCOB", Format::CompressedBundle),
-    (b"\x10\xff\x10\xad", Format::OffloadBinary),
-    (b"CTNI", Format::PatchTokens),
-    (b"\x28\xb5\x2f\xfd", Format::Zstd),
-    (b"BC\xc0\xde", Format::Bitcode),
-    (b"\xde\xc0\x17\x0b", Format::Bitcode),
-    (b"\x03\x02\x23\x07", Format::SpirV),
+const MAGICS: [(&[u8], FileKind); 11] = [
+    (b"\x7fELF", FileKind::Elf),
+    (b"!<arch>\n", FileKind::Archive),
+    (b"!<thin>\n", FileKind::Archive),
+    (bundle::MAGIC, FileKind::Bundle),
+    (b"CCOB", FileKind::CompressedBundle),
+    (b"\x10\xff\x10\xad", FileKind::OffloadBinary),
+    (b"CTNI", FileKind::PatchTokens),
+    (b"\x28\xb5\x2f\xfd", FileKind::Zstd),
+    (b"BC\xc0\xde", FileKind::Bitcode),
+    (b"\xde\xc0\x17\x0b", FileKind::Bitcode),
+    (b"\x03\x02\x23\x07", FileKind::SpirV),
 ];
 
-impl Format {
+impl FileKind {
     fn of(head: &[u8]) -> Option<Self> {
         let known = MAGICS.iter().find(|(magic, _)| head.starts_with(magic));
         known.map(|(_, format)| *format)
@@ -63,8 +63,8 @@ impl Format {
 /// Whether a file that starts with `head` is built. Bitcode and SPIR-V are input for a compiler.
 pub fn is_binary(head: &[u8]) -> bool {
     !matches!(
-        Format::of(head),
-        None | Some(Format::Zstd | Format::Bitcode | Format::SpirV)
+        FileKind::of(head),
+        None | Some(FileKind::Zstd | FileKind::Bitcode | FileKind::SpirV)
     )
 }
 
@@ -112,21 +112,23 @@ impl Walk {
             "its containers are nested too deeply"
         );
         self.depth += 1;
-        let size = match Format::of(&region.head(MAGIC_SIZE)?) {
-            Some(Format::Elf) => self.elf(region),
-            Some(Format::Archive) => self.archive(region),
-            Some(Format::Bundle) => self.bundle(region).context("an offload bundle"),
-            Some(Format::CompressedBundle) => {
+        let size = match FileKind::of(&region.head(MAGIC_SIZE)?) {
+            Some(FileKind::Elf) => self.elf(region),
+            Some(FileKind::Archive) => self.archive(region),
+            Some(FileKind::Bundle) => self.bundle(region).context("an offload bundle"),
+            Some(FileKind::CompressedBundle) => {
                 self.compressed(region).context("a compressed bundle")
             }
-            Some(Format::OffloadBinary) => self.offload_binary(region).context("an offload binary"),
-            Some(Format::PatchTokens) => self.patch_tokens(region),
-            Some(Format::Zstd) => self.zstd(region, label).context("a compressed image"),
-            Some(Format::Bitcode) => self.leave_unread(region, Unread::Bitcode),
-            Some(Format::SpirV) if is_amd(label) => {
+            Some(FileKind::OffloadBinary) => {
+                self.offload_binary(region).context("an offload binary")
+            }
+            Some(FileKind::PatchTokens) => self.patch_tokens(region),
+            Some(FileKind::Zstd) => self.zstd(region, label).context("a compressed image"),
+            Some(FileKind::Bitcode) => self.leave_unread(region, Unread::Bitcode),
+            Some(FileKind::SpirV) if is_amd(label) => {
                 self.leave_unread(region, Unread::SpirV(Vendor::Amd))
             }
-            Some(Format::SpirV) => self.leave_unread(region, Unread::SpirV(Vendor::Intel)),
+            Some(FileKind::SpirV) => self.leave_unread(region, Unread::SpirV(Vendor::Intel)),
             // Data may follow a whole file, as a signature does.
             None if self.depth == 1 && label.is_empty() => Ok(region.size),
             None if is_amd(label) || label.contains("spir64_gen") || label == HIP_SECTION => {
@@ -180,7 +182,7 @@ impl Walk {
             end = (offset + size).next_multiple_of(2).min(region.size);
             // An archive does not give its size. In a section, padding or an image follows it.
             let next = region.rest(end)?.head(MAGIC_SIZE)?;
-            if next.starts_with(&[0]) || Format::of(&next).is_some() {
+            if next.starts_with(&[0]) || FileKind::of(&next).is_some() {
                 return Ok(end);
             }
         }
@@ -189,7 +191,7 @@ impl Walk {
 
     fn member(&mut self, contents: Region, name: &str) -> Result<()> {
         let head = contents.head(MAGIC_SIZE)?;
-        if Format::of(&head).is_none() {
+        if FileKind::of(&head).is_none() {
             return Ok(());
         }
         // ocloc names a member `64.` and the device's IP version. An old device binary itself

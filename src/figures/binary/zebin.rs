@@ -23,7 +23,7 @@ struct KernelInfo {
     name: String,
     execution_env: Environment,
     #[serde(default)]
-    payload_arguments: Vec<Argument>,
+    payload_arguments: Vec<KernelArgument>,
     #[serde(default)]
     per_thread_memory_buffers: Vec<Buffer>,
 }
@@ -42,7 +42,7 @@ struct Environment {
 }
 
 #[derive(Deserialize)]
-struct Argument {
+struct KernelArgument {
     addrmode: Option<String>,
 }
 

@@ -11,7 +11,7 @@ pub(in crate::invocation) fn bare_flag(word: &str, tool: Option<Tool>) -> Option
     match tool {
         _ if !word.starts_with('-') => None,
         None => Some(set),
-        // `-g` and `-O2` are the program's own there.
+        // On these command lines, `-g` and `-O2` are for the program itself and not for IGC.
         Some(Tool::Ocloc | Tool::Icpx) => is_unmistakable(word, set).then_some(set),
         Some(Tool::Clang | Tool::Hipcc | Tool::Llc | Tool::Rustc | Tool::Other) => None,
     }

@@ -134,7 +134,7 @@ impl<'a> Route<'a> {
         Self::selected_by(api_flags.map(Flag::name), compiler)
     }
 
-    /// With the back end that API options of these names select.
+    /// A route to the back end that the API options `names` select.
     pub fn selected_by<'n>(
         names: impl Iterator<Item = &'n str> + Clone,
         compiler: &'a Compiler,

@@ -2,7 +2,9 @@
 
 use super::carriers::{joined_mllvm, linker, mllvm, offload_linker};
 use super::recognise::driver_flag;
-use crate::catalog::{Behaviour, CodeGeneration, CompileKind, Compiler, Meaning, Opt, Scope, Set};
+use crate::catalog::{
+    Behaviour, CodeGeneration, CompileKind, Compiler, FlagScope, Meaning, Opt, Set,
+};
 use crate::fault::Fault;
 use crate::invocation::{Carrier, Flag, Invocation, Language, TargetRole};
 
@@ -101,7 +103,8 @@ impl<'a> Route<'a> {
         let compiler = self.compiler;
         if flag.set == Set::Clang {
             let scope = flag.option()?.rules().driver.as_deref()?.scope;
-            return (scope == Scope::Command).then(|| Fault::new("it applies to a whole command"));
+            return (scope == FlagScope::Command)
+                .then(|| Fault::new("it applies to a whole command"));
         }
         if !self.joins_mllvm() {
             return Some(Fault::new(format!(

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use lexer::{Call, Item, NotCmake};
 
-use super::free_text::{self, Context, Lexeme};
+use super::free_text::{self, Lexeme, Surroundings};
 use super::guards::{Condition, is_probe, tests_compiler_version};
 use super::{Collector, refuse_long_command};
 use crate::fault::Fault;
@@ -65,14 +65,14 @@ fn report_invalid(text: &str, offset: usize, collector: &mut Collector) -> Resul
     (collector.sink)(invocation)
 }
 
-fn context(call: &Call) -> Context {
+fn context(call: &Call) -> Surroundings {
     let operation = call.arguments.first().map_or("", |item| item.text);
     let only_compares = matches!(&*call.name, "if" | "elseif" | "while")
         || ["REMOVE_ITEM", "FIND", "FILTER", "COMPARE", "REPLACE"].contains(&operation);
     if only_compares {
-        Context::comparison()
+        Surroundings::comparison()
     } else {
-        Context::owned_by(&call.name)
+        Surroundings::owned_by(&call.name)
     }
 }
 

@@ -13,10 +13,10 @@ use crate::sources::Collector;
 
 /// What is known about a statement from what stands around it.
 #[derive(Clone, Default)]
-pub struct Context {
+pub struct Surroundings {
     /// The variable or command whose values the words are.
     owner: String,
-    usage: Usage,
+    usage: GpuMention,
     pub step: Option<Step>,
     /// How many assignments it lies within.
     pub depth: usize,
@@ -24,7 +24,7 @@ pub struct Context {
 
 /// What a statement does with the GPUs that it names.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Usage {
+enum GpuMention {
     #[default]
     Unknown,
     /// It is the value in `NAME=VALUE`.
@@ -34,13 +34,13 @@ enum Usage {
 
 struct Scan<'a, 'c> {
     invocation: &'a mut Invocation,
-    context: Context,
+    context: Surroundings,
     collector: &'a mut Collector<'c>,
-    /// Whether a variable's value held something of ours.
+    /// Whether a variable's value held a GPU flag or a target.
     has_read_value: bool,
 }
 
-impl Context {
+impl Surroundings {
     pub fn owned_by(name: &str) -> Self {
         Self {
             owner: name.to_owned(),
@@ -52,7 +52,7 @@ impl Context {
     /// For a condition, which names GPUs without building for them.
     pub fn comparison() -> Self {
         Self {
-            usage: Usage::Compared,
+            usage: GpuMention::Compared,
             ..Self::default()
         }
     }
@@ -62,7 +62,7 @@ impl Context {
 /// of its own, so that two variables never conflict. Returns whether there was such a value.
 pub fn read(
     invocation: &mut Invocation,
-    context: Context,
+    context: Surroundings,
     collector: &mut Collector,
 ) -> Result<bool, Fault> {
     let arguments = std::mem::take(&mut invocation.arguments);
@@ -105,7 +105,7 @@ impl Scan<'_, '_> {
     fn word(&mut self, word: &Word) -> Result<(), Fault> {
         match word.text.split_once('=') {
             None => self.bare_word(word),
-            Some(("" | "!", "=" | "")) => self.context.usage = Usage::Compared,
+            Some(("" | "!", "=" | "")) => self.context.usage = GpuMention::Compared,
             Some((name, value)) => {
                 if let Some(name) = variable_name(name) {
                     self.assignment(name, &word.part(value))?;
@@ -143,10 +143,10 @@ impl Scan<'_, '_> {
             self.add_target(value.part(&gpu.name), TargetRole::Listed);
         } else if value.text.contains(['-', ' ', '=']) || suggests_targets(name) {
             let depth = self.context.depth + 1;
-            let context = Context {
-                usage: Usage::Assigned,
+            let context = Surroundings {
+                usage: GpuMention::Assigned,
                 depth,
-                ..Context::owned_by(name)
+                ..Surroundings::owned_by(name)
             };
             self.has_read_value |= read_statement(split(value)?, context, self.collector)?;
         } else {
@@ -161,7 +161,7 @@ impl Scan<'_, '_> {
         if matches!(text, "if" | "elif" | "ifeq" | "ifneq" | "case" | "assert")
             && self.context.owner.is_empty()
         {
-            self.context.usage = Usage::Compared;
+            self.context.usage = GpuMention::Compared;
         }
         if !text.starts_with('-') && !text.contains(['/', '\\']) && self.gpus_in(word) {
             return;
@@ -190,10 +190,10 @@ impl Scan<'_, '_> {
         let is_intel_list = text.contains(',') && items(text).any(is_intel);
         for item in items(text).filter(|item| could_be_target(item)) {
             let is_in_list = || item != text || suggests_targets(&self.context.owner);
-            if resembles_gpu(item) && is_in_list() && self.context.usage != Usage::Compared {
+            if resembles_gpu(item) && is_in_list() && self.context.usage != GpuMention::Compared {
                 self.add_target(list.part(item), self.role_of_list());
             } else if lists_intel_devices(&self.context.owner)
-                && self.context.usage != Usage::Compared
+                && self.context.usage != GpuMention::Compared
             {
                 self.add_target(list.part(item), TargetRole::Suspected);
             } else if unmistakable_gpu(item).is_some() {
@@ -206,7 +206,7 @@ impl Scan<'_, '_> {
     }
 
     fn role_of_list(&self) -> TargetRole {
-        let is_built = self.context.usage == Usage::Assigned
+        let is_built = self.context.usage == GpuMention::Assigned
             || Carrier::variable(&self.context.owner).is_some();
         if is_built {
             TargetRole::Listed

@@ -15,7 +15,7 @@ use std::ops::Range;
 pub use branches::conditions;
 pub use lexer::Lexeme;
 use lexer::{Lexer, starts_command};
-pub use mentions::Context;
+pub use mentions::Surroundings;
 pub use statement::read as read_statement;
 
 use super::{Collector, MAX_COMMAND_BYTES, log, mentions_flags, refuse_long_command};
@@ -95,7 +95,7 @@ fn without_root_prompts(mut text: String) -> String {
     text
 }
 
-/// Returns the spans of the statements that held something of ours.
+/// Returns the spans of the statements that held a GPU flag or a target.
 fn read_statements(text: &str, collector: &mut Collector) -> Result<Vec<Range<usize>>, Fault> {
     let mut lexer = Lexer::new(text);
     let mut understood = Vec::new();
@@ -104,7 +104,7 @@ fn read_statements(text: &str, collector: &mut Collector) -> Result<Vec<Range<us
             .first()
             .zip(lexemes.last())
             .map(|(a, z)| a.word.span.start..z.word.span.end);
-        if read_statement(lexemes, Context::default(), collector)? {
+        if read_statement(lexemes, Surroundings::default(), collector)? {
             understood.extend(span);
         }
     }
@@ -161,7 +161,7 @@ fn looks_like_compile(line: &str) -> bool {
     mentions_flags(line) && line.split([' ', '\t', '"', '\'', '#']).any(is_compiler)
 }
 
-/// Each line, after its span.
+/// Each line, with its range in `text`.
 fn lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     text.split('\n').scan(0, |start, line| {
         let span = *start..*start + line.len();

@@ -1,6 +1,6 @@
 //! Turns the words of one statement into commands.
 
-use super::mentions::{self, Context};
+use super::mentions::{self, Surroundings};
 use super::{Lexeme, split, typography};
 use crate::catalog::Tool;
 use crate::fault::Fault;
@@ -22,7 +22,7 @@ struct Flattened {
 /// Returns whether the statement held a compiler's command, or anything else of ours.
 pub fn read(
     lexemes: Vec<Lexeme>,
-    context: Context,
+    context: Surroundings,
     collector: &mut Collector,
 ) -> Result<bool, Fault> {
     if context.depth > MAX_DEPTH {

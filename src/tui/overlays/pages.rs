@@ -8,13 +8,13 @@ use crate::catalog::{Compiler, Gpu};
 use crate::describe::{SavedFlag, change_table, compare_compilers, compare_gpus, compare_saved};
 use crate::selection::{Finding, Target};
 use crate::text::align;
-use crate::tui::panes::detail::Details;
+use crate::tui::panes::detail::DetailContent;
 use crate::tui::state::{Notice, State, Tone};
 use crate::tui::widgets::{theme, wrapped};
 
 const MOST_FINDINGS: usize = 500;
 
-pub fn details(details: Details) -> Page {
+pub fn details(details: DetailContent) -> Page {
     let title = details.sheet.title.clone();
     Page::new(&title, move |width| details.page(width))
 }

@@ -15,20 +15,20 @@ const ROOMY: u16 = 14;
 /// Lines that belong together.
 pub type Block = Vec<Line<'static>>;
 
-pub struct Details {
+pub struct DetailContent {
     pub sheet: Sheet,
     /// What the user must read before the sheet.
     pub notice: Option<Notice>,
 }
 
-impl From<Sheet> for Details {
+impl From<Sheet> for DetailContent {
     fn from(sheet: Sheet) -> Self {
         let notice = None;
         Self { sheet, notice }
     }
 }
 
-impl Details {
+impl DetailContent {
     /// Everything but the title, for a page of its own.
     pub fn page(&self, width: u16) -> Vec<Line<'static>> {
         let mut blocks = self.blocks(width);
@@ -95,7 +95,7 @@ pub struct DetailPane {
 }
 
 impl DetailPane {
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, details: &Details) {
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, details: &DetailContent) {
         let (sheet, width) = (&details.sheet, padded(area).width);
         if self.title != sheet.title {
             self.title.clone_from(&sheet.title);

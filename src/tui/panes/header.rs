@@ -124,7 +124,7 @@ fn section_tabs(sections: &[(&str, bool)], gap: &'static str) -> Vec<Segment> {
     let gap = || (Line::from(gap), None);
     let mut segments = vec![gap()];
     for (index, &(name, is_current)) in sections.iter().enumerate() {
-        // The rule beneath is faint, and a cell keeps what is not taken away.
+        // The tab is drawn over a dim line, and would inherit the dimming.
         let style = if is_current {
             theme::TITLE.not_dim().underlined()
         } else {

@@ -14,8 +14,8 @@ use itertools::chain;
 use tui_input::Input;
 
 pub use kernels::{
-    BuildOptions, CompileJob, KernelRow, Kernels, Measurement, Offer, Setup, SourceFile, Task,
-    TaskProgress, file_name,
+    BuildOptions, CompileJob, CompileSetup, KernelRow, Kernels, Measurement, Offer, SourceFile,
+    TaskKind, TaskProgress, file_name,
 };
 pub use search::{Filter, Hits, Placement};
 

@@ -9,7 +9,7 @@ use crate::figures::occupancy::{Capacity, Usage};
 use crate::figures::{Binary, Compiled, Figure, Kernel, Trial};
 use crate::tui::messages::{Effect, Message};
 use crate::tui::source_files::{Evidence, SourceCandidate};
-use crate::tui::state::{Measurement, Setup};
+use crate::tui::state::{CompileSetup, Measurement};
 
 fn kernel(name: &str, target: &str, vgprs: u64, spills: u64) -> Kernel {
     let capacity = Capacity::of(catalog().gpu(target).unwrap()).unwrap();
@@ -73,7 +73,7 @@ impl Explorer {
             selected: compiled(selected),
         });
         let (compiler, format) = (catalog().release("llvm-22").unwrap(), Format::Clang);
-        self.app.receive(Message::SetUp(Setup {
+        self.app.receive(Message::SetUp(CompileSetup {
             compiler,
             format,
             is_from_build: false,

@@ -5,7 +5,7 @@ use crate::catalog::catalog;
 use crate::figures::{Change, Compiled, Figure, KernelChanges};
 use crate::selection::Value;
 use crate::tui::messages::{Effect, Message};
-use crate::tui::state::{Task, TaskProgress};
+use crate::tui::state::{TaskKind, TaskProgress};
 use crate::tune::{self, Attempt, Candidate, FigureOutcome, Sweep, Tuned};
 
 fn switch(name: &str) -> Candidate {
@@ -61,7 +61,7 @@ impl Explorer {
 #[test]
 fn one_key_starts_tuning_and_stops_it() {
     let mut explorer = Explorer::with_source(NARROW);
-    assert_eq!(explorer.press(&["^S"]), [Effect::StartTask(Task::Tune)]);
+    assert_eq!(explorer.press(&["^S"]), [Effect::StartTask(TaskKind::Tune)]);
     explorer.app.receive(Message::TaskProgress(TaskProgress {
         done: 12,
         total: 400,

@@ -16,7 +16,7 @@ use crate::catalog::{Cell, Feature, Gpu, Vendor, catalog};
 use crate::text::{counted, ellipsize, squash};
 use crate::tui::keys::Priority::High;
 use crate::tui::keys::{Binding, HasBindings, LEFT, RIGHT};
-use crate::tui::panes::detail::Details;
+use crate::tui::panes::detail::DetailContent;
 use crate::tui::state::{Placement, State, Tone};
 use crate::tui::widgets::{Cursor, cells, draw_lines, fitted, last_words, theme};
 
@@ -191,7 +191,7 @@ impl View for FeaturesView {
     }
 
     /// Those of the current column, for the vendor of the current row.
-    fn details(&self, _: &State) -> Option<Details> {
+    fn details(&self, _: &State) -> Option<DetailContent> {
         let subject = self.columns.get(self.current)?.subject;
         Some(subject.sheet(self.rows.current()?).into())
     }

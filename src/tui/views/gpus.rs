@@ -9,7 +9,7 @@ use super::gpu_rows::{self, GpuRows};
 use crate::describe::gpu_sheet;
 use crate::text::counted;
 use crate::tui::keys::{Binding, HasBindings};
-use crate::tui::panes::detail::Details;
+use crate::tui::panes::detail::DetailContent;
 use crate::tui::state::{Placement, State};
 use crate::tui::widgets::{Cursor, highlighted, theme};
 
@@ -65,7 +65,7 @@ impl View for GpusView {
         &mut self.rows.cursor
     }
 
-    fn details(&self, _: &State) -> Option<Details> {
+    fn details(&self, _: &State) -> Option<DetailContent> {
         Some(gpu_sheet(self.rows.current()?).into())
     }
 

@@ -18,7 +18,7 @@ use crate::tui::keys::Priority::High;
 use crate::tui::keys::{Binding, ENTER, HasBindings};
 use crate::tui::messages::Effect;
 use crate::tui::overlays::pickers;
-use crate::tui::panes::detail::Details;
+use crate::tui::panes::detail::DetailContent;
 use crate::tui::state::{KernelRow, Kernels, Notice, Placement, State, Tone};
 use crate::tui::widgets::{
     Cursor, cells, clipped, draw_lines, fitted, height_of, highlighted, notice_lines, padded,
@@ -168,7 +168,7 @@ impl View for KernelsView {
         &mut self.cursor
     }
 
-    fn details(&self, state: &State) -> Option<Details> {
+    fn details(&self, state: &State) -> Option<DetailContent> {
         let row = self.current(state)?;
         let measured = row.baseline.as_ref().and(state.kernels.measurement());
         let mix = measured.map(|measured| measured.trial.selected.mix_of(&row.kernel.name));

@@ -16,7 +16,7 @@ use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::widgets::{Block, Borders};
 
 use super::keys::Shortcuts;
-use super::panes::detail::Details;
+use super::panes::detail::DetailContent;
 use super::state::{Placement, State};
 use super::widgets::{Cursor, draw_rule, theme};
 
@@ -74,7 +74,7 @@ pub trait View: Shortcuts {
     }
 
     /// The details of the row under the cursor.
-    fn details(&self, state: &State) -> Option<Details>;
+    fn details(&self, state: &State) -> Option<DetailContent>;
 
     /// Draws all but the list and the details, and says where those go.
     fn draw_frame(&self, frame: &mut Frame, area: Rect, _: &State) -> Panes {

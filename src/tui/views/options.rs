@@ -18,9 +18,9 @@ use crate::tui::keys::Priority::{High, Low};
 use crate::tui::keys::{Binding, ENTER, HasBindings, LEFT, RIGHT};
 use crate::tui::overlays::editor::Editor;
 use crate::tui::overlays::{edit_value, fixed_values, kernel_page, pickers};
-use crate::tui::panes::detail::Details;
+use crate::tui::panes::detail::DetailContent;
 use crate::tui::panes::figures;
-use crate::tui::state::{Filter, Notice, Placement, State, Task, Tone};
+use crate::tui::state::{Filter, Notice, Placement, State, TaskKind, Tone};
 use crate::tui::widgets::Cursor;
 
 /// A list this tall can give each summary a line of its own.
@@ -64,7 +64,7 @@ impl HasBindings for OptionsView {
         Binding::new(
             Control('a'),
             "With a kernel: find the options that change it, or stop looking",
-            |_, state| state.toggle_task(Task::Sweep),
+            |_, state| state.toggle_task(TaskKind::Sweep),
         )
         .hint(Low, "sweep")
         .only_if(has_source),
@@ -248,7 +248,7 @@ impl View for OptionsView {
         &mut self.cursor
     }
 
-    fn details(&self, state: &State) -> Option<Details> {
+    fn details(&self, state: &State) -> Option<DetailContent> {
         let Some(option) = self.current() else {
             return match state.hits.unlisted? {
                 Item::Problem(problem) => Some(problem_sheet(problem).into()),
@@ -263,7 +263,7 @@ impl View for OptionsView {
         sheet.rows.splice(0..0, effects);
         let notice = state.hits.unlisted.and_then(explanation);
         let notice = notice.or_else(|| warning_about(option, state));
-        Some(Details { sheet, notice })
+        Some(DetailContent { sheet, notice })
     }
 
     fn draw_frame(&self, frame: &mut Frame, area: Rect, state: &State) -> Panes {

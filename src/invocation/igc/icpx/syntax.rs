@@ -94,7 +94,7 @@ impl<'a> Command<'a> {
         };
         self.invocation.tool == Some(Tool::Icpx)
             && !self.invocation.arguments.iter().any(may_hide)
-            // That driver takes its targets from `--offload-arch`.
+            // The new offload driver takes its targets from `--offload-arch` instead.
             && find(self.invocation, "--offload-new-driver").is_none()
     }
 
@@ -305,7 +305,7 @@ fn given_to_runtime(flag: &str, reached: &[Triple]) -> Finding {
     })
 }
 
-/// The items that only a list before the last one has.
+/// A repeated `flag` replaces its earlier lists. These are the items that are lost that way.
 fn replaced<'a>(flag: &str, items: &[(usize, &'a Argument)]) -> Vec<Mistake<'a>> {
     let last_list = items.last().map(|(list, _)| *list);
     let (kept, earlier): (Vec<_>, Vec<_>) =

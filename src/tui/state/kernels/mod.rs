@@ -14,8 +14,8 @@ use std::time::Duration;
 
 pub use list::{KernelList, KernelRow};
 pub use offer::Offer;
-pub use source::{CompileJob, Measurement, Setup, SourceFile};
-pub use task::{RunningTask, Task, TaskProgress};
+pub use source::{CompileJob, CompileSetup, Measurement, SourceFile};
+pub use task::{RunningTask, TaskKind, TaskProgress};
 
 use super::{Placement, State};
 use crate::catalog::catalog;

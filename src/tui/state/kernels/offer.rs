@@ -1,6 +1,6 @@
 //! What tuning found for the picked kernel, which the user may take.
 
-use super::Task;
+use super::TaskKind;
 use crate::figures::{Change, Figure};
 use crate::selection::Selection;
 use crate::text::counted;
@@ -29,7 +29,7 @@ impl State {
     pub fn tune_or_show_offer(&mut self) {
         match self.offer().cloned() {
             Some(offer) => self.open(OfferDialog(offer)),
-            None => self.toggle_task(Task::Tune),
+            None => self.toggle_task(TaskKind::Tune),
         }
     }
 

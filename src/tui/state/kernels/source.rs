@@ -13,7 +13,7 @@ use crate::tune::Sweep;
 pub struct SourceFile {
     pub path: PathBuf,
     /// `None` until a program has been found that compiles it for this GPU.
-    pub setup: Option<Setup>,
+    pub setup: Option<CompileSetup>,
     /// The last compile that finished, or why it failed.
     pub measurement: Option<Result<Measurement, String>>,
     /// Something has changed since `measurement`, and a newer one is on its way.
@@ -26,7 +26,7 @@ pub struct SourceFile {
 
 /// How the file is compiled.
 #[derive(Clone, Copy)]
-pub struct Setup {
+pub struct CompileSetup {
     pub compiler: &'static Compiler,
     pub format: Format,
     /// The compiler is the one that the build's own command names.
@@ -146,7 +146,7 @@ impl State {
     }
 
     /// The command is written for the build's own compiler.
-    pub(in crate::tui) fn use_setup(&mut self, setup: Setup) {
+    pub(in crate::tui) fn use_setup(&mut self, setup: CompileSetup) {
         if setup.is_from_build && self.compiler(setup.compiler.vendor()) != setup.compiler {
             self.use_compiler(setup.compiler);
         }

@@ -7,7 +7,7 @@ use crate::tui::messages::Effect;
 use crate::tui::state::{Filter, State, Tone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Display)]
-pub enum Task {
+pub enum TaskKind {
     #[strum(to_string = "sweeping")]
     Sweep,
     #[strum(to_string = "tuning")]
@@ -15,7 +15,7 @@ pub enum Task {
 }
 
 pub struct RunningTask {
-    pub task: Task,
+    pub task: TaskKind,
     pub progress: TaskProgress,
     /// The values that it started from.
     pub(super) base: Selection,
@@ -35,7 +35,7 @@ impl State {
     }
 
     /// Starts `task`, or if it is running, stops it and keeps what it has found.
-    pub fn toggle_task(&mut self, task: Task) {
+    pub fn toggle_task(&mut self, task: TaskKind) {
         match self.running_task().map(|running| running.task) {
             Some(running) if running == task => {
                 self.queue(Effect::FinishTask);
@@ -47,7 +47,7 @@ impl State {
         }
     }
 
-    fn start_task(&mut self, task: Task) {
+    fn start_task(&mut self, task: TaskKind) {
         let (base, kernels) = (self.selection().clone(), &mut self.kernels);
         let is_compiled = |symbol: &str| kernels.measurement()?.before(symbol).map(drop);
         let picked = kernels.picked().cloned();
