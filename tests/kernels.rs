@@ -140,6 +140,27 @@ fn a_baseline_that_cannot_be_compared_is_a_failure() {
 }
 
 #[test]
+fn a_figure_of_a_baseline_is_read_or_refused_but_never_skipped() {
+    let user = user_with_library();
+    let saved: Value = serde_json::from_str(user.run("kernels lib.so --json").ok()).unwrap();
+    let compare = |spills: &str| {
+        let mut baseline = saved.clone();
+        for kernel in baseline["kernels"].as_array_mut().unwrap() {
+            kernel["vgpr_spills"] = spills.parse().unwrap();
+        }
+        user.write("old.json", baseline.to_string());
+        user.run("kernels lib.so --baseline old.json")
+    };
+    for spills in ["0", "0.0"] {
+        assert_eq!(compare(spills).says(&["got worse"]).code, Some(1));
+    }
+    assert!(compare("null").ok().contains("0 worse"));
+    for spills in ["\"0\"", "0.5", "-1"] {
+        compare(spills).refused(&["old.json", "has no whole number for"]);
+    }
+}
+
+#[test]
 fn files_without_kernels_are_refused_with_the_reason() {
     let user = user_with_library();
     user.write("cut.so", &library(&usual_kernels())[..500]);

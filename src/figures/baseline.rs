@@ -30,7 +30,7 @@ pub struct Baseline {
 }
 
 #[derive(Deserialize)]
-#[serde(from = "EntryFields")]
+#[serde(try_from = "EntryFields")]
 struct Entry(Kernel);
 
 #[derive(Deserialize)]
@@ -40,7 +40,7 @@ struct EntryFields {
     demangled: String,
     target: String,
     #[serde(flatten)]
-    others: HashMap<Key, Number>,
+    others: HashMap<Key, Field>,
 }
 
 #[derive(PartialEq, Eq, Hash, Deserialize)]
@@ -52,24 +52,39 @@ enum Key {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Number {
-    Known(u64),
+enum Field {
+    /// Other tools may have rewritten `8` as `8.0`. `None` is `null`, a figure that is not known.
+    Number(Option<f64>),
     Other(IgnoredAny),
 }
 
-impl From<EntryFields> for Entry {
-    fn from(fields: EntryFields) -> Self {
-        let figures = fields.others.into_iter().filter_map(|field| match field {
-            (Key::Figure(figure), Number::Known(value)) => Some((figure, value)),
-            _ => None,
-        });
-        Self(Kernel {
+/// A figure that cannot be read is an error, since leaving it out would let a regression pass.
+impl TryFrom<EntryFields> for Entry {
+    type Error = String;
+
+    fn try_from(fields: EntryFields) -> Result<Self, String> {
+        let mut figures = Vec::new();
+        for field in fields.others {
+            match field {
+                (Key::Other(_), _) | (_, Field::Number(None)) => {}
+                (Key::Figure(figure), Field::Number(Some(value)))
+                    if value >= 0.0 && value.fract() == 0.0 =>
+                {
+                    figures.push((figure, value as u64));
+                }
+                (Key::Figure(figure), _) => {
+                    let kernel = fields.name;
+                    return Err(format!("{kernel} has no whole number for {figure}"));
+                }
+            }
+        }
+        Ok(Self(Kernel {
             name: fields.name,
             demangled: fields.demangled,
             target: fields.target,
-            figures: figures.collect(),
+            figures: figures.into_iter().collect(),
             ..Kernel::default()
-        })
+        }))
     }
 }
 
