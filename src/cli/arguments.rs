@@ -32,10 +32,10 @@ const EXIT_CODES: &str =
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Shared options")]
 pub struct Shared {
-    /// A gfx name, alias, target ID or product; repeat it for several GPUs
+    /// The GPU, such as gfx942, MI300X, "Arc B580" or gfx90a:xnack+; repeat it for several
     #[arg(long = "gpu", global = true, value_name = "NAME", add = ArgValueCandidates::new(shell::gpu_names))]
     pub gpus: Vec<String>,
-    /// A release such as llvm-22 or igc-2.40, or your own llc, clang, hipcc or ocloc
+    /// A release such as llvm-22, rocm-7.2 or igc-2.40, or your own llc, clang, hipcc, ocloc or icpx
     #[arg(long = "compiler", global = true, value_name = "RELEASE|PROGRAM")]
     #[arg(add = ArgValueCompleter::new(shell::complete_compiler))]
     pub compilers: Vec<String>,
@@ -55,11 +55,11 @@ pub struct Shared {
 
 #[derive(clap::Subcommand)]
 pub enum Subcommand {
-    /// Find options, GPUs and features, best first
+    /// Find options, GPUs, features and builtins, or explain an error message
     Search(search::Arguments),
     /// List options
     List(list::Arguments),
-    /// Describe one option, GPU or feature
+    /// Describe one option, GPU, feature, builtin or known problem
     Show(show::Arguments),
     /// List GPUs, or those with some features
     Gpus(gpus::Arguments),
@@ -69,9 +69,9 @@ pub enum Subcommand {
     Set(set::SetArguments),
     /// Remove saved values
     Unset(set::UnsetArguments),
-    /// Print the command for these settings or, with none, for the saved ones
+    /// Print the compiler command for your saved values, or for those that you give
     Export(export::Arguments),
-    /// Explain an existing flag line, and find what is wrong with it
+    /// Find what is wrong with the flags in a command, build file or log
     Check(check::Arguments),
     /// List the kernels of a source file or a built binary, worst first
     Kernels(kernels::Arguments),

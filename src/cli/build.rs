@@ -19,7 +19,7 @@ pub const SOURCE_HELP: &str =
 
 #[derive(clap::Args)]
 pub struct BuildArguments {
-    /// Use these rather than the saved values; a bare name turns a switch on
+    /// Settings to use instead of the saved ones, such as O=2; a name alone turns a switch on
     #[arg(value_name = "NAME[=VALUE]", add = ArgValueCandidates::new(shell::option_names))]
     pub settings: Vec<String>,
     /// More arguments for the compiler, such as -I include, or the build's whole command

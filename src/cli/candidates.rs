@@ -28,14 +28,14 @@ pub struct CandidateArguments {
     /// Try only the options of this set
     #[arg(long, value_delimiter = ',', ignore_case = true, value_parser = one_of::<Set>())]
     set: Vec<Set>,
-    /// Try these kinds of option as well as those for tuning
+    /// Also try options with this risk; otherwise only tuning options are tried
     #[arg(long, value_name = "RISK", value_delimiter = ',')]
     include: Vec<Risky>,
-    /// Also try these values of a macro
+    /// Also try these values of a macro, such as TILE=16,32
     #[arg(long, value_name = "NAME=A,B", allow_hyphen_values = true)]
     #[arg(value_parser = |text: &str| Macro::parse_list(text))]
     vary: Vec<std::vec::Vec<Macro>>,
-    /// No launch has more threads in a block, so a HIP compile may be told that
+    /// The largest block that you launch; lets a HIP compile use --gpu-max-threads-per-block
     #[arg(long, value_name = "THREADS", value_parser = clap::value_parser!(u32).range(1..=1024))]
     block: Option<u32>,
 }
@@ -97,7 +97,10 @@ pub fn report_unmatched(wanted: &Candidates, listed: &[Candidate]) -> Result<()>
 
 pub fn ensure_own_figure(by: Option<Figure>, vendor: Vendor) -> Result<()> {
     let is_own = by.is_none_or(|figure| figure.vendor() == vendor);
-    ensure!(is_own, WrongUsage("--by names the other vendor's figure"));
+    ensure!(
+        is_own,
+        WrongUsage("--by names a figure of the other vendor")
+    );
     Ok(())
 }
 

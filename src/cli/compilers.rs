@@ -24,7 +24,7 @@ enum Action {
     Add {
         #[arg(value_hint = clap::ValueHint::AnyPath)]
         path: String,
-        /// What --compiler calls it [default: its file name]
+        /// The name to use for it in --compiler [default: its file name]
         #[arg(long)]
         name: Option<String>,
     },

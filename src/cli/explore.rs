@@ -37,7 +37,7 @@ pub struct Arguments {
 #[group(skip)]
 #[command(group = clap::ArgGroup::new("kernels").multiple(true))]
 struct KernelArguments {
-    /// List the kernels of this source file or built binary, and show what the selection does to one
+    /// List the kernels of this source file or built binary, and show what your settings do to them
     #[arg(long, value_name = "FILE", group = "kernels")]
     kernel: Option<PathBuf>,
     /// Compile as this compile_commands.json does; the folder that holds it works too

@@ -14,7 +14,7 @@ use crate::selection::Finding;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Export these rather than the saved values; a bare name turns a switch on
+    /// Settings to export instead of the saved ones, such as O=2; a name alone turns a switch on
     #[arg(value_name = "NAME[=VALUE]", add = ArgValueCandidates::new(shell::option_names))]
     settings: Vec<String>,
     /// Print the command that links device code

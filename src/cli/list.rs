@@ -29,7 +29,7 @@ pub struct Arguments {
     /// Only the options on this topic
     #[arg(long, ignore_case = true, value_parser = one_of::<Topic>())]
     topic: Option<Topic>,
-    /// Only what to try for this goal, such as `spills`, in order; with no name, for every goal
+    /// List what to try for a goal, such as `spills`; with no name, list every goal
     #[arg(long, value_name = "NAME", value_parser = goals::parse)]
     #[arg(add = ArgValueCandidates::new(goals::names))]
     goal: Option<Option<&'static Goal>>,

@@ -25,7 +25,7 @@ pub struct Arguments {
     /// LDS (shared memory) for each block, static and dynamic together
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
     lds: u32,
-    /// Threads in a block; without it, any number up to 1024, as the compiler assumes
+    /// Threads in a block [default: any number up to 1024, as the compiler assumes]
     #[arg(long, value_name = "THREADS", value_parser = value_parser!(u64).range(1..=LARGEST_BLOCK))]
     block: Option<u64>,
     /// Threads in a wave, if not the GPU's default

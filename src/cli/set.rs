@@ -15,14 +15,14 @@ use crate::selection::{Finding, Selection, Setting, Target, vet};
 
 #[derive(clap::Args)]
 pub struct SetArguments {
-    /// An option in any spelling; a bare name turns a switch on
+    /// The settings to save, such as O=2; a name alone turns a switch on
     #[arg(required = true, value_name = "NAME[=VALUE]", add = ArgValueCandidates::new(shell::option_names))]
     settings: Vec<String>,
 }
 
 #[derive(clap::Args)]
 pub struct UnsetArguments {
-    /// An option in any spelling
+    /// The options to unset, by name, alias or id
     #[arg(required = true, value_name = "NAME", add = ArgValueCandidates::new(shell::option_names))]
     names: Vec<String>,
 }

@@ -97,8 +97,10 @@ fn find_option(names: OptionNames, name: &str) -> Option<&'static Opt> {
 fn unknown(context: &Context, name: &str) -> Fault {
     let hits = Index::new(&context.compilers).search(&Query::new(name), |_| true);
     let guesses = alternatives(hits.into_iter().map(Item::name).unique().take(5));
-    Fault::new(format!("`{name}` names no one option, GPU or feature"))
-        .maybe_fix((!guesses.is_empty()).then(|| format!("did you mean {guesses}?")))
+    Fault::new(format!(
+        "`{name}` is not the exact name of an option, GPU or feature"
+    ))
+    .maybe_fix((!guesses.is_empty()).then(|| format!("did you mean {guesses}?")))
 }
 
 fn show_features(context: &Context, features: &[&Feature]) -> Result<()> {

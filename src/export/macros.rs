@@ -35,7 +35,7 @@ impl Macro {
                 name: name.to_owned(),
                 value: value.to_owned(),
             }),
-            false => Err(wrong("has a value that is no number or name")),
+            false => Err(wrong("has a value that is not a number or a name")),
         };
         values.split(',').map(str::trim).map(definition).collect()
     }

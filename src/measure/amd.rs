@@ -60,7 +60,7 @@ pub fn refuse_ir_of_another_gpu(runner: &Runner) -> Result<()> {
     let mut named = attributes.filter_map(|rest| rest.split('"').next());
     let (kernel, gpu) = (runner.build.file.path.display(), runner.build.gpu);
     if let Some(other) = named.find(|name| gpu.spellings().all(|own| own != *name)) {
-        let message = format!("{kernel} was made for {other}, and its target-cpu beats -mcpu");
+        let message = format!("{kernel} was made for {other}, and its target-cpu overrides -mcpu");
         let fix = format!("give --gpu {other}, or make it again for {}", gpu.name);
         bail!(Fault::new(message).fix(fix));
     }

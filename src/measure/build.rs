@@ -54,7 +54,10 @@ impl Build {
                     format!("no program of {compiler} that compiles {language} is installed"),
                 )
             }
-            Origin::Source => (None, format!("{compiler} is source, and cannot be run")),
+            Origin::Source => (
+                None,
+                format!("{compiler} was read from source files, and cannot be run"),
+            ),
         };
         let program = program.ok_or(Fault::new(obstacle).fix(advice))?;
         Ok(Self::with(file, language, gpu, program))

@@ -190,13 +190,16 @@ fn ignored_variables() -> Option<Finding> {
         .sorted()
         .join(", ");
     let note = Finding::note(format!(
-        "the figures are without {names}, which is in the environment"
+        "the figures were measured without {names}, which is set in the environment"
     ));
     (!names.is_empty()).then(|| note.fix("give its options as settings, or after --"))
 }
 
 fn measured_without(option: &Opt) -> Finding {
     let reason = "it leaves code generation to the link, which sees the whole program";
-    let message = format!("the figures are without {}: {reason}", option.name());
+    let message = format!(
+        "the figures were measured without {}: {reason}",
+        option.name()
+    );
     Finding::warning(message).about(option.id())
 }

@@ -41,7 +41,7 @@ impl Resolver<'_> {
                 Finding::error(format!(
                     "{word} takes no value, so `{stray}` crashes the compile"
                 ))
-                .fix("remove it, or give it its dash"),
+                .fix("remove it, or put a dash before it if it is an option"),
             ),
             (_, "") => Finding::error(format!(
                 "{word} needs a value, and without one it crashes the compile"

@@ -60,7 +60,9 @@ impl Resolver<'_> {
             (Kind::Switch, None) => {
                 Resolved::set(option, Value::Switch(true)).with(means_off.then(|| {
                     warning(
-                        format!("{name}={text} turns the key on: any word does"),
+                        format!(
+                            "{name}={text} turns the key on, because IGC reads any word as true"
+                        ),
                         "0",
                     )
                 }))

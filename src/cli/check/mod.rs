@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Build files, scripts, logs, compile_commands.json, or folders to search; - for standard input
     #[arg(value_name = "PATH", conflicts_with = "words")]
     paths: Vec<PathBuf>,
-    /// The flags themselves
+    /// A command or flags to check, instead of a file
     #[arg(last = true, value_name = "ARGS")]
     words: Vec<String>,
     /// Exit with 1 on a warning too

@@ -25,14 +25,14 @@ const LARGEST_BASELINE: u64 = 512 << 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Source, as `try` takes it, or a built object, library, program or device binary
+    /// A source file, or a built object, library, program or device binary
     file: PathBuf,
     #[command(flatten)]
     build: BuildArguments,
-    /// Put the kernels with the worst of this figure first
+    /// Sort by this figure, worst first
     #[arg(long, value_name = "FIGURE", ignore_case = true)]
     by: Option<Figure>,
-    /// Fail if a kernel is worse than in this output of `kernels --json`
+    /// Compare with an earlier output of `kernels --json`, and fail if a kernel got worse
     #[arg(long, value_name = "FILE.json")]
     baseline: Option<PathBuf>,
     /// On a terminal, list every kernel and not only the worst

@@ -91,7 +91,7 @@ pub fn run(
         .flat_map(|column| &column.trial.selected.findings);
     tell_findings(findings.clone().unique());
     if is_alone && columns[0].is_idle {
-        tell("note: nothing is set beyond the target, so both compiles are the same");
+        tell("note: no option is set, so both compiles are the same");
     }
     match (&columns[..], context.shared.json) {
         ([only], true) => print_json(&only.json(diff))?,

@@ -50,13 +50,13 @@ pub struct Arguments {
     /// benchmark. --timeout limits each run [default: 3600]
     #[arg(long, value_name = "COMMAND")]
     run: Option<String>,
-    /// In place of the wall time, lower the number that this matches in the command's output
+    /// Measure the number that this matches in the command's output, instead of the wall time
     #[arg(long, value_name = "REGEX", requires = "run", value_parser = Regex::new)]
     metric: Option<Regex>,
-    /// Raise the metric, as for a throughput
+    /// A higher --metric is better, as with a throughput
     #[arg(long, requires = "metric")]
     maximize: bool,
-    /// The most compiles, or runs of the command, repeats included [default: 400 compiles, 100 runs]
+    /// Stop after this many compiles, or runs of --run; repeats count [default: 400 compiles, 100 runs]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     budget: Option<u32>,
     /// Save the result for this GPU, as `set` does

@@ -29,7 +29,7 @@ pub fn sycl(plan: &mut Plan) -> Commands {
 
 pub fn sycl_jit(plan: &mut Plan) -> Commands {
     let flags = take_flags(plan, CompileKind::SyclJit);
-    plan.refuse_per_gpu(|_, _| Some(Fault::new("one option string serves every device")));
+    plan.refuse_per_gpu(|_, _| Some(Fault::new("every device gets the same option string")));
     let back_ends = BackEnds {
         targets: vec![triple(JUST_IN_TIME)],
         options: options::arguments(plan, Destination::Jit),

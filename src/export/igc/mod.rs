@@ -28,14 +28,14 @@ pub fn ocloc(plan: &mut Plan) -> Commands {
 
 pub fn opencl(plan: &mut Plan) -> Commands {
     refuse_flags_of_icpx(plan);
-    plan.refuse_per_gpu(|_, _| Some(Fault::new("one option string serves every device")));
+    plan.refuse_per_gpu(|_, _| Some(Fault::new("every device gets the same option string")));
     let arguments = options::arguments(plan, Destination::Runtime);
     if plan
         .values()
         .any(|value| options::channel(value) == Channel::Internal)
     {
         plan.findings.push(Finding::note(format!(
-            "a runtime takes no internal options, so they travel in a key; {VARIABLE_PREFIX}{INTERNAL_KEY} works too"
+            "a runtime takes no internal options, so they are passed in a registry key; {VARIABLE_PREFIX}{INTERNAL_KEY} works too"
         )));
     }
     Invocation {

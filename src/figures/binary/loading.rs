@@ -115,6 +115,6 @@ fn required_settings(targets: &[&str], device: &str) -> Option<Finding> {
         .join(" and ");
     (!required.is_empty()).then(|| {
         Finding::warning(format!("it runs on {device} only with {required}"))
-            .fix("`rocminfo` shows your GPU's target ID, which --gpu takes whole")
+            .fix("`rocminfo` shows your GPU's target ID; give all of it to --gpu")
     })
 }

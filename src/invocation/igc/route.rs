@@ -229,7 +229,7 @@ impl<'a> Route<'a> {
         } else if flag.only_for().is_some_and(is_family) {
             "-device_options takes no family".into()
         } else if is_selector {
-            "one input file goes to one back end".into()
+            "one back end compiles the input file for all GPUs".into()
         } else if flag.set == Set::IgcInternal {
             "ocloc takes one set of internal options".into()
         } else if flag.is_in(Payload::Keys)

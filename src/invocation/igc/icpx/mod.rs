@@ -90,7 +90,7 @@ pub fn loses_kernels(name: &str, compiler: &Compiler) -> Option<String> {
     let back_end = Route::selected_by([name].into_iter(), compiler).back_end;
     (back_end != BackEnd::Scalar).then(|| {
         format!(
-            "with -{name}, a SYCL build loses its ordinary kernels without a word, and ESIMD kernels do not need it"
+            "with -{name}, a SYCL build silently loses its ordinary kernels, and ESIMD kernels do not need it"
         )
     })
 }

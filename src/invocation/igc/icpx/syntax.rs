@@ -234,7 +234,7 @@ impl<'a> Command<'a> {
         let is_it =
             |(_, item): &(usize, &Argument)| Triple::of(&item.word.text) == Triple::AheadOfTime;
         let (_, item) = items.find(is_it)?;
-        let message = format!("{AHEAD_OF_TIME} names no GPU, so ocloc fails for want of -device");
+        let message = format!("{AHEAD_OF_TIME} names no GPU, so ocloc gets no -device and fails");
         let fix = "add -Xs \"-device NAME\", with the quotes";
         let is_built = self.targets.contains(&Triple::AheadOfTime);
         is_built.then(|| (&item.word, Finding::error(message).fix(fix)))
@@ -301,7 +301,9 @@ fn given_to_runtime(flag: &str, reached: &[Triple]) -> Finding {
     );
     Finding::warning(message).fix(match reached.iter().find(|target| target.runs_ocloc()) {
         Some(target) => format!("write -Xsycl-target-backend={}", target.name()),
-        None => format!("build for the target {AHEAD_OF_TIME}, or give IGC's options bare"),
+        None => {
+            format!("build for the target {AHEAD_OF_TIME}, or give IGC's options without -options")
+        }
     })
 }
 
