@@ -26,7 +26,6 @@ fn user_with_benchmark(effects: &str) -> User {
         echo "time: 5"; echo "time: $time ms""#
     );
     user.install("bench", &script);
-    user.shell("/bin/ln -s /bin/sh bin/sh").ok();
     user
 }
 
@@ -41,7 +40,7 @@ fn options_that_help_together_are_found_and_saved() {
     let user = user_with_benchmark(
         "has ifcvt && has dpp && time=$((time - 200)); has sdwa && time=$((time + 90))",
     );
-    let tuned = tune(&user, "--budget 50 --save --json").json();
+    let tuned = tune(&user, "--budget 50 --save --profile new.toml --json").json();
     let mut names = column(&tuned["settings"], "name");
     names.sort();
     assert_eq!(names, ["amdgpu-dpp-combine", "amdgpu-early-ifcvt"]);
@@ -50,7 +49,7 @@ fn options_that_help_together_are_found_and_saved() {
 
     let [flags, link] = ["", "--link"].map(|more| {
         user.run(&format!(
-            "export --gpu gfx942 --compiler llvm-22 --flags-only {more}"
+            "export --gpu gfx942 --compiler llvm-22 --profile new.toml --flags-only {more}"
         ))
     });
     assert!(
@@ -184,7 +183,6 @@ fn a_figure_is_tuned_with_the_fewest_flags_and_its_cost_is_shown() {
 #[test]
 fn with_a_kernel_candidates_that_give_the_same_code_are_run_once() {
     let user = user_with_ocloc("*-nocompaction*|*-noschedule*) spill=0;;");
-    user.shell("/bin/ln -s /bin/sh bin/sh").ok();
     let run = r#"--run 'echo "$GPUFLAGS" >> runs; echo 7' --metric '\d'"#;
     user.run(&format!("tune {FOUR_OPTIONS} {run}")).ok();
     let runs = user.read("runs");

@@ -51,6 +51,9 @@ pub struct Shared {
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// The subcommand saves to the profile, which therefore need not exist yet.
+    #[arg(skip)]
+    pub creates_profile: bool,
 }
 
 #[derive(clap::Subcommand)]

@@ -160,7 +160,7 @@ impl Context {
     pub fn selected(&self, settings: &[String]) -> Result<(Vec<Target>, &'static Compiler)> {
         if let Some(path) = &self.shared.profile {
             ensure!(
-                path.exists() || !settings.is_empty(),
+                path.exists() || !settings.is_empty() || self.shared.creates_profile,
                 "{} does not exist; `gpuflags set --profile` creates it",
                 path.display()
             );

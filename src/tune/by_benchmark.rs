@@ -208,7 +208,7 @@ impl Benchmark<'_> {
     }
 
     fn measure(&self, candidates: &[&Candidate], cancel: &Cancel) -> Result<f64> {
-        let mut shell = Command::new("sh");
+        let mut shell = Command::new("/bin/sh");
         shell
             .args(["-c", self.command])
             .envs(self.variables(candidates)?);

@@ -97,12 +97,7 @@ impl Candidates {
         let is_exported =
             |candidate: &Candidate| export_with(base, [candidate], compiler, format).is_ok();
         let likeliest_first = settings
-            .sorted_by_cached_key(|(option, value)| {
-                (
-                    !option.rules().limits_block,
-                    effects::rank(option.id(), value),
-                )
-            })
+            .sorted_by_cached_key(|(option, value)| unlikelihood(option, value, compiler))
             .map(|(option, value)| Candidate::Option(option, value))
             .filter(is_exported)
             .take(if self.is_quick {
@@ -143,6 +138,20 @@ impl Candidates {
             .filter(|glob| !self.is_quick && !options().any(|option| is_named(option, glob)))
             .collect()
     }
+}
+
+/// The block limit is the commonest cure. An option that repeats a preferred one can add nothing.
+fn unlikelihood(option: &Opt, value: &Value, compiler: &Compiler) -> impl Ord + use<> {
+    let rules = option.rules();
+    let preferred = rules
+        .prefer
+        .as_ref()
+        .and_then(|id| compiler.release.facts(id));
+    (
+        !rules.limits_block,
+        preferred.is_some(),
+        effects::rank(option.id(), value),
+    )
 }
 
 fn is_named(option: &Opt, glob: &str) -> bool {

@@ -75,6 +75,9 @@ struct Setup {
 }
 
 pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+    let mut shared = context.shared.clone();
+    shared.creates_profile = arguments.save;
+    let context = &Context::with_compilers(shared, context.compilers.clone());
     let setup = Setup::new(context, &arguments)?;
     ensure_own_figure(arguments.by, setup.base.gpu.vendor())?;
     announce_base(&setup.base.selection);
