@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::experiment::Experiment;
 use super::{Candidate, Candidates, Effect};
+use crate::catalog::OptionId;
 use crate::compilers::run::Cancel;
 use crate::figures::{CONCERNS, Compiled, Figure};
 use crate::measure::{Build, Job};
@@ -100,6 +101,8 @@ pub fn sweep(
         sweep.confirm_best(&experiment, cancel);
         sweep.rank(by);
     }
+    sweep.unchanged.sort_by_key(Attempt::option_id);
+    sweep.failed.sort_by_key(Attempt::option_id);
     Ok(sweep)
 }
 
@@ -107,6 +110,12 @@ pub fn sweep(
 fn unless_cancelled(outcome: Result<Effect>, cancel: &Cancel) -> Option<Result<Effect, String>> {
     (outcome.is_ok() || !cancel.is_cancelled())
         .then(|| outcome.map_err(|error| format!("{error:#}")))
+}
+
+impl<T> Attempt<T> {
+    fn option_id(&self) -> Option<&'static OptionId> {
+        Some(self.candidate.option()?.id())
+    }
 }
 
 impl Sweep {
