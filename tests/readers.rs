@@ -280,7 +280,7 @@ fn what_is_no_compiler_is_refused() {
     user.install("llc", "echo 'LLVM version 22.1.0'");
     user.write("notes/notes.txt", "hello");
     for (place, reason) in [
-        ("other", "no llc, clang, hipcc or ocloc"),
+        ("other", "no llc, clang, hipcc, ocloc or icpx"),
         ("llc", "without the AMDGPU back end"),
         ("notes", "no compiler, source tree or definition file"),
         (
