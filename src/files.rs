@@ -1,6 +1,7 @@
 //! Reading and writing whole files, and where ours live.
 
 use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -33,6 +34,13 @@ impl Stamp {
             size: metadata.len(),
         })
     }
+}
+
+/// The same in every run of one build of this program, so it can name a file in a cache.
+pub fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// `None` for a user with no home.

@@ -201,3 +201,19 @@ fn an_interrupted_sweep_shows_what_it_has_and_resumes() {
     assert_eq!(user.run(arguments).json()["untried"], 0);
     assert_eq!(compiles(&user) - before, 2);
 }
+
+#[test]
+fn only_a_path_is_made_absolute_and_the_cache_notices_its_file() {
+    let user = user_with_ocloc("");
+    user.write("fast/file", "");
+    let compile_with = |contents: &str| {
+        user.write("k.bc", contents);
+        user.shell("/usr/bin/touch -t 202001010000 k.bc").ok();
+        let options = "-fmode=fast -fprofile=k.bc";
+        user.run(&format!("kernels k.cl --gpu pvc -- {options}"))
+            .ok();
+        compiles(&user)
+    };
+    assert_eq!(["a", "a", "bb"].map(compile_with), [1, 1, 2]);
+    assert!(user.read("compiles").contains("-fmode=fast -fprofile=/"));
+}

@@ -194,3 +194,12 @@ fn with_a_kernel_candidates_that_give_the_same_code_are_run_once() {
         "{runs}"
     );
 }
+
+#[test]
+fn a_macro_is_run_even_if_the_kernel_does_not_use_it() {
+    let run = r#"--run 'case "$GPUFLAGS" in *BLOCK=256*) echo 1;; *) echo 9;; esac' --metric '\d'"#;
+    let tuned = user_with_ocloc("").run(&format!(
+        "tune {FOUR_OPTIONS} --vary BLOCK=64,256 {run} --json"
+    ));
+    assert_eq!(column(&tuned.json()["settings"], "value"), ["256"]);
+}

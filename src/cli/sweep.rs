@@ -18,7 +18,7 @@ use crate::catalog::Vendor;
 use crate::compilers::run::Cancel;
 use crate::figures::{Figure, STATIC_FIGURES, short_names};
 use crate::text::counted;
-use crate::tune::{Attempt, BlockLimit, Effect, Sweep, sweep};
+use crate::tune::{Attempt, BlockLimit, CodeChange, Sweep, sweep};
 
 /// With more kernels, a row shows their sums.
 const MOST_APART: usize = 3;
@@ -167,7 +167,7 @@ fn print_report(found: &Sweep, by: Figure) -> Result<()> {
 }
 
 /// For settings that give the same code: the first with its effects, and then the others.
-fn lines(row: &[Attempt<Effect>], names: &[String], by: Figure) -> Vec<Vec<String>> {
+fn lines(row: &[Attempt<CodeChange>], names: &[String], by: Figure) -> Vec<Vec<String>> {
     let Attempt {
         candidate, outcome, ..
     } = &row[0];
@@ -188,7 +188,7 @@ fn lines(row: &[Attempt<Effect>], names: &[String], by: Figure) -> Vec<Vec<Strin
 }
 
 /// A line for each kernel whose figures moved, which starts with `by`.
-fn effects(Effect { kernels, .. }: &Effect, names: &[String], by: Figure) -> Vec<String> {
+fn effects(CodeChange { kernels, .. }: &CodeChange, names: &[String], by: Figure) -> Vec<String> {
     let mut lines = match kernels.len() {
         2..=MOST_APART => {
             let texts = kernels
@@ -253,7 +253,7 @@ impl<'a> AttemptJson<'a> {
         }
     }
 
-    fn changed(attempt: &'a Attempt<Effect>, row: usize, vendor: Vendor) -> Self {
+    fn changed(attempt: &'a Attempt<CodeChange>, row: usize, vendor: Vendor) -> Self {
         let kernels = kernels_json(vendor, &attempt.outcome.kernels);
         Self::new(
             attempt,

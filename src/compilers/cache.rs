@@ -1,7 +1,6 @@
 //! Keeps what was read from a compiler until one of its files, or what it says that it is, changes.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +8,7 @@ use bitcode::{Decode, Encode};
 
 use super::{Loaded, probe};
 use crate::catalog::Tool;
-use crate::files::{self, Stamp};
+use crate::files::{self, Stamp, hash};
 
 #[derive(Encode, Decode)]
 struct Entry {
@@ -82,10 +81,4 @@ fn location(path: &Path) -> Option<PathBuf> {
 /// It also changes when a link is pointed at another file.
 fn stamp(file: &Path) -> u64 {
     hash((Stamp::of(file), file.canonicalize().ok()))
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

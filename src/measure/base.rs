@@ -208,6 +208,14 @@ pub fn remove_deferring_flags(invocation: &mut Invocation) -> Vec<&'static Opt> 
     };
     let mut removed: Vec<_> = invocation.arguments.iter().filter_map(deferring).collect();
     removed.dedup();
+    removed.retain(|option| {
+        let mut own = invocation
+            .arguments
+            .iter()
+            .rev()
+            .filter(|argument| argument.as_flag().and_then(Flag::option) == Some(*option));
+        own.next().and_then(deferring).is_some()
+    });
     invocation
         .arguments
         .retain(|argument| deferring(argument).is_none());

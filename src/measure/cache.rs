@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -14,7 +13,8 @@ use itertools::Itertools;
 
 use super::executor::Output;
 use crate::catalog::Compiler;
-use crate::{compilers, files};
+use crate::compilers;
+use crate::files::{self, Stamp, hash};
 
 const SIZE_VARIABLE: &str = "GPUFLAGS_CACHE_MB";
 const USUAL_MEGABYTES: u64 = 500;
@@ -23,9 +23,6 @@ const COMPRESSION_LEVEL: i32 = 1;
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 /// Variables whose names hold one of these can change which headers and libraries a compiler finds.
 const RELEVANT_VARIABLES: [&str; 6] = ["PATH", "HIP", "ROCM", "SYCL", "NEO", "OCL"];
-
-/// A file's size, and when it was last changed.
-type Stamp = (u64, SystemTime);
 
 pub struct Cache {
     folder: PathBuf,
@@ -118,10 +115,10 @@ impl Cache {
     fn trim(&self) {
         self.bytes_since_trim.store(0, Ordering::Relaxed);
         let entries = self.folder.read_dir().into_iter().flatten().flatten();
-        let entries = entries.filter_map(|entry| Some((stamp(&entry.path())?, entry.path())));
+        let entries = entries.filter_map(|entry| Some((Stamp::of(&entry.path())?, entry.path())));
         let mut total = 0;
-        for ((size, _), path) in entries.sorted_by_key(|((_, used), _)| cmp::Reverse(*used)) {
-            total += size;
+        for (stamp, path) in entries.sorted_by_key(|(stamp, _)| cmp::Reverse(stamp.modified)) {
+            total += stamp.size;
             if total > self.max_bytes {
                 _ = fs::remove_file(path);
             }
@@ -135,12 +132,12 @@ impl Cache {
 
     /// When the file was saved, and the hash of what it holds.
     fn content(&self, path: &str) -> Option<(SystemTime, u64)> {
-        let now @ (_, saved) = stamp(Path::new(path))?;
+        let now = Stamp::of(Path::new(path))?;
         let mut contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
         if contents.get(path).is_none_or(|(then, _)| *then != now) {
             contents.insert(path.to_owned(), (now, hash(fs::read(path).ok()?)));
         }
-        Some((saved, contents[path].1))
+        Some((now.modified, contents[path].1))
     }
 }
 
@@ -150,15 +147,4 @@ impl Drop for Cache {
             self.trim();
         }
     }
-}
-
-fn stamp(path: &Path) -> Option<Stamp> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

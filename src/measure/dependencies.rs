@@ -38,6 +38,16 @@ pub fn listed_in(folder: &Path) -> Vec<String> {
         .collect()
 }
 
+/// The files that arguments name, such as a `--config` or a bitcode library, which no compiler lists.
+pub fn named_in(arguments: &[String]) -> impl Iterator<Item = String> {
+    let values = arguments
+        .iter()
+        .flat_map(|word| word.split(' ').chain([word.as_str()]));
+    let values = values.filter_map(|word| word.rsplit('=').next());
+    let files = values.filter(|value| value.starts_with('/') && Path::new(value).is_file());
+    files.map(str::to_owned)
+}
+
 /// `source` and every header that it may include from `folders`, for ocloc, which lists nothing.
 /// `None` if a macro names a header.
 pub fn included_by(source: &Path, folders: &[PathBuf]) -> Option<Vec<PathBuf>> {

@@ -13,10 +13,11 @@ use anyhow::{Context, Result, anyhow};
 use bitcode::{Decode, Encode};
 use itertools::Itertools;
 
-use super::cache::{Cache, hash};
+use super::cache::Cache;
 use super::{dependencies, diagnostics};
 use crate::catalog::Compiler;
 use crate::compilers::run::{Cancel, RunFolder, TimedOut, run_with_folder};
+use crate::files::hash;
 
 /// Variables that add options behind the command's back, so that the figures would not be those of
 /// the line that the user copies.
@@ -70,7 +71,9 @@ pub struct Failure {
 
 pub struct Executor<'a> {
     compiler: &'static Compiler,
-    pub limit: Duration,
+    limit: Duration,
+    /// A shorter limit, for compiles that should take about as long as one that has been seen.
+    hang_limit: Duration,
     cancel: &'a Cancel,
     cache: Option<Cache>,
     /// A lock for each task, so that a second thread waits for its output in place of running it too.
@@ -82,10 +85,16 @@ impl<'a> Executor<'a> {
         Self {
             compiler,
             limit,
+            hang_limit: Duration::MAX,
             cancel,
             cache: Cache::open(compiler),
             running: Mutex::default(),
         }
+    }
+
+    /// Keeps a setting that makes the compiler hang from holding up the rest.
+    pub fn expect_to_take(&mut self, usual: Duration) {
+        self.hang_limit = Duration::from_secs(10 + (usual * 30).as_secs());
     }
 
     pub fn run(&self, task: &Task) -> Result<Output> {
@@ -102,6 +111,16 @@ impl<'a> Executor<'a> {
         }
         let start = SystemTime::now();
         Ok(cache.put(key, self.spawn(task)?, start))
+    }
+
+    fn explain_limit(&self, error: anyhow::Error) -> anyhow::Error {
+        match error.is::<TimedOut>() {
+            true if self.hang_limit < self.limit => {
+                anyhow!("{error}, over 30 times as long as the baseline")
+            }
+            true => anyhow!("{error}; --timeout sets that limit"),
+            false => error,
+        }
     }
 
     fn spawn(&self, task: &Task) -> Result<Output> {
@@ -123,8 +142,13 @@ impl<'a> Executor<'a> {
         // A stack trace takes far longer to symbolize than the compile took.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         let start = Instant::now();
-        let run = run_with_folder(folder, &mut command, self.limit, self.cancel)
-            .map_err(name_the_limit)?;
+        let run = run_with_folder(
+            folder,
+            &mut command,
+            self.limit.min(self.hang_limit),
+            self.cancel,
+        )
+        .map_err(|error| self.explain_limit(error))?;
 
         if !run.status.success() {
             let verb = run.status.code().map_or("crashed", |_| "failed");
@@ -137,9 +161,11 @@ impl<'a> Executor<'a> {
             .iter()
             .flatten()
             .map(|path| path.display().to_string());
+        let named = dependencies::named_in(arguments);
         Ok(Output {
             duration: start.elapsed(),
             dependencies: known
+                .chain(named)
                 .chain(dependencies::listed_in(&run.folder))
                 .unique()
                 .collect(),
@@ -156,13 +182,6 @@ pub fn overrides() -> impl Iterator<Item = OsString> {
         let name = name.to_string_lossy();
         OVERRIDES.iter().any(|start| name.starts_with(start))
     })
-}
-
-fn name_the_limit(error: anyhow::Error) -> anyhow::Error {
-    match error.is::<TimedOut>() {
-        true => anyhow!("{error}; --timeout sets that limit"),
-        false => error,
-    }
 }
 
 fn files_made(folder: &Path, inputs: &[Input]) -> Result<Vec<(String, Vec<u8>)>> {

@@ -15,6 +15,8 @@ const JOINED: [&str; 8] = [
     "-imacros",
     "@",
 ];
+/// The ends of flags that take a path after `=`, even one that is a plain word.
+const PATH_ENDINGS: [&str; 5] = ["path", "dir", "root", "toolchain", "config"];
 /// Flags whose value is no path, even if a file has that name.
 const NO_PATH: [&str; 3] = ["-D", "-U", "-x"];
 
@@ -38,7 +40,13 @@ pub fn make_absolute(invocation: &mut Invocation) {
 fn absolute(word: &str, directory: &Path) -> Option<String> {
     let start = match JOINED.iter().find(|flag| word.starts_with(**flag)) {
         Some(flag) => flag.len(),
-        None if word.starts_with('-') => word.find('=')? + 1,
+        None if word.starts_with('-') => {
+            // A build may have a folder named like the value of `-ffp-contract=fast`.
+            let (flag, value) = word.split_once('=')?;
+            let is_path =
+                value.contains(['/', '.']) || PATH_ENDINGS.iter().any(|end| flag.ends_with(end));
+            is_path.then_some(flag.len() + 1)?
+        }
         None => 0,
     };
     let (flag, path) = word.split_at(start);

@@ -1,6 +1,5 @@
 //! Tunes for the user's own command, which builds with the candidate's flags and measures the result.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -9,11 +8,12 @@ use itertools::Itertools;
 use regex_lite::Regex;
 
 use super::experiment::Experiment;
-use super::search::{Combination, Ledger, Objective, Search};
+use super::search::{Combination, History, Objective, Search};
 use super::{Candidate, Candidates, Progress, Spread, Tuned, export_with};
 use crate::catalog::Compiler;
 use crate::compilers::run::{Cancel, TimedOut, run_as_given};
 use crate::export::{Format, Style};
+use crate::files::hash;
 use crate::measure::Build;
 use crate::selection::Target;
 
@@ -92,38 +92,38 @@ pub fn tune_by_benchmark(
         format,
     )?;
 
-    let mut ledger = Ledger::new(&objective, &candidates, budget, cancel, progress);
+    let mut history = History::new(&objective, &candidates, budget, cancel, progress);
     if matches!(benchmark.metric, Metric::WallTime) && budget >= WARM_UP_BUDGET {
-        ledger.evaluate(&[Combination::new()]);
-        ledger.forget_samples();
+        history.evaluate(&[Combination::new()]);
+        history.forget_samples();
     }
-    search_with_noise(ledger, &objective)
+    search_with_noise(history, &objective)
 }
 
 /// Runs the baseline, searches, and then confirms the winner with runs that had no part in choosing it.
 pub(super) fn search_with_noise<O: Objective>(
-    mut ledger: Ledger<O>,
+    mut history: History<O>,
     objective: &O,
 ) -> Result<Tuned<BenchmarkOutcome>> {
     let baseline = Combination::new();
-    ledger.evaluate(std::slice::from_ref(&baseline));
-    for _ in 1..(ledger.budget / 6).clamp(2, 5) {
-        if ledger.failure(&baseline).is_none() {
-            ledger.sample(&baseline);
+    history.evaluate(std::slice::from_ref(&baseline));
+    for _ in 1..(history.budget / 6).clamp(2, 5) {
+        if history.failure(&baseline).is_none() {
+            history.sample(&baseline);
         }
     }
-    ensure_baseline_works(&ledger)?;
-    ledger.reserved = 2
-        * (ledger.budget / 12)
+    ensure_baseline_works(&history)?;
+    history.reserved = 2
+        * (history.budget / 12)
             .clamp(1, MOST_FRESH_RUNS)
-            .min(ledger.left() / 3);
-    let mut search = Search::new(ledger);
+            .min(history.left() / 3);
+    let mut search = Search::new(history);
     search.run();
 
-    let ledger = &mut search.ledger;
-    let winner = ledger.best.clone();
-    let fresh = fresh_runs(ledger, [&baseline, &winner]);
-    ensure_baseline_works(ledger)?;
+    let history = &mut search.history;
+    let winner = history.best.clone();
+    let fresh = fresh_runs(history, [&baseline, &winner]);
+    ensure_baseline_works(history)?;
     let spread = |costs: &[f64]| {
         Spread::of(
             &costs
@@ -134,9 +134,9 @@ pub(super) fn search_with_noise<O: Objective>(
     };
     let [before, after] = fresh
         .clone()
-        .unwrap_or([&baseline, &winner].map(|c| ledger.samples(c).to_vec()));
-    let holds = ledger.failure(&winner).is_none()
-        && (fresh.is_none() || ledger.noise().is_significant(&after, &before));
+        .unwrap_or([&baseline, &winner].map(|c| history.samples(c).to_vec()));
+    let holds = history.failure(&winner).is_none()
+        && (fresh.is_none() || history.noise().is_significant(&after, &before));
     let mut outcome = BenchmarkOutcome {
         baseline: spread(&before),
         best: spread(&after),
@@ -150,12 +150,12 @@ pub(super) fn search_with_noise<O: Objective>(
     Ok(tuned.map(|()| outcome))
 }
 
-fn ensure_baseline_works<O: Objective>(ledger: &Ledger<O>) -> Result<()> {
-    if let Some(reason) = ledger.failure(&Combination::new()) {
+fn ensure_baseline_works<O: Objective>(history: &History<O>) -> Result<()> {
+    if let Some(reason) = history.failure(&Combination::new()) {
         bail!("with no candidate's flags, {reason}");
     }
     ensure!(
-        ledger.has(&Combination::new()),
+        history.has(&Combination::new()),
         "it was stopped before the first run ended"
     );
     Ok(())
@@ -163,17 +163,17 @@ fn ensure_baseline_works<O: Objective>(ledger: &Ledger<O>) -> Result<()> {
 
 /// The costs of new runs of both, in turns, so that a machine which warms up favours neither.
 fn fresh_runs<O: Objective>(
-    ledger: &mut Ledger<O>,
+    history: &mut History<O>,
     pair: [&Combination; 2],
 ) -> Option<[Vec<f64>; 2]> {
-    ledger.reserved = 0;
-    let rounds = (ledger.left() / 2).min(MOST_FRESH_RUNS);
+    history.reserved = 0;
+    let rounds = (history.left() / 2).min(MOST_FRESH_RUNS);
     let mut costs = [Vec::new(), Vec::new()];
     if pair[0] == pair[1] || rounds == 0 {
         return None;
     }
     for side in [0, 1, 1, 0].into_iter().cycle().take(2 * rounds) {
-        costs[side].push(ledger.sample(pair[side])?);
+        costs[side].push(history.sample(pair[side])?);
     }
     Some(costs)
 }
@@ -260,13 +260,17 @@ impl Objective for BenchmarkObjective<'_> {
     const IS_NOISY: bool = true;
 
     fn identity(&self, candidates: &[&Candidate]) -> Result<u64, String> {
-        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        // The host's code may use a macro too, as for the size of a launch.
+        let macros = candidates
+            .iter()
+            .filter(|candidate| candidate.option().is_none())
+            .join(" ");
         let identity = || match &self.experiment {
             Some(experiment) => {
                 let job = experiment.job(candidates.iter().copied())?;
-                Ok(hasher.hash_one(experiment.confirm(&job)?.code))
+                Ok(hash((experiment.confirm(&job)?.code, &macros)))
             }
-            None => anyhow::Ok(hasher.hash_one(self.benchmark.variables(candidates)?)),
+            None => anyhow::Ok(hash(self.benchmark.variables(candidates)?)),
         };
         identity().map_err(|error| format!("{error:#}"))
     }

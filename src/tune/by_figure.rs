@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::experiment::Experiment;
-use super::search::{Care, Combination, Ledger, Objective, Search};
-use super::{Candidate, Candidates, Effect, Progress, Tuned};
+use super::search::{Combination, History, Objective, Repeats, Search};
+use super::{Candidate, Candidates, CodeChange, Progress, Tuned};
 use crate::compilers::run::Cancel;
 use crate::figures::{CONCERNS, Compiled, Figure, Kernel, KernelChanges};
 use crate::measure::{Build, Job};
@@ -35,10 +35,10 @@ pub struct FigureOutcome {
 
 struct FigureObjective<'a> {
     experiment: &'a Experiment<'a>,
-    compile: fn(&Experiment<'a>, &Job) -> Result<Effect>,
+    compile: fn(&Experiment<'a>, &Job) -> Result<CodeChange>,
     by: Figure,
     before: u64,
-    effects: Mutex<HashMap<u64, Effect>>,
+    effects: Mutex<HashMap<u64, CodeChange>>,
 }
 
 /// With no figure given it is spills, if there are any.
@@ -70,20 +70,20 @@ pub fn tune_by_figure(
         objective(Experiment::confirm),
     );
     let start = |objective| {
-        let mut search = Search::new(Ledger::new(
+        let mut search = Search::new(History::new(
             objective,
             &candidates,
             budget,
             cancel,
             progress,
         ));
-        search.ledger.evaluate(&[Combination::new()]);
+        search.history.evaluate(&[Combination::new()]);
         search
     };
 
     let mut search = start(&screening);
     if experiment.has_replay() {
-        search.ledger.reserved = MOST_CONFIRMATIONS.min(budget / 4);
+        search.history.reserved = MOST_CONFIRMATIONS.min(budget / 4);
     }
     search.run();
     let screened = screening.result(&search, !experiment.has_replay(), &baseline);
@@ -91,10 +91,10 @@ pub fn tune_by_figure(
         return Ok(screened);
     }
     let mut confirmation = start(&confirming);
-    confirmation.ledger.evaluations = search.ledger.evaluations;
-    confirmation.consider(&finalists(&search.ledger));
-    confirmation.prune(Care::Thorough);
-    if cancel.is_cancelled() && confirmation.ledger.best.is_empty() {
+    confirmation.history.evaluations = search.history.evaluations;
+    confirmation.consider(&finalists(&search.history));
+    confirmation.prune(Repeats::Many);
+    if cancel.is_cancelled() && confirmation.history.best.is_empty() {
         return Ok(screened);
     }
     Ok(Tuned {
@@ -104,15 +104,15 @@ pub fn tune_by_figure(
 }
 
 /// The best, and other gains with other code, in case the whole file does not bear the best out.
-fn finalists(ledger: &Ledger<FigureObjective>) -> Vec<Combination> {
-    let baseline = ledger.cost(&Combination::new());
-    let ranked = ledger.cheapest_first(ledger.evaluated()).into_iter();
+fn finalists(history: &History<FigureObjective>) -> Vec<Combination> {
+    let baseline = history.cost(&Combination::new());
+    let ranked = history.cheapest_first(history.evaluated()).into_iter();
     let gains = ranked
-        .filter(|combination| ledger.cost(combination) < baseline)
+        .filter(|combination| history.cost(combination) < baseline)
         .collect_vec();
     let best_single = gains.iter().find(|combination| combination.len() == 1);
-    let all = [&ledger.best].into_iter().chain(best_single).chain(&gains);
-    all.unique_by(|combination| ledger.identity(combination))
+    let all = [&history.best].into_iter().chain(best_single).chain(&gains);
+    all.unique_by(|combination| history.identity(combination))
         .take(FINALISTS)
         .cloned()
         .collect()
@@ -126,7 +126,7 @@ fn total(kernels: &[Kernel], figure: Figure) -> Option<u64> {
 }
 
 impl FigureObjective<'_> {
-    fn effects(&self) -> MutexGuard<'_, HashMap<u64, Effect>> {
+    fn effects(&self) -> MutexGuard<'_, HashMap<u64, CodeChange>> {
         self.effects.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -136,21 +136,21 @@ impl FigureObjective<'_> {
         is_confirmed: bool,
         baseline: &Compiled,
     ) -> Tuned<FigureOutcome> {
-        let ledger = &search.ledger;
-        let effect = ledger
-            .identity(&ledger.best)
+        let history = &search.history;
+        let effect = history
+            .identity(&history.best)
             .and_then(|identity| self.effects().get(&identity).cloned());
         let outcome = FigureOutcome {
             by: self.by,
             before: self.before,
-            after: ledger
-                .cost(&ledger.best)
+            after: history
+                .cost(&history.best)
                 .map_or(self.before, |cost| self.value(cost) as u64),
             kernels: effect.map(|effect| effect.kernels).unwrap_or_default(),
             baseline: baseline.clone(),
         };
         search
-            .result(is_confirmed || ledger.best.is_empty())
+            .result(is_confirmed || history.best.is_empty())
             .map(|()| outcome)
     }
 }
@@ -182,9 +182,14 @@ impl Objective for FigureObjective<'_> {
             .iter()
             .filter_map(|figure| effect.gain(*figure))
             .sum();
+        let changes = effect.kernels.iter().flat_map(|kernel| &kernel.changes);
+        let has_memory = changes
+            .filter(|change| memory.contains(&change.figure))
+            .any(|change| change.after > Some(0));
         // Keeping an array in memory ends its spills, and is no faster.
-        let is_false_cure =
-            matches!(self.by, Figure::VgprSpills | Figure::SpillBytes) && saved_memory <= 0;
+        let is_false_cure = matches!(self.by, Figure::VgprSpills | Figure::SpillBytes)
+            && has_memory
+            && saved_memory <= 0;
         let gain = if is_false_cure { gain.min(0) } else { gain };
         Ok((self.by.badness(self.before) - gain) as f64)
     }

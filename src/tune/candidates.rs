@@ -217,6 +217,11 @@ impl Candidate {
         }
     }
 
+    /// Whether it was measured, and changed none of the test kernels.
+    pub(super) fn never_mattered(&self) -> bool {
+        matches!(self, Candidate::Option(option, value) if effects::rank(option.id(), value).0)
+    }
+
     /// Its value, as the screen shows it.
     pub fn label(&self) -> &str {
         match self {

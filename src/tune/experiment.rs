@@ -1,12 +1,11 @@
 //! Compiles a file with candidates on top of a base, and compares each result with the baseline.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use anyhow::{Result, bail};
 
-use super::{Candidate, Candidates, apply, patience};
+use super::{Candidate, Candidates, apply};
 use crate::compilers::run::Cancel;
 use crate::figures::{Compiled, Figure, KernelChanges, Trial};
+use crate::files::hash;
 use crate::measure::{Build, Job, Replay, Runner};
 use crate::selection::{Selection, Target};
 
@@ -20,7 +19,7 @@ pub struct Experiment<'a> {
 
 /// What some candidates did to the wanted kernels.
 #[derive(Clone, Debug)]
-pub struct Effect {
+pub struct CodeChange {
     pub kernels: Vec<KernelChanges>,
     /// Equal for equal code. `None` if the code is the baseline's.
     pub code: Option<u64>,
@@ -34,7 +33,7 @@ impl<'a> Experiment<'a> {
         let mut runner = Runner::new(build, cancel)?;
         let baseline = runner.compile(base)?;
         build.ensure_name_matches(&baseline)?;
-        runner.executor.limit = build.limit.min(patience(baseline.duration));
+        runner.executor.expect_to_take(baseline.duration);
         Ok(Self {
             runner,
             base,
@@ -51,6 +50,13 @@ impl<'a> Experiment<'a> {
 
     pub fn has_replay(&self) -> bool {
         self.replay.is_some()
+    }
+
+    /// Whether `screen` would give `job` an effect that is marked as screened.
+    pub fn only_screens(&self, job: &Job) -> bool {
+        self.replay
+            .as_ref()
+            .is_some_and(|replay| !replay.is_exact && replay.takes(job))
     }
 
     pub fn baseline(&self) -> Compiled {
@@ -72,7 +78,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// The quickest way to an effect.
-    pub fn screen(&self, job: &Job) -> Result<Effect> {
+    pub fn screen(&self, job: &Job) -> Result<CodeChange> {
         let Some((replay, compiled)) = self
             .replay
             .as_ref()
@@ -80,18 +86,18 @@ impl<'a> Experiment<'a> {
         else {
             return self.confirm(job);
         };
-        Ok(Effect {
+        Ok(CodeChange {
             is_screened: !replay.is_exact,
             ..self.compare(&replay.baseline, &compiled?)?
         })
     }
 
     /// With the very command that the build would run.
-    pub fn confirm(&self, job: &Job) -> Result<Effect> {
+    pub fn confirm(&self, job: &Job) -> Result<CodeChange> {
         self.compare(&self.baseline, &self.runner.run(job)?)
     }
 
-    fn compare(&self, baseline: &Compiled, compiled: &Compiled) -> Result<Effect> {
+    fn compare(&self, baseline: &Compiled, compiled: &Compiled) -> Result<CodeChange> {
         if let Some(loss) = compiled.loss_of_kernels(baseline) {
             bail!(loss.message);
         }
@@ -106,9 +112,8 @@ impl<'a> Experiment<'a> {
             .iter()
             .map(|kernel| &kernel.figures)
             .collect();
-        let code = BuildHasherDefault::<DefaultHasher>::new()
-            .hash_one((&trial.selected.assembly, figures));
-        Ok(Effect {
+        let code = hash((&trial.selected.assembly, figures));
+        Ok(CodeChange {
             kernels: trial.rows(),
             code: (!trial.is_identical()).then_some(code),
             is_screened: false,
@@ -116,7 +121,7 @@ impl<'a> Experiment<'a> {
     }
 }
 
-impl Effect {
+impl CodeChange {
     /// Summed over the kernels for which it is known. Positive if the figure got better.
     pub fn gain(&self, figure: Figure) -> Option<i128> {
         let changes = self.kernels.iter().flat_map(|kernel| &kernel.changes);

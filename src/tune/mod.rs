@@ -7,23 +7,17 @@ mod by_benchmark;
 mod by_figure;
 mod candidates;
 mod experiment;
+mod screening;
 mod search;
 mod statistics;
 mod sweep;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
-
 pub use by_benchmark::{Benchmark, BenchmarkOutcome, Metric, tune_by_benchmark};
 pub use by_figure::{FigureOutcome, USUAL_COMPILES, tune_by_figure};
 pub use candidates::{BlockLimit, Candidate, Candidates, apply, export_with};
-pub use experiment::Effect;
+pub use experiment::CodeChange;
 pub use search::{Progress, Tuned};
 pub use statistics::Spread;
 pub use sweep::{Attempt, Sweep, sweep};
-
-/// The time limit for a candidate, so that one which hangs does not hold up the rest.
-fn patience(baseline: Duration) -> Duration {
-    Duration::from_secs(10 + (baseline * 30).as_secs())
-}

@@ -1,19 +1,18 @@
 //! Tries settings one at a time, to find those that change a kernel.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::experiment::Experiment;
-use super::{Candidate, Candidates, Effect};
+use super::screening::{Planned, screen_all, unless_cancelled};
+use super::{Candidate, Candidates, CodeChange};
 use crate::catalog::OptionId;
 use crate::compilers::run::Cancel;
 use crate::figures::{CONCERNS, Compiled, Figure};
-use crate::measure::{Build, Job};
+use crate::measure::Build;
 use crate::selection::Selection;
 
 /// How many of the best rows are confirmed on the whole file.
@@ -26,8 +25,8 @@ pub struct Sweep {
     /// The wanted kernels, from the whole file.
     pub baseline: Compiled,
     /// Best first, with those that give the same code together. The figures may be unchanged.
-    pub changed: Vec<Attempt<Effect>>,
-    pub unchanged: Vec<Attempt<Effect>>,
+    pub changed: Vec<Attempt<CodeChange>>,
+    pub unchanged: Vec<Attempt<CodeChange>>,
     /// Each with what went wrong.
     pub failed: Vec<Attempt<String>>,
     /// What was not reached, because the sweep was cancelled.
@@ -54,34 +53,17 @@ pub fn sweep(
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<Sweep> {
     let mut experiment = Experiment::new(build, base, cancel)?;
-    let with_job = |candidate: Candidate| Ok((experiment.job([&candidate])?, candidate));
-    let jobs: Vec<(Job, Candidate)> = experiment
+    let plan = |candidate| Planned::new(&experiment, candidate);
+    let planned: Vec<_> = experiment
         .candidates(wanted)?
         .into_iter()
-        .map(with_job)
-        .collect::<Result<_>>()?;
-    let distinct = jobs
-        .iter()
-        .map(|(job, _)| job)
-        .unique_by(|job| &job.arguments)
-        .collect_vec();
-    progress(0, distinct.len());
-    if distinct.len() > CONFIRMED_ROWS {
+        .map(plan)
+        .try_collect()?;
+    progress(0, planned.len());
+    if planned.len() > CONFIRMED_ROWS {
         experiment.prepare_replay()?;
     }
-
-    let done = AtomicUsize::new(0);
-    // Unlike a parallel slice, a bridge hands the jobs out in their order, likeliest first.
-    let running = distinct
-        .iter()
-        .take_while(|_| !cancel.is_cancelled())
-        .par_bridge();
-    let outcomes = running.filter_map(|job| {
-        let outcome = unless_cancelled(experiment.screen(job), cancel)?;
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, distinct.len());
-        Some((&job.arguments, outcome))
-    });
-    let outcomes: HashMap<_, _> = outcomes.collect();
+    let outcomes = screen_all(&experiment, &planned, cancel, progress);
 
     let mut sweep = Sweep {
         baseline: experiment.baseline(),
@@ -90,8 +72,8 @@ pub fn sweep(
         failed: Vec::new(),
         untried: Vec::new(),
     };
-    for (job, candidate) in &jobs {
-        match outcomes.get(&job.arguments) {
+    for Planned { job, candidate } in &planned {
+        match outcomes.get(&job.arguments[..]) {
             Some(outcome) => sweep.add(candidate.clone(), job.arguments.clone(), outcome.clone()),
             None => sweep.untried.push(candidate.clone()),
         }
@@ -106,12 +88,6 @@ pub fn sweep(
     Ok(sweep)
 }
 
-/// A compile that was stopped says nothing about its option.
-fn unless_cancelled(outcome: Result<Effect>, cancel: &Cancel) -> Option<Result<Effect, String>> {
-    (outcome.is_ok() || !cancel.is_cancelled())
-        .then(|| outcome.map_err(|error| format!("{error:#}")))
-}
-
 impl<T> Attempt<T> {
     fn option_id(&self) -> Option<&'static OptionId> {
         Some(self.candidate.option()?.id())
@@ -120,7 +96,7 @@ impl<T> Attempt<T> {
 
 impl Sweep {
     /// The changed attempts, in groups that give the same code. The first of each speaks for it.
-    pub fn rows(&self) -> impl Iterator<Item = &[Attempt<Effect>]> {
+    pub fn rows(&self) -> impl Iterator<Item = &[Attempt<CodeChange>]> {
         self.changed
             .chunk_by(|one, other| one.outcome.code == other.outcome.code)
     }
@@ -138,7 +114,7 @@ impl Sweep {
         &mut self,
         candidate: Candidate,
         arguments: Vec<String>,
-        outcome: Result<Effect, String>,
+        outcome: Result<CodeChange, String>,
     ) {
         match outcome {
             Err(outcome) => self.failed.push(Attempt {

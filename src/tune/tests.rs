@@ -1,15 +1,15 @@
 //! The search against simulated benchmarks, whose optimum is known. `tests/tune.rs` has real commands.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Mutex;
 
 use itertools::Itertools;
 
 use super::by_benchmark::search_with_noise;
-use super::search::{Ledger, Objective};
+use super::search::{History, Objective};
 use super::{BenchmarkOutcome, Candidate, Tuned};
 use crate::compilers::run::Cancel;
 use crate::export::Macro;
+use crate::files::hash;
 
 const SEEDS: u64 = 100;
 const MOST_WRONG: usize = 5;
@@ -35,7 +35,7 @@ impl Objective for Simulation {
     const IS_NOISY: bool = true;
 
     fn identity(&self, candidates: &[&Candidate]) -> Result<u64, String> {
-        Ok(BuildHasherDefault::<DefaultHasher>::new().hash_one(names(candidates.iter().copied())))
+        Ok(hash(names(candidates.iter().copied())))
     }
 
     fn cost(&self, candidates: &[&Candidate], _: u64) -> Result<f64, String> {
@@ -70,8 +70,8 @@ fn tune(time: Time, deviation: f64, budget: usize, seed: u64) -> Tuned<Benchmark
         },
         Cancel::default(),
     );
-    let ledger = Ledger::new(&simulation, &candidates, budget, &cancel, &|_| {});
-    let tuned = search_with_noise(ledger, &simulation).unwrap();
+    let history = History::new(&simulation, &candidates, budget, &cancel, &|_| {});
+    let tuned = search_with_noise(history, &simulation).unwrap();
     assert_eq!(tuned.evaluations, simulation.state.lock().unwrap().1);
     assert!(tuned.evaluations <= budget);
     tuned

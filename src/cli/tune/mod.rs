@@ -80,6 +80,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let context = &Context::with_compilers(shared, context.compilers.clone());
     let setup = Setup::new(context, &arguments)?;
     ensure_own_figure(arguments.by, setup.base.gpu.vendor())?;
+    export_with(&setup.base, [], setup.compiler, setup.format)?;
     announce_base(&setup.base.selection);
     let wanted = arguments.candidates.resolve(BlockLimit::IfRisky);
     let language = setup.build.as_ref().map(|build| build.language);
@@ -186,7 +187,18 @@ impl Setup {
     }
 
     fn finish(&self, context: &Context, tuned: &Tuned<Measure>) -> Result<()> {
-        let export = export_with(&self.base, &tuned.settings, self.compiler, self.format)?;
+        let export_as = |format| export_with(&self.base, &tuned.settings, self.compiler, format);
+        // A kernel is tuned in its build's own format, which may carry what `--format` cannot.
+        let export = match (export_as(self.format), &self.build) {
+            (Err(refusal), Some(build)) => {
+                tell(format_args!(
+                    "warning: the line is not in the {} format: {refusal}",
+                    self.format
+                ));
+                export_as(build.format()?)?
+            }
+            (export, _) => export?,
+        };
         if let Measure::Figure(outcome) = &tuned.outcome {
             tell_findings(&outcome.baseline.findings);
         }

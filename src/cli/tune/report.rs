@@ -229,9 +229,13 @@ fn print_runs(tuned: &Tuned<Measure>, outcome: &BenchmarkOutcome, unit: &str) ->
         }
         return print_table(&[line("baseline", baseline)]);
     }
-    let percent = 100.0 * (best.mean - baseline.mean) / baseline.mean.abs();
+    let percent = Some(100.0 * (best.mean - baseline.mean) / baseline.mean.abs());
+    let amount = percent
+        .filter(|percent| percent.is_finite())
+        .map(|percent| format!(" by {:.1}%", percent.abs()));
     print(format_args!(
-        "The best differs from the baseline by {percent:+.1}%, after {total}."
+        "This beats the baseline{}, after {total}.",
+        amount.unwrap_or_default()
     ))?;
     print_table(&[line("baseline", baseline), line("best", best)])
 }

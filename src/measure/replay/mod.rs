@@ -69,10 +69,14 @@ impl Replay {
         })
     }
 
-    /// `None` if `job` differs from the baseline in something that the front end reads.
+    /// Whether `job` differs from the baseline in nothing that the front end reads.
+    pub fn takes(&self, job: &Job) -> bool {
+        self.back_end.front_end_arguments(job) == self.front_end_arguments
+    }
+
+    /// `None` for a job that it does not take.
     pub fn run(&self, runner: &Runner, job: &Job) -> Option<Result<Compiled>> {
-        let has_same_front_end = self.back_end.front_end_arguments(job) == self.front_end_arguments;
-        has_same_front_end.then(|| self.back_end.run(runner, job))
+        self.takes(job).then(|| self.back_end.run(runner, job))
     }
 }
 

@@ -132,7 +132,7 @@ fn a_stopped_sweep_lists_what_it_has_and_marks_what_was_only_screened() {
     let attempt = Attempt {
         candidate: switch("amdgpu-early-ifcvt"),
         arguments: Vec::new(),
-        outcome: tune::Effect {
+        outcome: tune::CodeChange {
             kernels: fewer_spills(),
             code: Some(1),
             is_screened: true,

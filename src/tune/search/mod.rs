@@ -4,14 +4,14 @@
 //! so it goes on with random groups, further additions and pairs. After each gain it drops whatever
 //! does not contribute.
 
-mod ledger;
+mod history;
 
 use std::collections::{BTreeSet, HashSet};
 
 use itertools::Itertools;
 
-use ledger::Verdict;
-pub use ledger::{Care, Ledger, Objective};
+use history::Verdict;
+pub use history::{History, Objective, Repeats};
 
 use super::Candidate;
 
@@ -59,7 +59,7 @@ impl<T> Tuned<T> {
 }
 
 pub struct Search<'a, O> {
-    pub ledger: Ledger<'a, O>,
+    pub history: History<'a, O>,
     /// Cleared when the budget ends before every part of the best has been tested.
     pub is_minimal: bool,
     candidates: &'a [Candidate],
@@ -68,22 +68,22 @@ pub struct Search<'a, O> {
 }
 
 impl<'a, O: Objective> Search<'a, O> {
-    pub fn new(ledger: Ledger<'a, O>) -> Self {
+    pub fn new(history: History<'a, O>) -> Self {
         Self {
-            candidates: ledger.candidates,
-            ledger,
+            candidates: history.candidates,
+            history,
             is_minimal: true,
             random: fastrand::Rng::with_seed(0),
         }
     }
 
-    /// The ledger must have the baseline.
+    /// The history must have the baseline.
     pub fn run(&mut self) {
-        let for_pruning = self.ledger.left() / 5;
+        let for_pruning = self.history.left() / 5;
         let count = self
             .candidates
             .len()
-            .min((self.ledger.left() * 3).div_ceil(5));
+            .min((self.history.left() * 3).div_ceil(5));
         let singles = (0..count)
             .map(|index| Combination::from([index]))
             .collect_vec();
@@ -91,45 +91,45 @@ impl<'a, O: Objective> Search<'a, O> {
             self.consider(batch);
         }
 
-        let baseline = self.ledger.cost(&Combination::new());
+        let baseline = self.history.cost(&Combination::new());
         for index in self.ranked() {
             if self
-                .ledger
+                .history
                 .cost(&[index].into())
                 .is_some_and(|cost| Some(cost) < baseline)
             {
                 self.consider(&[self.best_with([index])]);
             }
         }
-        while self.ledger.left() > for_pruning
-            && !self.ledger.is_perfect()
+        while self.history.left() > for_pruning
+            && !self.history.is_perfect()
             && self.explore(for_pruning)
         {}
-        self.prune(Care::Thorough);
+        self.prune(Repeats::Many);
     }
 
     /// Makes one of `challengers` the best, if it beats that. Returns whether one did.
     pub fn consider(&mut self, challengers: &[Combination]) -> bool {
-        self.ledger.evaluate(challengers);
-        let best = self.ledger.best.clone();
-        let Some(challenger) = self.ledger.cheapest_first(challengers).into_iter().next() else {
+        self.history.evaluate(challengers);
+        let best = self.history.best.clone();
+        let Some(challenger) = self.history.cheapest_first(challengers).into_iter().next() else {
             return false;
         };
-        let wins = self.ledger.race(&challenger, &best, Care::Quick) == Verdict::Better;
+        let wins = self.history.race(&challenger, &best, Repeats::Few) == Verdict::Better;
         if wins {
-            self.ledger.crown(challenger);
+            self.history.set_best(challenger);
         }
         wins
     }
 
     /// Drops each part of the best that it does as well without, larger parts first.
-    pub fn prune(&mut self, care: Care) {
-        let mut size = (self.ledger.best.len() / 2).max(1);
+    pub fn prune(&mut self, repeats: Repeats) {
+        let mut size = (self.history.best.len() / 2).max(1);
         loop {
-            let members = self.ledger.best.iter().copied().collect_vec();
+            let members = self.history.best.iter().copied().collect_vec();
             self.is_minimal = true;
             for part in members.chunks(size) {
-                let best = self.ledger.best.clone();
+                let best = self.history.best.clone();
                 let without: Combination = best
                     .iter()
                     .copied()
@@ -139,13 +139,13 @@ impl<'a, O: Objective> Search<'a, O> {
                 if without.is_empty() {
                     continue;
                 }
-                match self.ledger.race(&best, &without, care) {
+                match self.history.race(&best, &without, repeats) {
                     Verdict::Better => {}
-                    Verdict::NoBetter => self.ledger.crown(without),
+                    Verdict::NoBetter => self.history.set_best(without),
                     Verdict::OutOfBudget => self.is_minimal = false,
                 }
             }
-            if size == 1 && self.ledger.best.len() == members.len() {
+            if size == 1 && self.history.best.len() == members.len() {
                 return;
             }
             size = (size / 2).max(1);
@@ -162,19 +162,19 @@ impl<'a, O: Objective> Search<'a, O> {
         let proposals = [self.groups(&ranked), additions, self.pairs(&ranked)].concat();
         let new = proposals
             .into_iter()
-            .filter(|proposal| !self.ledger.has(proposal))
+            .filter(|proposal| !self.history.has(proposal))
             .unique()
             .collect_vec();
         let mut rest = &new[..];
-        while !rest.is_empty() && self.ledger.left() > reserve {
+        while !rest.is_empty() && self.history.left() > reserve {
             let batch;
             (batch, rest) = rest.split_at(
                 Self::batch()
                     .min(rest.len())
-                    .min(self.ledger.left() - reserve),
+                    .min(self.history.left() - reserve),
             );
             if self.consider(batch) {
-                self.prune(Care::Quick);
+                self.prune(Repeats::Few);
                 return true;
             }
         }
@@ -184,7 +184,7 @@ impl<'a, O: Objective> Search<'a, O> {
     /// The best with many candidates that do no harm alone, which tests many pairs at once.
     fn groups(&mut self, ranked: &[usize]) -> Vec<Combination> {
         let taken: HashSet<_> = self
-            .ledger
+            .history
             .best
             .iter()
             .map(|&index| self.candidates[index].id())
@@ -193,7 +193,7 @@ impl<'a, O: Objective> Search<'a, O> {
         let harmless = ranked
             .iter()
             .copied()
-            .filter(|&index| self.ledger.is_harmless(&[index].into()));
+            .filter(|&index| self.history.is_harmless(&[index].into()));
         let mut pool = harmless.filter(is_free).collect_vec();
         let rounds = 0..(pool.len() / 2).min(MOST_GROUPS);
         let group = |round| {
@@ -212,12 +212,12 @@ impl<'a, O: Objective> Search<'a, O> {
     fn pairs(&self, ranked: &[usize]) -> Vec<Combination> {
         let tried = ranked
             .iter()
-            .filter(|&&index| self.ledger.has(&[index].into()))
+            .filter(|&&index| self.history.has(&[index].into()))
             .collect_vec();
         let pairs =
             (0..tried.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
         let combinations = pairs.map(|pair| self.best_with(pair.map(|place| *tried[place])));
-        combinations.take(self.ledger.budget * 2).collect()
+        combinations.take(self.history.budget * 2).collect()
     }
 
     /// The candidates that changed something, best first and one for each distinct code, and then
@@ -225,20 +225,20 @@ impl<'a, O: Objective> Search<'a, O> {
     fn ranked(&self) -> Vec<usize> {
         let singles = (0..self.candidates.len()).map(|index| Combination::from([index]));
         let (tried, untried): (Vec<_>, Vec<_>) =
-            singles.partition(|single| self.ledger.has(single));
-        let baseline = self.ledger.identity(&Combination::new());
+            singles.partition(|single| self.history.has(single));
+        let baseline = self.history.identity(&Combination::new());
         let distinct = self
-            .ledger
+            .history
             .cheapest_first(&tried)
             .into_iter()
-            .unique_by(|single| self.ledger.identity(single));
-        let changed = distinct.filter(|single| self.ledger.identity(single) != baseline);
+            .unique_by(|single| self.history.identity(single));
+        let changed = distinct.filter(|single| self.history.identity(single) != baseline);
         changed.chain(untried).flatten().collect()
     }
 
     /// Each of `more` replaces any other value of its option.
     fn best_with(&self, more: impl IntoIterator<Item = usize>) -> Combination {
-        let all = more.into_iter().chain(self.ledger.best.iter().copied());
+        let all = more.into_iter().chain(self.history.best.iter().copied());
         all.unique_by(|&index| self.candidates[index].id())
             .collect()
     }
@@ -252,12 +252,12 @@ impl<'a, O: Objective> Search<'a, O> {
         let failure = |(index, candidate): (usize, &Candidate)| {
             Some((
                 candidate.clone(),
-                self.ledger.failure(&[index].into())?.to_owned(),
+                self.history.failure(&[index].into())?.to_owned(),
             ))
         };
         Tuned {
-            settings: self.ledger.best_candidates(),
-            evaluations: self.ledger.evaluations,
+            settings: self.history.best_candidates(),
+            evaluations: self.history.evaluations,
             is_minimal: self.is_minimal,
             is_confirmed,
             failed: self

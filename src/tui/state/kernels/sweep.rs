@@ -11,7 +11,7 @@ use crate::text::counted;
 use crate::tui::state::{Filter, State, Tone};
 use crate::tune::{self, Attempt, Candidate, Sweep};
 
-type Effective = Attempt<tune::Effect>;
+type Effective = Attempt<tune::CodeChange>;
 
 impl State {
     pub(in crate::tui) fn show_sweep(&mut self, sweep: Sweep) {

@@ -48,13 +48,13 @@ pub enum Verdict {
 
 /// How many runs a race is worth.
 #[derive(Clone, Copy)]
-pub enum Care {
-    Quick,
-    /// Among many quick races, luck wins some. More runs show which.
-    Thorough,
+pub enum Repeats {
+    Few,
+    /// Among many short races, luck wins some. More runs show which.
+    Many,
 }
 
-pub struct Ledger<'a, O> {
+pub struct History<'a, O> {
     pub best: Combination,
     pub evaluations: usize,
     pub budget: usize,
@@ -68,7 +68,7 @@ pub struct Ledger<'a, O> {
     samples: HashMap<u64, Result<Vec<f64>, String>>,
 }
 
-impl<'a, O: Objective> Ledger<'a, O> {
+impl<'a, O: Objective> History<'a, O> {
     pub fn new(
         objective: &'a O,
         candidates: &'a [Candidate],
@@ -154,14 +154,14 @@ impl<'a, O: Objective> Ledger<'a, O> {
         &mut self,
         challenger: &Combination,
         rival: &Combination,
-        care: Care,
+        repeats: Repeats,
     ) -> Verdict {
         self.evaluate(&[challenger.clone(), rival.clone()]);
         let most = (self.budget / 12).clamp(4, 8);
-        let (fewest, most) = match care {
+        let (fewest, most) = match repeats {
             _ if !O::IS_NOISY => (1, 1),
-            Care::Thorough if !self.noise().is_zero() => (most, most + 2),
-            Care::Quick | Care::Thorough => (2, most),
+            Repeats::Many if !self.noise().is_zero() => (most, most + 2),
+            Repeats::Few | Repeats::Many => (2, most),
         };
         loop {
             let (own, rivals) = (self.samples(challenger), self.samples(rival));
@@ -189,7 +189,7 @@ impl<'a, O: Objective> Ledger<'a, O> {
         }
     }
 
-    pub fn crown(&mut self, combination: Combination) {
+    pub fn set_best(&mut self, combination: Combination) {
         self.best = combination;
         self.report();
     }
