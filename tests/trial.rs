@@ -258,3 +258,12 @@ fn settings_that_give_the_same_code_are_one_row() {
         "{shown:?}"
     );
 }
+
+#[test]
+fn spills_without_a_size_are_unknown_and_not_none() {
+    let user = user_with_ocloc(
+        "*) dump OCL_asm0_simd16_entry_0001; sed -i 's/spill size.*/spill GRF est. ref count 9/' *.asm; exit;;",
+    );
+    let listing = user.run("kernels k.cl --gpu acm-g10 --json").json();
+    assert_eq!(listing["kernels"][0]["spill_bytes"], json!(null));
+}

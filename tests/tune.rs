@@ -203,3 +203,14 @@ fn a_macro_is_run_even_if_the_kernel_does_not_use_it() {
     ));
     assert_eq!(column(&tuned.json()["settings"], "value"), ["256"]);
 }
+
+#[test]
+fn a_gain_at_the_cost_of_another_kernel_gets_a_warning() {
+    let user = user_with_ocloc(
+        "*-nocompaction*) name=other spill=96; dump OCL_asm0_simd16_other; spill=0;; *) name=other; dump OCL_asm0_simd16_other;;",
+    );
+    let tuned = user.run(&format!("tune {FOUR_OPTIONS} --name k"));
+    tuned
+        .says(&["make spill bytes worse in 1 other kernel"])
+        .ok();
+}

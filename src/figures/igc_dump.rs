@@ -69,7 +69,7 @@ impl Dump {
         let from_dump = [
             (Figure::Grfs, number("numGRF=")),
             (Figure::Simd, self.simd_width()),
-            (Figure::SpillBytes, number("//.spill size ").or(Some(0))),
+            (Figure::SpillBytes, self.spill_bytes()),
             (Figure::Instructions, number("//.instCount ")),
         ];
         let mut kernel = Kernel::new(name, from_binary.into_iter().chain(from_dump));
@@ -85,6 +85,12 @@ impl Dump {
                 .retain(|caveat| *caveat != Caveat::ScratchAsSpills);
         }
         kernel.demangle_name()
+    }
+
+    /// IGC gives no size if nothing spills, but under some options it gives none although something does.
+    fn spill_bytes(&self) -> Option<u64> {
+        let has_spills = self.assembly.contains("//.spill GRF est");
+        number_after(&self.assembly, "//.spill size ").or((!has_spills).then_some(0))
     }
 
     fn function(&self, name: &str) -> Function {

@@ -13,6 +13,7 @@ use crate::compilers::run::Cancel;
 use crate::figures::{CONCERNS, Compiled, Figure, Kernel, KernelChanges};
 use crate::measure::{Build, Job};
 use crate::selection::Selection;
+use crate::text::counted;
 
 pub const USUAL_COMPILES: usize = 400;
 /// How many of the best screened combinations are compiled with the whole file.
@@ -30,7 +31,18 @@ pub struct FigureOutcome {
     pub after: u64,
     /// All their figures, which show what the gain costs.
     pub kernels: Vec<KernelChanges>,
+    /// How many kernels of the file that were not wanted get a worse figure.
+    pub others_worse: usize,
     pub baseline: Compiled,
+}
+
+impl FigureOutcome {
+    /// A warning if the gain is at the cost of the file's other kernels.
+    pub fn side_effect(&self) -> Option<String> {
+        let (others, by) = (counted(self.others_worse, "other kernel"), self.by);
+        (self.others_worse > 0)
+            .then(|| format!("the flags apply to the whole file, and make {by} worse in {others}"))
+    }
 }
 
 struct FigureObjective<'a> {
@@ -140,7 +152,13 @@ impl FigureObjective<'_> {
         let effect = history
             .identity(&history.best)
             .and_then(|identity| self.effects().get(&identity).cloned());
+        let tuned = search.result(is_confirmed || history.best.is_empty());
+        // A confirmed result has just been compiled whole, so this comes from the cache.
+        let others = tuned
+            .is_confirmed
+            .then(|| self.experiment.others_made_worse(&tuned.settings, self.by));
         let outcome = FigureOutcome {
+            others_worse: others.and_then(Result::ok).unwrap_or(0),
             by: self.by,
             before: self.before,
             after: history
@@ -149,9 +167,7 @@ impl FigureObjective<'_> {
             kernels: effect.map(|effect| effect.kernels).unwrap_or_default(),
             baseline: baseline.clone(),
         };
-        search
-            .result(is_confirmed || history.best.is_empty())
-            .map(|()| outcome)
+        tuned.map(|()| outcome)
     }
 }
 

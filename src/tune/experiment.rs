@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Candidate, Candidates, apply};
 use crate::compilers::run::Cancel;
-use crate::figures::{Compiled, Figure, KernelChanges, Trial};
+use crate::figures::{Compiled, Figure, Kernel, KernelChanges, Trial};
 use crate::files::hash;
 use crate::measure::{Build, Job, Replay, Runner};
 use crate::selection::{Selection, Target};
@@ -95,6 +95,25 @@ impl<'a> Experiment<'a> {
     /// With the very command that the build would run.
     pub fn confirm(&self, job: &Job) -> Result<CodeChange> {
         self.compare(&self.baseline, &self.runner.run(job)?)
+    }
+
+    /// How many of the file's other kernels get a worse `figure`, since flags apply to them too.
+    pub fn others_made_worse(&self, candidates: &[Candidate], figure: Figure) -> Result<usize> {
+        let Some(name) = &self.runner.build.name else {
+            return Ok(0);
+        };
+        let compiled = self.runner.run(&self.job(candidates)?)?;
+        let badness = |kernel: &Kernel| kernel.figure(figure).map(|value| figure.badness(value));
+        let is_worse = |before: &&Kernel| {
+            let mut after = compiled.kernels.iter();
+            after.any(|after| after.name == before.name && badness(after) > badness(before))
+        };
+        let others = self
+            .baseline
+            .kernels
+            .iter()
+            .filter(|kernel| !kernel.matches(name));
+        Ok(others.filter(is_worse).count())
     }
 
     fn compare(&self, baseline: &Compiled, compiled: &Compiled) -> Result<CodeChange> {

@@ -201,6 +201,9 @@ impl Setup {
         };
         if let Measure::Figure(outcome) = &tuned.outcome {
             tell_findings(&outcome.baseline.findings);
+            if let Some(warning) = outcome.side_effect() {
+                tell(format_args!("warning: {warning}"));
+            }
         }
         match context.shared.json {
             true => report::print_as_json(self, tuned, &export, context.shared.style())?,

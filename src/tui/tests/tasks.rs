@@ -42,6 +42,7 @@ impl Explorer {
                 before: 64,
                 after: 10,
                 kernels: fewer_spills(),
+                others_worse: 0,
                 baseline: Compiled::default(),
             },
         })));

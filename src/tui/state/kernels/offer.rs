@@ -38,6 +38,7 @@ impl State {
         let Some(running) = self.end_task() else {
             return;
         };
+        let side_effect = tuned.outcome.side_effect();
         let FigureOutcome {
             by,
             before,
@@ -59,6 +60,9 @@ impl State {
         changes.retain(|change| change.before != change.after);
         changes.sort_by_key(|change| change.figure != by);
         self.status = None;
+        if let Some(warning) = side_effect {
+            self.say(Tone::Warning, warning);
+        }
         if let Some(source) = &mut self.kernels.source {
             source.offer = Some(Offer {
                 base: running.base,
