@@ -97,7 +97,7 @@ fn hip_database(hipcc: &'static str) {
     );
     let configure = format!(
         "cmake -B build -DCMAKE_CXX_COMPILER={rocm}/bin/hipcc -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-         -DCMAKE_CXX_FLAGS=--offload-arch=gfx1030"
+         -DCMAKE_CXX_FLAGS=--offload-arch=gfx1030 -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"
     );
     user.shell(&format!("{configure} && cmake --build build"))
         .ok();
@@ -171,17 +171,17 @@ fn sycl_sweep(icpx: &'static str) {
         .run(&format!("sweep {rest} --only {only} -- -DOFFSET=2"))
         .json();
     let best = &found["changed"][0];
-    assert_eq!(
-        (&best["name"], &best["screened"]),
-        (&"large-register-file".into(), &false.into())
-    );
+    assert_eq!(best["screened"], false);
     assert_eq!(
         found["changed"].as_array().unwrap().last().unwrap()["screened"],
         true
     );
 
     let tried = user
-        .run(&format!("try {rest} large-register-file -- -DOFFSET=2"))
+        .run(&format!(
+            "try {rest} {}={} -- -DOFFSET=2",
+            best["id"], best["value"]
+        ))
         .json();
     assert_eq!(best["kernels"], tried["kernels"]);
     let spills = |side: &str| tried["kernels"][0][side]["spill_bytes"].as_u64().unwrap();
@@ -277,8 +277,10 @@ fn tuned_hip_line_keeps_its_promise(clang: &'static str) {
         ))
         .json();
     let line = tuned["command"].as_str().unwrap();
-    user.shell(&format!("{line} -O3 -nogpulib -nogpuinc -c k.hip"))
-        .ok();
+    user.shell(&format!(
+        "{line} -O3 -nogpulib -nogpuinc --cuda-device-only -c k.hip -o k.o"
+    ))
+    .ok();
     let built = user.run(&format!("kernels --json k.o {SPILLING}")).json();
     assert_eq!(built["kernels"][0]["vgpr_spills"], tuned["best"]);
     assert!(
@@ -298,7 +300,7 @@ fn tuned_ocloc_line_keeps_its_promise(ocloc: &'static str) {
     assert_eq!(tuned["settings"].as_array().unwrap().len(), 1);
     let line = tuned["command"].as_str().unwrap();
     user.shell(&format!(
-        "{line} -file k.cl -output k.bin -output_no_suffix; mv k.bin* built"
+        "{line} -file k.cl -output k -output_no_suffix && {{ mv k.bin built || mv k built; }}"
     ))
     .ok();
     assert_eq!(

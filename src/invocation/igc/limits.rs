@@ -99,7 +99,11 @@ fn too_many_words<'a>(
 }
 
 fn finalizer_words(flag: Flag) -> usize {
-    let values = flag.values.iter().map(String::as_str);
+    // Runs of spaces in a user's own list leave empty values, which are no words.
+    let values = flag
+        .values
+        .iter()
+        .flat_map(|value| value.split_whitespace());
     match Carrier::split(flag.text()) {
         // The user set `Xfinalizer` itself, as an option.
         Some((carrier, joined)) if carrier.payload == Payload::FinalizerFlag => {
