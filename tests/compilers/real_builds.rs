@@ -166,7 +166,7 @@ fn sycl_database(icpx: &'static str) {
 fn sycl_sweep(icpx: &'static str) {
     let user = user_with("sycl-instances.cpp", "k.cpp");
     let rest = format!("k.cpp --json --compiler {icpx} --gpu acm-g10 --name 'Smooth<72>'");
-    let only = "igc-api/large-register-file,noschedule,nocompaction,nolocalra,nopresched,visa/noSendSrcDstOverlap";
+    let only = "igc-api/256-GRF-per-thread,noschedule,nocompaction,nolocalra,nopresched,visa/noSendSrcDstOverlap";
     let found = user
         .run(&format!("sweep {rest} --only {only} -- -DOFFSET=2"))
         .json();
