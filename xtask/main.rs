@@ -13,6 +13,10 @@ mod product {
     pub mod text;
     pub mod unix;
 
+    pub mod figures {
+        pub mod figure;
+    }
+
     pub mod compilers {
         mod facts;
         mod installed;
@@ -42,6 +46,7 @@ mod icpx;
 mod operations;
 mod picture;
 mod releases;
+mod survey;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -11,6 +11,7 @@ use super::output::tell;
 use super::{Context, WrongUsage, shell};
 use crate::binary_file;
 use crate::catalog::Compiler;
+use crate::figures::KernelFilter;
 use crate::measure::{Build, KernelFile, USUAL_LIMIT, nearby_database};
 use crate::selection::Target;
 
@@ -55,6 +56,10 @@ impl BuildArguments {
                 .with_context(|| format!("{} is no built binary", path.display()))?;
         }
         Ok(is_binary)
+    }
+
+    pub fn kernels(&self) -> KernelFilter {
+        KernelFilter::from_name(self.name.clone())
     }
 
     pub fn timeout(&self) -> Option<Duration> {
@@ -128,7 +133,7 @@ impl BuildArguments {
                     "note: compiling {path} with {program}, in place of {compiler}"
                 ));
             }
-            build.name.clone_from(&self.name);
+            build.kernels = self.kernels();
             build.limit = self.timeout().unwrap_or(USUAL_LIMIT);
             Ok((build, target))
         };

@@ -59,7 +59,7 @@ pub struct CandidateJson<'a> {
 
 impl CandidateArguments {
     /// `block_limit` applies unless `--block` is given.
-    pub fn resolve(self, block_limit: BlockLimit) -> Candidates {
+    pub fn resolve(&self, block_limit: BlockLimit) -> Candidates {
         let included = self.include.iter().map(|risky| match risky {
             Risky::Numerics => Risk::Numerics,
             Risky::WrongCode => Risk::WrongCode,
@@ -67,8 +67,8 @@ impl CandidateArguments {
         });
         Candidates {
             risks: included.chain([Risk::Tuning]).collect(),
-            sets: self.set,
-            names: self.only,
+            sets: self.set.clone(),
+            names: self.only.clone(),
             is_quick: self.quick,
             macros: self.vary.concat(),
             block_limit: self.block.map_or(block_limit, BlockLimit::Known),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Kernel;
+use super::KernelFilter;
 use super::comparison::vanished;
 use super::mix::Mix;
 use crate::selection::Finding;
@@ -40,15 +41,15 @@ impl Compiled {
         self.kernels == other.kernels && self.assembly == other.assembly
     }
 
-    /// With only the kernels whose name contains `name`, and their code.
-    pub fn narrowed(&self, name: Option<&str>) -> Self {
-        let Some(name) = name else {
+    /// With only the wanted kernels and their code.
+    pub fn narrowed(&self, wanted: &KernelFilter) -> Self {
+        if *wanted == KernelFilter::All {
             return self.clone();
-        };
+        }
         let kernels: Vec<_> = self
             .kernels
             .iter()
-            .filter(|kernel| kernel.matches(name))
+            .filter(|kernel| wanted.matches(kernel))
             .cloned()
             .collect();
         Self {

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
-use super::Kernel;
 use crate::catalog::Vendor;
 
 /// In the order of display. JSON and the command line use the snake-case names.
@@ -47,6 +46,13 @@ pub enum Figure {
 }
 
 impl Figure {
+    /// The bytes that a thread keeps in memory instead of in registers.
+    pub const MEMORY: [Figure; 3] = [
+        Figure::ScratchBytes,
+        Figure::SpillBytes,
+        Figure::PrivateBytes,
+    ];
+
     pub fn of(vendor: Vendor) -> impl Iterator<Item = Figure> {
         Self::VARIANTS
             .iter()
@@ -59,16 +65,6 @@ impl Figure {
         match vendor {
             Vendor::Amd => Figure::Vgprs,
             Vendor::Intel => Figure::SpillBytes,
-        }
-    }
-
-    /// Spills if one of `kernels` has any, and otherwise what holds a kernel back next.
-    pub fn most_pressing(vendor: Vendor, kernels: &[Kernel]) -> Self {
-        match (vendor, kernels.iter().any(Kernel::spills)) {
-            (Vendor::Amd, true) => Figure::VgprSpills,
-            (Vendor::Amd, false) => Figure::Vgprs,
-            (Vendor::Intel, true) => Figure::SpillBytes,
-            (Vendor::Intel, false) => Figure::Instructions,
         }
     }
 

@@ -73,14 +73,6 @@ impl Kernel {
         self.figures.keys().next().map(|figure| figure.vendor())
     }
 
-    /// Whether its demangled name or its symbol contains `text`, in any letter case.
-    pub fn matches(&self, text: &str) -> bool {
-        let text = text.to_ascii_lowercase();
-        [&self.demangled, &self.name]
-            .iter()
-            .any(|name| name.to_ascii_lowercase().contains(&text))
-    }
-
     /// Whether it spills vector registers. SGPRs spill into VGPRs, which costs far less.
     pub fn spills(&self) -> bool {
         [Figure::VgprSpills, Figure::SpillBytes]

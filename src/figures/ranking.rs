@@ -7,6 +7,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Figure, Kernel};
+use crate::catalog::Vendor;
 
 /// What makes a kernel worse than another, weightiest first. Each kernel has one vendor's figures.
 pub const CONCERNS: [Figure; 10] = [
@@ -21,6 +22,16 @@ pub const CONCERNS: [Figure; 10] = [
     Figure::Simd,
     Figure::Instructions,
 ];
+
+/// Spills if one of `kernels` has any, and otherwise what holds a kernel back next.
+pub fn most_pressing(vendor: Vendor, kernels: &[Kernel]) -> Figure {
+    match (vendor, kernels.iter().any(Kernel::spills)) {
+        (Vendor::Amd, true) => Figure::VgprSpills,
+        (Vendor::Amd, false) => Figure::Vgprs,
+        (Vendor::Intel, true) => Figure::SpillBytes,
+        (Vendor::Intel, false) => Figure::Instructions,
+    }
+}
 
 /// Sorts by `by` if it is given, and then by spills, scratch, occupancy and registers. Kernels whose
 /// figure is unknown go last, and equal ones keep their order.
@@ -67,13 +78,9 @@ impl Summary {
                 .filter_map(move |k| k.figure(amd).or(k.figure(intel)))
         };
         let uses_scratch = |kernel: &Kernel| {
-            [
-                Figure::ScratchBytes,
-                Figure::SpillBytes,
-                Figure::PrivateBytes,
-            ]
-            .into_iter()
-            .any(|figure| kernel.figure(figure) > Some(0))
+            Figure::MEMORY
+                .into_iter()
+                .any(|figure| kernel.figure(figure) > Some(0))
         };
         Self {
             target: target.to_owned(),

@@ -12,7 +12,7 @@ use crate::compilers::first_installed;
 use crate::compilers::run::Cancel;
 use crate::export::Format;
 use crate::fault::Fault;
-use crate::figures::{Compiled, Trial};
+use crate::figures::{Compiled, KernelFilter, Trial};
 use crate::invocation::Language;
 use crate::selection::{Selection, judge_gpu, target_setting};
 use crate::text::alternatives;
@@ -26,8 +26,7 @@ pub struct Build {
     pub gpu: &'static Gpu,
     /// Always a program.
     pub compiler: &'static Compiler,
-    /// Only the kernels whose name contains this are of interest.
-    pub name: Option<String>,
+    pub kernels: KernelFilter,
     /// For each run of the compiler.
     pub limit: Duration,
 }
@@ -89,7 +88,7 @@ impl Build {
             language,
             gpu,
             compiler,
-            name: None,
+            kernels: KernelFilter::All,
             limit: USUAL_LIMIT,
         }
     }
@@ -113,26 +112,27 @@ impl Build {
         let (after, before) = (runner.job(after, &[])?, runner.job(before, &[])?);
         let (baseline, selected) = rayon::join(|| runner.run(&before), || runner.run(&after));
         let baseline = baseline?;
-        self.ensure_name_matches(&baseline)?;
+        self.ensure_has_kernel(&baseline)?;
         let mut selected = selected.context("the kernel compiles only without the settings")?;
         selected
             .findings
             .extend(selected.loss_of_kernels(&baseline));
-        let name = self.name.as_deref();
         Ok(Trial {
-            baseline: baseline.narrowed(name),
-            selected: selected.narrowed(name),
+            baseline: baseline.narrowed(&self.kernels),
+            selected: selected.narrowed(&self.kernels),
         })
     }
 
-    pub fn ensure_name_matches(&self, compiled: &Compiled) -> Result<(), Fault> {
-        match &self.name {
-            Some(name) if !compiled.kernels.iter().any(|kernel| kernel.matches(name)) => {
-                let fix = format!("`gpuflags kernels {}` lists them", self.file.path.display());
-                Err(Fault::new(format!("no kernel's name contains `{name}`")).fix(fix))
-            }
-            _ => Ok(()),
-        }
+    pub fn ensure_has_kernel(&self, compiled: &Compiled) -> Result<(), Fault> {
+        let mut kernels = compiled.kernels.iter();
+        let missing = match &self.kernels {
+            KernelFilter::All => return Ok(()),
+            wanted if kernels.any(|kernel| wanted.matches(kernel)) => return Ok(()),
+            KernelFilter::Containing(text) => format!("no kernel's name contains `{text}`"),
+            KernelFilter::Symbol(symbol) => format!("there is no kernel `{symbol}`"),
+        };
+        let fix = format!("`gpuflags kernels {}` lists them", self.file.path.display());
+        Err(Fault::new(missing).fix(fix))
     }
 
     /// What is left of `selection` in the compile that it is compared with: the settings of the

@@ -47,7 +47,7 @@ pub struct Task {
 #[derive(Clone)]
 pub struct Input {
     pub name: String,
-    bytes: Arc<[u8]>,
+    pub bytes: Arc<[u8]>,
     hash: u64,
 }
 

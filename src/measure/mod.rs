@@ -22,5 +22,5 @@ mod sycl;
 
 pub use build::{Build, USUAL_LIMIT};
 pub use kernel_file::{BuiltFile, KernelFile, built_files, nearby_database};
-pub use replay::Replay;
+pub use replay::{FrontEnd, Replay};
 pub use runner::{Job, Runner};

@@ -5,10 +5,12 @@ use anyhow::Result;
 use super::messages::Message;
 use super::state::{CompileJob, CompileSetup, Measurement, TaskKind, TaskProgress};
 use crate::compilers::run::Cancel;
-use crate::figures::{Figure, Kernel};
+use crate::figures::{Kernel, KernelFilter, most_pressing};
 use crate::measure::{Build, KernelFile, nearby_database};
 use crate::selection::Selection;
-use crate::tune::{BlockLimit, Candidates, Progress, USUAL_COMPILES, sweep, tune_by_figure};
+use crate::tune::{
+    BlockLimit, Candidates, Controls, Progress, USUAL_COMPILES, sweep, tune_by_figure,
+};
 
 /// Tells the screen something before the work ends.
 type Notify<'a> = &'a (dyn Fn(Message) + Sync);
@@ -34,8 +36,8 @@ pub fn run_task(
     notify: Notify,
 ) -> Result<Message> {
     let (mut build, base, _) = prepare(job)?;
-    build.name = Some(kernel.name.clone());
-    let by = Figure::most_pressing(job.gpu.vendor(), std::slice::from_ref(kernel));
+    build.kernels = KernelFilter::Symbol(kernel.name.clone());
+    let by = most_pressing(job.gpu.vendor(), std::slice::from_ref(kernel));
     let progress =
         |done, total, best| notify(Message::TaskProgress(TaskProgress { done, total, best }));
     let work = || {
@@ -54,10 +56,14 @@ pub fn run_task(
                     let best = now.value.map(|value| format!("{value} {by}"));
                     progress(now.evaluations, now.budget, best);
                 };
-                let (wanted, aim) = (Candidates::default(), (Some(by), USUAL_COMPILES));
-                Message::Tuned(Box::new(tune_by_figure(
-                    &build, &base, &wanted, aim, stop, &progress,
-                )?))
+                let controls = Controls {
+                    budget: USUAL_COMPILES,
+                    cancel: stop,
+                    progress: &progress,
+                };
+                let tuned =
+                    tune_by_figure(&build, &base, &Candidates::default(), Some(by), controls)?;
+                Message::Tuned(Box::new(tuned))
             }
         })
     };

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use regex_lite::Regex;
 
-use super::experiment::Experiment;
+use super::experiment::{Experiment, Screening};
 use super::search::{Combination, History, Objective, Search};
-use super::{Candidate, Candidates, Progress, Spread, Tuned, export_with};
+use super::{Candidate, Candidates, Controls, Spread, Tuned, export_with};
 use crate::catalog::Compiler;
 use crate::compilers::run::{Cancel, TimedOut, run_as_given};
 use crate::export::{Format, Style};
@@ -62,9 +62,7 @@ struct BenchmarkObjective<'a> {
 pub fn tune_by_benchmark(
     benchmark: &Benchmark,
     wanted: &Candidates,
-    budget: usize,
-    cancel: &Cancel,
-    progress: &(dyn Fn(Progress) + Sync),
+    controls: Controls,
 ) -> Result<Tuned<BenchmarkOutcome>> {
     let Benchmark {
         base,
@@ -72,28 +70,27 @@ pub fn tune_by_benchmark(
         format,
         ..
     } = *benchmark;
-    let with_kernel = benchmark
-        .kernel
-        .map(|build| Experiment::new(build, &base.selection, cancel));
+    let with_kernel = benchmark.kernel.map(|build| {
+        Experiment::new(
+            build,
+            &base.selection,
+            Screening::WholeCompile,
+            controls.cancel,
+        )
+    });
     let objective = BenchmarkObjective {
         benchmark,
         experiment: with_kernel.transpose()?,
-        cancel,
+        cancel: controls.cancel,
     };
     let language = benchmark.kernel.map(|build| build.language);
     let candidates = wanted.list(base, compiler, format, language);
     // What holds for every candidate is an error, and no reason to rule out each in turn.
-    export_with(
-        base,
-        candidates
-            .iter()
-            .filter(|candidate| candidate.option().is_none()),
-        compiler,
-        format,
-    )?;
+    let macros = candidates.iter().filter(|one| one.option().is_none());
+    export_with(base, macros, compiler, format)?;
 
-    let mut history = History::new(&objective, &candidates, budget, cancel, progress);
-    if matches!(benchmark.metric, Metric::WallTime) && budget >= WARM_UP_BUDGET {
+    let mut history = History::new(&objective, &candidates, controls);
+    if matches!(benchmark.metric, Metric::WallTime) && controls.budget >= WARM_UP_BUDGET {
         history.evaluate(&[Combination::new()]);
         history.forget_samples();
     }
@@ -107,14 +104,14 @@ pub(super) fn search_with_noise<O: Objective>(
 ) -> Result<Tuned<BenchmarkOutcome>> {
     let baseline = Combination::new();
     history.evaluate(std::slice::from_ref(&baseline));
-    for _ in 1..(history.budget / 6).clamp(2, 5) {
+    for _ in 1..(history.controls.budget / 6).clamp(2, 5) {
         if history.failure(&baseline).is_none() {
             history.sample(&baseline);
         }
     }
     ensure_baseline_works(&history)?;
     history.reserved = 2
-        * (history.budget / 12)
+        * (history.controls.budget / 12)
             .clamp(1, MOST_FRESH_RUNS)
             .min(history.left() / 3);
     let mut search = Search::new(history);

@@ -6,11 +6,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
-use super::experiment::Experiment;
+use super::experiment::{Experiment, Screening};
 use super::search::{Combination, History, Objective, Repeats, Search};
-use super::{Candidate, Candidates, CodeChange, Progress, Tuned};
-use crate::compilers::run::Cancel;
-use crate::figures::{CONCERNS, Compiled, Figure, Kernel, KernelChanges};
+use super::{Candidate, Candidates, CodeChange, Controls, Tuned};
+use crate::figures::{CONCERNS, Compiled, Figure, KernelChanges, most_pressing};
 use crate::measure::{Build, Job};
 use crate::selection::Selection;
 use crate::text::counted;
@@ -45,9 +44,12 @@ impl FigureOutcome {
     }
 }
 
+/// `Experiment::screen` or `Experiment::confirm`.
+type Compile<'a> = fn(&Experiment<'a>, &Job) -> Result<CodeChange>;
+
 struct FigureObjective<'a> {
     experiment: &'a Experiment<'a>,
-    compile: fn(&Experiment<'a>, &Job) -> Result<CodeChange>,
+    compile: Compile<'a>,
     by: Figure,
     before: u64,
     effects: Mutex<HashMap<u64, CodeChange>>,
@@ -58,51 +60,29 @@ pub fn tune_by_figure(
     build: &Build,
     base: &Selection,
     wanted: &Candidates,
-    (by, budget): (Option<Figure>, usize),
-    cancel: &Cancel,
-    progress: &(dyn Fn(Progress) + Sync),
+    by: Option<Figure>,
+    controls: Controls,
 ) -> Result<Tuned<FigureOutcome>> {
-    let mut experiment = Experiment::new(build, base, cancel)?;
-    let (baseline, candidates) = (experiment.baseline(), experiment.candidates(wanted)?);
-    let by = by.unwrap_or_else(|| Figure::most_pressing(build.gpu.vendor(), &baseline.kernels));
-    let before = total(&baseline.kernels, by)
-        .with_context(|| format!("the compiler gives no figure for {by} here"))?;
-    if candidates.len().min(budget) > MOST_CONFIRMATIONS {
-        experiment.prepare_replay()?;
-    }
-    let objective = |compile| FigureObjective {
-        experiment: &experiment,
-        compile,
-        by,
-        before,
-        effects: Mutex::default(),
-    };
-    let (screening, confirming) = (
-        objective(Experiment::screen),
-        objective(Experiment::confirm),
-    );
-    let start = |objective| {
-        let mut search = Search::new(History::new(
-            objective,
-            &candidates,
-            budget,
-            cancel,
-            progress,
-        ));
-        search.history.evaluate(&[Combination::new()]);
-        search
-    };
+    let Controls { budget, cancel, .. } = controls;
+    let candidates = wanted.for_build(build, base)?;
+    let screening = Screening::for_count(candidates.len().min(budget), MOST_CONFIRMATIONS);
+    let experiment = Experiment::new(build, base, screening, cancel)?;
+    let by =
+        by.unwrap_or_else(|| most_pressing(build.gpu.vendor(), &experiment.baseline().kernels));
 
-    let mut search = start(&screening);
+    let screening = FigureObjective::new(&experiment, Experiment::screen, by)?;
+    let mut search = screening.start(&candidates, controls);
     if experiment.has_replay() {
         search.history.reserved = MOST_CONFIRMATIONS.min(budget / 4);
     }
     search.run();
-    let screened = screening.result(&search, !experiment.has_replay(), &baseline);
+    let screened = screening.result(&search, !experiment.has_replay());
     if screened.is_confirmed || screened.settings.is_empty() || cancel.is_cancelled() {
         return Ok(screened);
     }
-    let mut confirmation = start(&confirming);
+
+    let confirming = FigureObjective::new(&experiment, Experiment::confirm, by)?;
+    let mut confirmation = confirming.start(&candidates, controls);
     confirmation.history.evaluations = search.history.evaluations;
     confirmation.consider(&finalists(&search.history));
     confirmation.prune(Repeats::Many);
@@ -111,7 +91,7 @@ pub fn tune_by_figure(
     }
     Ok(Tuned {
         failed: screened.failed,
-        ..confirming.result(&confirmation, true, &baseline)
+        ..confirming.result(&confirmation, true)
     })
 }
 
@@ -130,24 +110,36 @@ fn finalists(history: &History<FigureObjective>) -> Vec<Combination> {
         .collect()
 }
 
-fn total(kernels: &[Kernel], figure: Figure) -> Option<u64> {
-    kernels
-        .iter()
-        .filter_map(|kernel| kernel.figure(figure))
-        .sum1()
-}
+impl<'a> FigureObjective<'a> {
+    fn new(experiment: &'a Experiment<'a>, compile: Compile<'a>, by: Figure) -> Result<Self> {
+        let kernels = experiment.baseline().kernels;
+        let before = kernels.iter().filter_map(|kernel| kernel.figure(by)).sum1();
+        Ok(Self {
+            experiment,
+            compile,
+            by,
+            before: before
+                .with_context(|| format!("the compiler gives no figure for {by} here"))?,
+            effects: Mutex::default(),
+        })
+    }
 
-impl FigureObjective<'_> {
+    /// A search that has evaluated the baseline.
+    fn start<'s>(
+        &'s self,
+        candidates: &'s [Candidate],
+        controls: Controls<'s>,
+    ) -> Search<'s, Self> {
+        let mut history = History::new(self, candidates, controls);
+        history.evaluate(&[Combination::new()]);
+        Search::new(history)
+    }
+
     fn effects(&self) -> MutexGuard<'_, HashMap<u64, CodeChange>> {
         self.effects.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn result(
-        &self,
-        search: &Search<Self>,
-        is_confirmed: bool,
-        baseline: &Compiled,
-    ) -> Tuned<FigureOutcome> {
+    fn result(&self, search: &Search<Self>, is_confirmed: bool) -> Tuned<FigureOutcome> {
         let history = &search.history;
         let effect = history
             .identity(&history.best)
@@ -165,7 +157,7 @@ impl FigureObjective<'_> {
                 .cost(&history.best)
                 .map_or(self.before, |cost| self.value(cost) as u64),
             kernels: effect.map(|effect| effect.kernels).unwrap_or_default(),
-            baseline: baseline.clone(),
+            baseline: self.experiment.baseline(),
         };
         tuned.map(|()| outcome)
     }
@@ -189,23 +181,9 @@ impl Objective for FigureObjective<'_> {
         let gain = effect
             .gain(self.by)
             .ok_or(format!("it leaves {} unknown", self.by))?;
-        let memory = [
-            Figure::SpillBytes,
-            Figure::PrivateBytes,
-            Figure::ScratchBytes,
-        ];
-        let saved_memory: i128 = memory
-            .iter()
-            .filter_map(|figure| effect.gain(*figure))
-            .sum();
-        let changes = effect.kernels.iter().flat_map(|kernel| &kernel.changes);
-        let has_memory = changes
-            .filter(|change| memory.contains(&change.figure))
-            .any(|change| change.after > Some(0));
         // Keeping an array in memory ends its spills, and is no faster.
-        let is_false_cure = matches!(self.by, Figure::VgprSpills | Figure::SpillBytes)
-            && has_memory
-            && saved_memory <= 0;
+        let is_false_cure =
+            matches!(self.by, Figure::VgprSpills | Figure::SpillBytes) && effect.saves_no_memory();
         let gain = if is_false_cure { gain.min(0) } else { gain };
         Ok((self.by.badness(self.before) - gain) as f64)
     }

@@ -12,6 +12,7 @@ use crate::figures::effects;
 use crate::invocation::Language;
 use crate::invocation::igc::Route;
 use crate::invocation::llvm::moves_code_generation;
+use crate::measure::Build;
 use crate::selection::{Fit, Selection, Target, Value, fit, is_ignored, spell};
 
 const QUICK_COUNT: usize = 30;
@@ -60,6 +61,14 @@ impl Default for Candidates {
 }
 
 impl Candidates {
+    pub fn for_build(&self, build: &Build, base: &Selection) -> Result<Vec<Candidate>> {
+        let base = Target {
+            gpu: build.gpu,
+            selection: base.clone(),
+        };
+        Ok(self.list(&base, build.compiler, build.format()?, Some(build.language)))
+    }
+
     /// Those that could make a difference on top of the selection of `base`, and can be exported.
     pub fn list(
         &self,
@@ -68,45 +77,55 @@ impl Candidates {
         format: Format,
         language: Option<Language>,
     ) -> Vec<Candidate> {
+        let is_exported =
+            |candidate: &Candidate| export_with(base, [candidate], compiler, format).is_ok();
+        let count = if self.is_quick {
+            QUICK_COUNT
+        } else {
+            usize::MAX
+        };
+        let likeliest_first = self
+            .settings(base, compiler, language)
+            .sorted_by_cached_key(|(option, value)| unlikelihood(option, value, compiler))
+            .map(|(option, value)| Candidate::Option(option, value))
+            .filter(is_exported)
+            .take(count);
+        let macros = self.macros.iter().cloned().map(Candidate::Macro);
+        macros.chain(likeliest_first).collect()
+    }
+
+    /// The values that the compiler acts on for this GPU, other than those in force.
+    fn settings(
+        &self,
+        base: &Target,
+        compiler: &'static Compiler,
+        language: Option<Language>,
+    ) -> impl Iterator<Item = (&'static Opt, Value)> {
         let api_options = base.selection.keys().filter(|id| id.set == Set::IgcApi);
         let route = Route::selected_by(api_options.map(|id| id.name.as_str()), compiler);
         let options = catalog()
             .options
             .iter()
             .filter(|option| self.covers(option));
-        let options = options.filter_map(|option| Some((option, compiler.facts(option)?)));
-        let settings =
-            options
-                .filter(|(_, facts)| route.reads(facts))
-                .flat_map(|(option, facts)| {
-                    let current = base
-                        .selection
-                        .get(option.id())
-                        .cloned()
-                        .or(Value::default_of(facts));
-                    let could_matter = move |value: &Value| {
-                        Some(value) != current.as_ref()
-                            && fit(option, Some(value), base.gpu, compiler) == Fit::Suits
-                            && !is_ignored(option, value, compiler)
-                            && !(moves_code_generation(option) && *value == Value::Switch(true))
-                            && is_admitted(facts, value, language)
-                    };
-                    let values = self.values(option, facts).into_iter().filter(could_matter);
-                    values.map(move |value| (option, value))
-                });
-        let is_exported =
-            |candidate: &Candidate| export_with(base, [candidate], compiler, format).is_ok();
-        let likeliest_first = settings
-            .sorted_by_cached_key(|(option, value)| unlikelihood(option, value, compiler))
-            .map(|(option, value)| Candidate::Option(option, value))
-            .filter(is_exported)
-            .take(if self.is_quick {
-                QUICK_COUNT
-            } else {
-                usize::MAX
-            });
-        let macros = self.macros.iter().cloned().map(Candidate::Macro);
-        macros.chain(likeliest_first).collect()
+        let read = options
+            .filter_map(|option| Some((option, compiler.facts(option)?)))
+            .filter(move |(_, facts)| route.reads(facts));
+        read.flat_map(move |(option, facts)| {
+            let current = base
+                .selection
+                .get(option.id())
+                .cloned()
+                .or(Value::default_of(facts));
+            let could_matter = move |value: &Value| {
+                Some(value) != current.as_ref()
+                    && fit(option, Some(value), base.gpu, compiler) == Fit::Suits
+                    && !is_ignored(option, value, compiler)
+                    && !(moves_code_generation(option) && *value == Value::Switch(true))
+                    && is_admitted(facts, value, language)
+            };
+            let values = self.values(option, facts).into_iter().filter(could_matter);
+            values.map(move |value| (option, value))
+        })
     }
 
     fn covers(&self, option: &Opt) -> bool {

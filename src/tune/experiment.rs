@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 
-use super::{Candidate, Candidates, apply};
+use super::{Candidate, apply};
 use crate::compilers::run::Cancel;
-use crate::figures::{Compiled, Figure, Kernel, KernelChanges, Trial};
+use crate::figures::{Compiled, Figure, Kernel, KernelChanges, KernelFilter, Trial};
 use crate::files::hash;
-use crate::measure::{Build, Job, Replay, Runner};
-use crate::selection::{Selection, Target};
+use crate::measure::{Build, FrontEnd, Job, Replay, Runner};
+use crate::selection::Selection;
 
 pub struct Experiment<'a> {
     runner: Runner<'a>,
@@ -27,25 +27,37 @@ pub struct CodeChange {
     pub is_screened: bool,
 }
 
+/// How candidates are screened.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Screening {
+    WholeCompile,
+    /// Only the back end's work is repeated, where that is possible. It costs about one compile more.
+    Replay,
+}
+
 impl<'a> Experiment<'a> {
     /// Compiles the baseline.
-    pub fn new(build: &'a Build, base: &'a Selection, cancel: &'a Cancel) -> Result<Self> {
+    pub fn new(
+        build: &'a Build,
+        base: &'a Selection,
+        screening: Screening,
+        cancel: &'a Cancel,
+    ) -> Result<Self> {
         let mut runner = Runner::new(build, cancel)?;
-        let baseline = runner.compile(base)?;
-        build.ensure_name_matches(&baseline)?;
+        let job = runner.job(base, &[])?;
+        let (baseline, front_end) = rayon::join(
+            || runner.run(&job),
+            || (screening == Screening::Replay).then(|| FrontEnd::run(&runner, &job))?,
+        );
+        let baseline = baseline?;
+        build.ensure_has_kernel(&baseline)?;
         runner.executor.expect_to_take(baseline.duration);
         Ok(Self {
+            replay: front_end.and_then(|made| made.into_replay(&runner, &job, &baseline)),
             runner,
             base,
             baseline,
-            replay: None,
         })
-    }
-
-    /// From now on `screen` repeats only the back end's work, if that is possible.
-    pub fn prepare_replay(&mut self) -> Result<()> {
-        self.replay = Replay::prepare(&self.runner, &self.job([])?, &self.baseline);
-        Ok(())
     }
 
     pub fn has_replay(&self) -> bool {
@@ -60,16 +72,7 @@ impl<'a> Experiment<'a> {
     }
 
     pub fn baseline(&self) -> Compiled {
-        self.baseline.narrowed(self.runner.build.name.as_deref())
-    }
-
-    pub fn candidates(&self, wanted: &Candidates) -> Result<Vec<Candidate>> {
-        let build = self.runner.build;
-        let base = Target {
-            gpu: build.gpu,
-            selection: self.base.clone(),
-        };
-        Ok(wanted.list(&base, build.compiler, build.format()?, Some(build.language)))
+        self.baseline.narrowed(&self.runner.build.kernels)
     }
 
     pub fn job<'c>(&self, candidates: impl IntoIterator<Item = &'c Candidate>) -> Result<Job> {
@@ -99,9 +102,10 @@ impl<'a> Experiment<'a> {
 
     /// How many of the file's other kernels get a worse `figure`, since flags apply to them too.
     pub fn others_made_worse(&self, candidates: &[Candidate], figure: Figure) -> Result<usize> {
-        let Some(name) = &self.runner.build.name else {
+        let wanted = &self.runner.build.kernels;
+        if *wanted == KernelFilter::All {
             return Ok(0);
-        };
+        }
         let compiled = self.runner.run(&self.job(candidates)?)?;
         let badness = |kernel: &Kernel| kernel.figure(figure).map(|value| figure.badness(value));
         let is_worse = |before: &&Kernel| {
@@ -112,7 +116,7 @@ impl<'a> Experiment<'a> {
             .baseline
             .kernels
             .iter()
-            .filter(|kernel| !kernel.matches(name));
+            .filter(|kernel| !wanted.matches(kernel));
         Ok(others.filter(is_worse).count())
     }
 
@@ -120,10 +124,10 @@ impl<'a> Experiment<'a> {
         if let Some(loss) = compiled.loss_of_kernels(baseline) {
             bail!(loss.message);
         }
-        let name = self.runner.build.name.as_deref();
+        let wanted = &self.runner.build.kernels;
         let trial = Trial {
-            baseline: baseline.narrowed(name),
-            selected: compiled.narrowed(name),
+            baseline: baseline.narrowed(wanted),
+            selected: compiled.narrowed(wanted),
         };
         let figures: Vec<_> = trial
             .selected
@@ -140,6 +144,16 @@ impl<'a> Experiment<'a> {
     }
 }
 
+impl Screening {
+    /// A replay pays only if there are more candidates than whole compiles to confirm the best.
+    pub fn for_count(candidates: usize, confirmations: usize) -> Self {
+        match candidates > confirmations {
+            true => Screening::Replay,
+            false => Screening::WholeCompile,
+        }
+    }
+}
+
 impl CodeChange {
     /// Summed over the kernels for which it is known. Positive if the figure got better.
     pub fn gain(&self, figure: Figure) -> Option<i128> {
@@ -148,5 +162,17 @@ impl CodeChange {
             .filter(|change| change.figure == figure)
             .filter_map(|change| change.gain());
         gains.reduce(|sum, gain| sum + gain)
+    }
+
+    /// Whether the kernels still keep values in memory, and no fewer bytes of them than before.
+    pub fn saves_no_memory(&self) -> bool {
+        let saved: i128 = Figure::MEMORY
+            .iter()
+            .filter_map(|figure| self.gain(*figure))
+            .sum();
+        let mut changes = self.kernels.iter().flat_map(|kernel| &kernel.changes);
+        saved <= 0
+            && changes
+                .any(|change| Figure::MEMORY.contains(&change.figure) && change.after > Some(0))
     }
 }

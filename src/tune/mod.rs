@@ -18,6 +18,6 @@ pub use by_benchmark::{Benchmark, BenchmarkOutcome, Metric, tune_by_benchmark};
 pub use by_figure::{FigureOutcome, USUAL_COMPILES, tune_by_figure};
 pub use candidates::{BlockLimit, Candidate, Candidates, apply, export_with};
 pub use experiment::CodeChange;
-pub use search::{Progress, Tuned};
+pub use search::{Controls, Progress, Tuned};
 pub use statistics::Spread;
 pub use sweep::{Attempt, Sweep, sweep};

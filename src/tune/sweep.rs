@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use rayon::prelude::*;
 
-use super::experiment::Experiment;
+use super::experiment::{Experiment, Screening};
 use super::screening::{Planned, screen_all, unless_cancelled};
 use super::{Candidate, Candidates, CodeChange};
 use crate::catalog::OptionId;
@@ -52,17 +52,12 @@ pub fn sweep(
     cancel: &Cancel,
     progress: impl Fn(usize, usize) + Sync,
 ) -> Result<Sweep> {
-    let mut experiment = Experiment::new(build, base, cancel)?;
+    let candidates = wanted.for_build(build, base)?;
+    progress(0, candidates.len());
+    let screening = Screening::for_count(candidates.len(), CONFIRMED_ROWS);
+    let experiment = Experiment::new(build, base, screening, cancel)?;
     let plan = |candidate| Planned::new(&experiment, candidate);
-    let planned: Vec<_> = experiment
-        .candidates(wanted)?
-        .into_iter()
-        .map(plan)
-        .try_collect()?;
-    progress(0, planned.len());
-    if planned.len() > CONFIRMED_ROWS {
-        experiment.prepare_replay()?;
-    }
+    let planned: Vec<_> = candidates.into_iter().map(plan).try_collect()?;
     let outcomes = screen_all(&experiment, &planned, cancel, progress);
 
     let mut sweep = Sweep {
@@ -74,7 +69,11 @@ pub fn sweep(
     };
     for Planned { job, candidate } in &planned {
         match outcomes.get(&job.arguments[..]) {
-            Some(outcome) => sweep.add(candidate.clone(), job.arguments.clone(), outcome.clone()),
+            Some(outcome) => sweep.add(Attempt {
+                candidate: candidate.clone(),
+                arguments: job.arguments.clone(),
+                outcome: outcome.clone(),
+            }),
             None => sweep.untried.push(candidate.clone()),
         }
     }
@@ -89,6 +88,14 @@ pub fn sweep(
 }
 
 impl<T> Attempt<T> {
+    fn with<U>(&self, outcome: U) -> Attempt<U> {
+        Attempt {
+            candidate: self.candidate.clone(),
+            arguments: self.arguments.clone(),
+            outcome,
+        }
+    }
+
     fn option_id(&self) -> Option<&'static OptionId> {
         Some(self.candidate.option()?.id())
     }
@@ -110,91 +117,51 @@ impl Sweep {
         compiled.chain(self.failed.iter().map(|attempt| &attempt.candidate))
     }
 
-    fn add(
-        &mut self,
-        candidate: Candidate,
-        arguments: Vec<String>,
-        outcome: Result<CodeChange, String>,
-    ) {
-        match outcome {
-            Err(outcome) => self.failed.push(Attempt {
-                candidate,
-                arguments,
-                outcome,
-            }),
-            Ok(outcome) => {
-                let list = if outcome.code.is_some() {
-                    &mut self.changed
-                } else {
-                    &mut self.unchanged
-                };
-                list.push(Attempt {
-                    candidate,
-                    arguments,
-                    outcome,
-                });
-            }
+    fn add(&mut self, attempt: Attempt<Result<CodeChange, String>>) {
+        match attempt.outcome.clone() {
+            Ok(change) if change.code.is_some() => self.changed.push(attempt.with(change)),
+            Ok(change) => self.unchanged.push(attempt.with(change)),
+            Err(reason) => self.failed.push(attempt.with(reason)),
         }
     }
 
     /// Puts the greatest gain in `figure` first and an unknown one last. The other figures break ties.
     fn rank(&mut self, figure: Figure) {
+        let figures = chain!([figure], CONCERNS, Figure::of(figure.vendor())).collect_vec();
+        let gains = |change: &CodeChange| figures.iter().map(|own| change.gain(*own)).collect_vec();
+        let code = |attempt: &Attempt<CodeChange>| attempt.outcome.code;
+        // A confirmed attempt speaks for its row.
         self.changed
             .sort_by_key(|attempt| attempt.outcome.is_screened);
-        let codes = self
-            .changed
-            .iter()
-            .map(|attempt| attempt.outcome.code)
-            .unique()
-            .collect_vec();
-        let mut by_code = self
-            .changed
-            .drain(..)
-            .into_group_map_by(|attempt| attempt.outcome.code);
+        let codes = self.changed.iter().map(code).unique().collect_vec();
+        let mut by_code = self.changed.drain(..).into_group_map_by(code);
         let rows = codes.iter().filter_map(|code| by_code.remove(code));
-        let ranked = rows.sorted_by_cached_key(|row| {
-            let figures = [figure]
-                .into_iter()
-                .chain(CONCERNS)
-                .chain(Figure::of(figure.vendor()));
-            Reverse(
-                figures
-                    .map(|figure| row[0].outcome.gain(figure))
-                    .collect_vec(),
-            )
-        });
+        let ranked = rows.sorted_by_cached_key(|row| Reverse(gains(&row[0].outcome)));
         self.changed = ranked.flatten().collect();
     }
 
     /// Compiles the whole file for each of the best rows that was only screened.
     fn confirm_best(&mut self, experiment: &Experiment, cancel: &Cancel) {
-        let best = self.rows().take(CONFIRMED_ROWS).map(|row| row[0].clone());
+        let confirm = |screened: &Attempt<CodeChange>| {
+            let job = experiment.job([&screened.candidate]);
+            let outcome = unless_cancelled(job.and_then(|job| experiment.confirm(&job)), cancel)?;
+            // It stays in the row of those that were screened with the same code.
+            Some(screened.with(outcome.map(|change| CodeChange {
+                code: change.code.and(screened.outcome.code),
+                ..change
+            })))
+        };
+        let best = self.rows().take(CONFIRMED_ROWS).map(|row| &row[0]);
         let screened = best.filter(|attempt| attempt.outcome.is_screened && !cancel.is_cancelled());
-        let confirmed = screened
+        let confirmed: Vec<_> = screened
             .collect_vec()
             .into_par_iter()
-            .filter_map(|attempt| {
-                let effect = experiment
-                    .job([&attempt.candidate])
-                    .and_then(|job| experiment.confirm(&job));
-                Some((attempt, unless_cancelled(effect, cancel)?))
-            });
-        for (
-            Attempt {
-                candidate,
-                arguments,
-                outcome: screened,
-            },
-            mut outcome,
-        ) in confirmed.collect::<Vec<_>>()
-        {
-            // It stays in the row of those that were screened with the same code.
-            if let Ok(effect) = &mut outcome {
-                effect.code = effect.code.and(screened.code);
-            }
+            .filter_map(confirm)
+            .collect();
+        for attempt in confirmed {
             self.changed
-                .retain(|attempt| attempt.candidate != candidate);
-            self.add(candidate, arguments, outcome);
+                .retain(|old| old.candidate != attempt.candidate);
+            self.add(attempt);
         }
     }
 }

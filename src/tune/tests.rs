@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::by_benchmark::search_with_noise;
 use super::search::{History, Objective};
-use super::{BenchmarkOutcome, Candidate, Tuned};
+use super::{BenchmarkOutcome, Candidate, Controls, Tuned};
 use crate::compilers::run::Cancel;
 use crate::export::Macro;
 use crate::files::hash;
@@ -70,7 +70,12 @@ fn tune(time: Time, deviation: f64, budget: usize, seed: u64) -> Tuned<Benchmark
         },
         Cancel::default(),
     );
-    let history = History::new(&simulation, &candidates, budget, &cancel, &|_| {});
+    let controls = Controls {
+        budget,
+        cancel: &cancel,
+        progress: &|_| {},
+    };
+    let history = History::new(&simulation, &candidates, controls);
     let tuned = search_with_noise(history, &simulation).unwrap();
     assert_eq!(tuned.evaluations, simulation.state.lock().unwrap().1);
     assert!(tuned.evaluations <= budget);

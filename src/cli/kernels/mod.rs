@@ -59,7 +59,8 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         all,
     } = arguments;
     let name = &build.name;
-    let is_wanted = |kernel: &Kernel| name.as_ref().is_none_or(|name| kernel.matches(name));
+    let wanted = build.kernels();
+    let is_wanted = |kernel: &Kernel| wanted.matches(kernel);
     let baseline = baseline
         .map(|path| read_baseline(&path, is_wanted))
         .transpose()?;

@@ -23,7 +23,7 @@ use crate::measure::Build;
 use crate::profile::{Edit, Profile};
 use crate::selection::Target;
 use crate::tune::{
-    Benchmark, BlockLimit, Metric, Progress, Tuned, USUAL_COMPILES, apply, export_with,
+    Benchmark, BlockLimit, Candidates, Controls, Metric, Tuned, USUAL_COMPILES, apply, export_with,
     tune_by_benchmark, tune_by_figure,
 };
 use report::Measure;
@@ -84,54 +84,21 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     announce_base(&setup.base.selection);
     let wanted = arguments.candidates.resolve(BlockLimit::IfRisky);
     let language = setup.build.as_ref().map(|build| build.language);
-    report_unmatched(
-        &wanted,
-        &wanted.list(&setup.base, setup.compiler, setup.format, language),
-    )?;
+    let listed = wanted.list(&setup.base, setup.compiler, setup.format, language);
+    report_unmatched(&wanted, &listed)?;
 
-    let (bar, cancel) = (
-        progress_bar("{bar:20} {pos}/{len}  {wide_msg}")?,
-        Cancel::on_interrupt(),
-    );
-    let progress = |progress: Progress| {
-        bar.set_length(progress.budget as u64);
-        bar.set_position(progress.evaluations as u64);
-        bar.set_message(report::best_so_far(&progress));
+    let bar = progress_bar("{bar:20} {pos}/{len}  {wide_msg}")?;
+    let cancel = Cancel::on_interrupt();
+    let controls = Controls {
+        budget: arguments.budget(),
+        cancel: &cancel,
+        progress: &|progress| {
+            bar.set_length(progress.budget as u64);
+            bar.set_position(progress.evaluations as u64);
+            bar.set_message(report::best_so_far(&progress));
+        },
     };
-    let budget = |usual| arguments.budget.map_or(usual, |budget| budget as usize);
-    let tuned = match (&arguments.run, &setup.build) {
-        (Some(command), kernel) => {
-            let benchmark = Benchmark {
-                command,
-                metric: match arguments.metric {
-                    Some(pattern) if arguments.maximize => Metric::Highest(pattern),
-                    Some(pattern) => Metric::Lowest(pattern),
-                    None => Metric::WallTime,
-                },
-                limit: arguments.build.timeout().unwrap_or(USUAL_RUN_LIMIT),
-                base: &setup.base,
-                compiler: setup.compiler,
-                format: setup.format,
-                kernel: kernel.as_ref(),
-            };
-            tune_by_benchmark(&benchmark, &wanted, budget(USUAL_RUNS), &cancel, &progress).map(
-                |tuned| tuned.map(|outcome| Measure::Benchmark(outcome, benchmark.metric.unit())),
-            )
-        }
-        (None, Some(build)) => {
-            let goal = (arguments.by, budget(USUAL_COMPILES));
-            tune_by_figure(
-                build,
-                &setup.base.selection,
-                &wanted,
-                goal,
-                &cancel,
-                &progress,
-            )
-            .map(|tuned| tuned.map(Measure::Figure))
-        }
-        (None, None) => bail!(WrongUsage("give a kernel, or a command with --run")),
-    };
+    let tuned = setup.tune(&arguments, &wanted, controls);
     drop(bar);
     if cancel.is_cancelled() && tuned.is_err() {
         return Ok(Outcome::Aborted);
@@ -146,6 +113,24 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     } else {
         Outcome::Success
     })
+}
+
+impl Arguments {
+    fn budget(&self) -> usize {
+        match (self.budget, &self.run) {
+            (Some(budget), _) => budget as usize,
+            (None, Some(_)) => USUAL_RUNS,
+            (None, None) => USUAL_COMPILES,
+        }
+    }
+
+    fn metric(&self) -> Metric {
+        match self.metric.clone() {
+            Some(pattern) if self.maximize => Metric::Highest(pattern),
+            Some(pattern) => Metric::Lowest(pattern),
+            None => Metric::WallTime,
+        }
+    }
 }
 
 impl Setup {
@@ -184,6 +169,35 @@ impl Setup {
             compiler,
             format,
         })
+    }
+
+    fn tune(
+        &self,
+        arguments: &Arguments,
+        wanted: &Candidates,
+        controls: Controls,
+    ) -> Result<Tuned<Measure>> {
+        match (&arguments.run, &self.build) {
+            (Some(command), kernel) => {
+                let benchmark = Benchmark {
+                    command,
+                    metric: arguments.metric(),
+                    limit: arguments.build.timeout().unwrap_or(USUAL_RUN_LIMIT),
+                    base: &self.base,
+                    compiler: self.compiler,
+                    format: self.format,
+                    kernel: kernel.as_ref(),
+                };
+                let tuned = tune_by_benchmark(&benchmark, wanted, controls)?;
+                Ok(tuned.map(|outcome| Measure::Benchmark(outcome, benchmark.metric.unit())))
+            }
+            (None, Some(build)) => {
+                let base = &self.base.selection;
+                let tuned = tune_by_figure(build, base, wanted, arguments.by, controls)?;
+                Ok(tuned.map(Measure::Figure))
+            }
+            (None, None) => bail!(WrongUsage("give a kernel, or a command with --run")),
+        }
     }
 
     fn finish(&self, context: &Context, tuned: &Tuned<Measure>) -> Result<()> {

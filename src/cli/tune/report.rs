@@ -52,6 +52,7 @@ enum OutcomeJson<'a> {
         best: f64,
         baseline_spread: Spread,
         best_spread: Spread,
+        rejected: Vec<CandidateJson<'a>>,
     },
 }
 
@@ -86,11 +87,19 @@ pub(super) fn print_as_json(
             by: outcome.by,
             kernels: kernels_json(outcome.by.vendor(), &outcome.kernels),
         },
-        Measure::Benchmark(BenchmarkOutcome { baseline, best, .. }, _) => OutcomeJson::Benchmark {
+        Measure::Benchmark(
+            BenchmarkOutcome {
+                baseline,
+                best,
+                rejected,
+            },
+            _,
+        ) => OutcomeJson::Benchmark {
             baseline: baseline.mean,
             best: best.mean,
             baseline_spread: *baseline,
             best_spread: *best,
+            rejected: rejected.iter().map(CandidateJson::new).collect(),
         },
     };
     let failed = tuned.failed.iter().map(|(candidate, error)| FailureJson {
@@ -199,21 +208,7 @@ fn print_runs(tuned: &Tuned<Measure>, outcome: &BenchmarkOutcome, unit: &str) ->
         rejected,
     } = outcome;
     let total = counted(tuned.evaluations, "run");
-    let line = |label: &str,
-                Spread {
-                    mean,
-                    deviation,
-                    runs,
-                }: &Spread| {
-        let deviation = deviation.map_or(String::new(), |deviation| {
-            format!(" ± {}", rounded(deviation))
-        });
-        vec![
-            format!("  {label}"),
-            format!("{}{deviation}{unit}", rounded(*mean)),
-            counted(*runs, "run"),
-        ]
-    };
+    let line = |label, spread| spread_row(label, spread, unit);
     if baseline.deviation > Some(baseline.mean.abs() * NOISY_SHARE) {
         tell(
             "warning: the baseline varies by over a tenth from run to run, which hides small gains",
@@ -238,6 +233,17 @@ fn print_runs(tuned: &Tuned<Measure>, outcome: &BenchmarkOutcome, unit: &str) ->
         amount.unwrap_or_default()
     ))?;
     print_table(&[line("baseline", baseline), line("best", best)])
+}
+
+/// Such as `baseline`, `1.25 ± 0.02 s` and `8 runs`.
+fn spread_row(label: &str, spread: &Spread, unit: &str) -> Vec<String> {
+    let deviation = spread.deviation.map(|own| format!(" ± {}", rounded(own)));
+    let (mean, deviation) = (rounded(spread.mean), deviation.unwrap_or_default());
+    vec![
+        format!("  {label}"),
+        format!("{mean}{deviation}{unit}"),
+        counted(spread.runs, "run"),
+    ]
 }
 
 /// To four digits.

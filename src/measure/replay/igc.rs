@@ -1,6 +1,6 @@
 //! Replays ocloc on SPIR-V that is made once.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::planned_command;
 use crate::measure::executor::{Input, Output, Task};
@@ -11,7 +11,7 @@ const SPIR_V: &str = "kernel.spv";
 /// An OpenCL C file after the front end.
 pub struct OpenclSpirV(Input);
 
-/// The wanted kernels of a SYCL file, each as a module of its own.
+/// The kernels of a SYCL file, each as a module of its own.
 pub struct SyclSpirV {
     modules: Vec<Input>,
     compiled: Output,
@@ -35,7 +35,7 @@ impl OpenclSpirV {
 }
 
 impl SyclSpirV {
-    pub fn make(runner: &Runner, baseline: &Job, kernels: &[&str]) -> Result<Self> {
+    pub fn make(runner: &Runner, baseline: &Job) -> Result<Self> {
         const SPLIT: [&str; 2] = [
             "-fsycl-device-code-split=per_kernel",
             "-save-offload-code=.",
@@ -44,15 +44,20 @@ impl SyclSpirV {
         let mut link = sycl::link(&baseline.invocation, &compiled, &SPLIT)?;
         link.environment = &[];
         let output = runner.executor.run(&link)?;
-        // SPIR-V ends each name with a zero byte.
-        let has = |module: &[u8], kernel: &str| {
-            memchr::memmem::find(module, format!("{kernel}\0").as_bytes()).is_some()
-        };
-        let wanted =
-            modules(&output).filter(|module| kernels.iter().any(|kernel| has(module, kernel)));
-        let modules: Vec<_> = wanted.map(|module| Input::new(SPIR_V, module)).collect();
-        ensure!(!modules.is_empty(), "icpx kept no SPIR-V");
+        let modules = modules(&output)
+            .map(|module| Input::new(SPIR_V, module))
+            .collect();
         Ok(Self { modules, compiled })
+    }
+
+    pub fn with_only(mut self, kernels: &[&str]) -> Self {
+        // SPIR-V ends each name with a zero byte.
+        let has = |module: &Input, kernel: &str| {
+            memchr::memmem::find(&module.bytes, format!("{kernel}\0").as_bytes()).is_some()
+        };
+        self.modules
+            .retain(|module| kernels.iter().any(|kernel| has(module, kernel)));
+        self
     }
 
     /// icpx says how it would run ocloc, so that the options which it adds are there too.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{ir, planned_command};
 use crate::invocation::Role;
-use crate::measure::executor::{Input, Task};
+use crate::measure::executor::{Input, Output, Task};
 use crate::measure::{Job, Runner, amd};
 
 const BITCODE: &str = "kernel.bc";
@@ -33,38 +33,35 @@ pub struct Bitcode {
     command: Vec<String>,
 }
 
-impl Bitcode {
-    /// With `only`, just the kernels of those symbols and what they use.
-    pub fn make(runner: &Runner, baseline: &Job, only: Option<&[&str]>) -> Result<Self> {
-        let mut without_options = baseline.invocation.clone();
-        without_options
-            .arguments
-            .retain(|argument| !matches!(argument.role, Role::Flag(set) if set.is_llvm_back_end()));
-        let driver = amd::task(runner, &without_options.render().words(), &[]);
-        let cc1 = planned_command(runner, driver.clone(), "-cc1")?;
-        let front_end = |request: &[&str]| {
-            let arguments = [replace_action(&cc1, request), back_end_options(baseline)].concat();
-            runner.executor.run(&Task {
-                arguments,
-                ..driver.clone()
-            })
-        };
-        let command = without_front_end(&cc1);
-        let output = match only {
-            None => front_end(&AS_BITCODE)?,
-            Some(kernels) => {
-                let text = front_end(&AS_TEXT)?;
-                let text = String::from_utf8_lossy(text.file(TEXT).unwrap_or_default());
-                let input = Input::new(TEXT, ir::with_only(&text, kernels).as_bytes());
-                runner
-                    .executor
-                    .run(&on_input(replace_action(&command, &AS_BITCODE), &input))?
-            }
-        };
-        Ok(Self {
-            input: output.input(BITCODE)?,
-            command,
+/// The same as text, from which kernels can be cut.
+pub struct Text {
+    module: String,
+    command: Vec<String>,
+}
+
+impl Text {
+    pub fn make(runner: &Runner, baseline: &Job) -> Result<Self> {
+        let (output, command) = run_front_end(runner, baseline, &AS_TEXT)?;
+        let module = String::from_utf8_lossy(output.file(TEXT).unwrap_or_default()).into_owned();
+        Ok(Self { module, command })
+    }
+
+    /// Just the kernels of these symbols, and what they use.
+    pub fn with_only(self, runner: &Runner, kernels: &[&str]) -> Result<Bitcode> {
+        let text = Input::new(TEXT, ir::with_only(&self.module, kernels).as_bytes());
+        let assemble = on_input(replace_action(&self.command, &AS_BITCODE), &text);
+        Ok(Bitcode {
+            input: runner.executor.run(&assemble)?.input(BITCODE)?,
+            command: self.command,
         })
+    }
+}
+
+impl Bitcode {
+    pub fn make(runner: &Runner, baseline: &Job) -> Result<Self> {
+        let (output, command) = run_front_end(runner, baseline, &AS_BITCODE)?;
+        let input = output.input(BITCODE)?;
+        Ok(Self { input, command })
     }
 
     pub fn task(&self, job: &Job) -> Task {
@@ -73,6 +70,26 @@ impl Bitcode {
             &self.input,
         )
     }
+}
+
+/// Also returns the command that does the rest of the compile.
+fn run_front_end(
+    runner: &Runner,
+    baseline: &Job,
+    request: &[&str],
+) -> Result<(Output, Vec<String>)> {
+    let mut without_options = baseline.invocation.clone();
+    without_options
+        .arguments
+        .retain(|argument| !matches!(argument.role, Role::Flag(set) if set.is_llvm_back_end()));
+    let driver = amd::task(runner, &without_options.render().words(), &[]);
+    let cc1 = planned_command(runner, driver.clone(), "-cc1")?;
+    let arguments = [replace_action(&cc1, request), back_end_options(baseline)].concat();
+    let output = runner.executor.run(&Task {
+        arguments,
+        ..driver
+    })?;
+    Ok((output, without_front_end(&cc1)))
 }
 
 fn on_input(mut arguments: Vec<String>, input: &Input) -> Task {

@@ -1,6 +1,6 @@
 //! Does the front end's work once, so that each back-end option costs only a run of the back end.
 //!
-//! With `Build::name`, only the wanted kernels are compiled. That is far faster again, but a kernel
+//! Only the kernels that the build wants are compiled. That is far faster again, but a kernel
 //! alone can get other figures than it has in its file.
 
 mod igc;
@@ -13,8 +13,18 @@ use super::executor::Task;
 use super::{Job, Runner};
 use crate::catalog::Set;
 use crate::export::Format;
-use crate::figures::{Compiled, Kernel};
+use crate::figures::{Compiled, KernelFilter};
 use crate::invocation::{Argument, Language, Role};
+
+/// What the front end made of the whole file. It can be made while the baseline compiles.
+pub struct FrontEnd(Module);
+
+enum Module {
+    Bitcode(llvm::Bitcode),
+    Text(llvm::Text),
+    Opencl(igc::OpenclSpirV),
+    Sycl(igc::SyclSpirV),
+}
 
 pub struct Replay {
     /// What the replay makes of the baseline's job.
@@ -32,43 +42,53 @@ enum BackEndRun {
     Icpx(igc::SyclSpirV),
 }
 
-impl Replay {
-    /// `whole` is what `baseline` gave. `None` where there is nothing to save, or where this
-    /// compiler does not let us: the whole compile then does the same, only more slowly.
-    pub fn prepare(runner: &Runner, baseline: &Job, whole: &Compiled) -> Option<Self> {
-        let name = runner.build.name.as_deref();
-        let is_wanted = |kernel: &&Kernel| name.is_none_or(|name| kernel.matches(name));
-        let wanted: Vec<_> = whole
-            .kernels
-            .iter()
-            .filter(is_wanted)
-            .map(|k| k.name.as_str())
-            .collect();
-        let only = (wanted.len() < whole.kernels.len()).then_some(&wanted[..]);
-
-        let back_end = match (runner.format, runner.build.language) {
+impl FrontEnd {
+    /// `None` where there is nothing to save, or where this compiler does not let us: the whole
+    /// compile then does the same, only more slowly.
+    pub fn run(runner: &Runner, baseline: &Job) -> Option<Self> {
+        let wants_all = runner.build.kernels == KernelFilter::All;
+        let module = match (runner.format, runner.build.language) {
+            (Format::Hip | Format::Clang, _) if wants_all => {
+                llvm::Bitcode::make(runner, baseline).map(Module::Bitcode)
+            }
             (Format::Hip | Format::Clang, _) => {
-                BackEndRun::Clang(llvm::Bitcode::make(runner, baseline, only).ok()?)
+                llvm::Text::make(runner, baseline).map(Module::Text)
             }
             (Format::Ocloc, Language::OpenclC) => {
-                BackEndRun::Ocloc(igc::OpenclSpirV::make(runner, baseline).ok()?)
+                igc::OpenclSpirV::make(runner, baseline).map(Module::Opencl)
             }
-            (Format::Sycl, _) => {
-                BackEndRun::Icpx(igc::SyclSpirV::make(runner, baseline, only?).ok()?)
+            (Format::Sycl, _) if !wants_all => {
+                igc::SyclSpirV::make(runner, baseline).map(Module::Sycl)
             }
             _ => return None,
+        };
+        module.ok().map(Self)
+    }
+
+    /// `whole` is what the whole compile of `baseline` gave. `None` if the replay loses a kernel.
+    pub fn into_replay(self, runner: &Runner, baseline: &Job, whole: &Compiled) -> Option<Replay> {
+        let kernels = whole.kernels.iter();
+        let wanted = kernels.filter(|kernel| runner.build.kernels.matches(kernel));
+        let symbols: Vec<_> = wanted.map(|kernel| kernel.name.as_str()).collect();
+        let back_end = match self.0 {
+            Module::Bitcode(bitcode) => BackEndRun::Clang(bitcode),
+            Module::Text(text) => BackEndRun::Clang(text.with_only(runner, &symbols).ok()?),
+            Module::Opencl(spir_v) => BackEndRun::Ocloc(spir_v),
+            Module::Sycl(spir_v) => BackEndRun::Icpx(spir_v.with_only(&symbols)),
         };
         let replayed = back_end.run(runner, baseline).ok()?;
         let has_kernel =
             |symbol: &&str| replayed.kernels.iter().any(|kernel| kernel.name == *symbol);
-        wanted.iter().all(has_kernel).then(|| Self {
+        symbols.iter().all(has_kernel).then(|| Replay {
             is_exact: replayed.has_same_code(whole),
             baseline: replayed,
             front_end_arguments: back_end.front_end_arguments(baseline),
             back_end,
         })
     }
+}
 
+impl Replay {
     /// Whether `job` differs from the baseline in nothing that the front end reads.
     pub fn takes(&self, job: &Job) -> bool {
         self.back_end.front_end_arguments(job) == self.front_end_arguments

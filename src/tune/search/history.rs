@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Combination, Progress};
-use crate::compilers::run::Cancel;
+use super::{Combination, Controls, Progress};
 use crate::tune::Candidate;
 use crate::tune::statistics::{Noise, mean};
 
@@ -57,43 +56,36 @@ pub enum Repeats {
 pub struct History<'a, O> {
     pub best: Combination,
     pub evaluations: usize,
-    pub budget: usize,
+    pub controls: Controls<'a>,
     /// The end of the budget, which is kept for confirming the result.
     pub reserved: usize,
     pub(super) candidates: &'a [Candidate],
     objective: &'a O,
-    cancel: &'a Cancel,
-    progress: &'a (dyn Fn(Progress) + Sync),
     identities: HashMap<Combination, Result<u64, String>>,
     samples: HashMap<u64, Result<Vec<f64>, String>>,
 }
 
 impl<'a, O: Objective> History<'a, O> {
-    pub fn new(
-        objective: &'a O,
-        candidates: &'a [Candidate],
-        budget: usize,
-        cancel: &'a Cancel,
-        progress: &'a (dyn Fn(Progress) + Sync),
-    ) -> Self {
+    pub fn new(objective: &'a O, candidates: &'a [Candidate], controls: Controls<'a>) -> Self {
         Self {
             best: Combination::new(),
             evaluations: 0,
-            budget,
+            controls,
             reserved: 0,
             candidates,
             objective,
-            cancel,
-            progress,
             identities: HashMap::new(),
             samples: HashMap::new(),
         }
     }
 
     pub fn left(&self) -> usize {
-        match self.cancel.is_cancelled() {
+        match self.controls.cancel.is_cancelled() {
             true => 0,
-            false => self.budget.saturating_sub(self.evaluations + self.reserved),
+            false => self
+                .controls
+                .budget
+                .saturating_sub(self.evaluations + self.reserved),
         }
     }
 
@@ -112,7 +104,7 @@ impl<'a, O: Objective> History<'a, O> {
         };
         let found: Vec<_> = new.into_par_iter().with_max_len(1).map(identify).collect();
         for (combination, identity) in found {
-            if identity.is_ok() || !self.cancel.is_cancelled() {
+            if identity.is_ok() || !self.controls.cancel.is_cancelled() {
                 self.evaluations += usize::from(!O::IS_NOISY);
                 self.identities.insert(combination, identity);
             }
@@ -137,7 +129,9 @@ impl<'a, O: Objective> History<'a, O> {
             self.samples.entry(identity).or_insert(Ok(Vec::new())),
         ) {
             (Ok(cost), Ok(samples)) => samples.push(*cost),
-            (Err(reason), samples) if !self.cancel.is_cancelled() => *samples = Err(reason.clone()),
+            (Err(reason), samples) if !self.controls.cancel.is_cancelled() => {
+                *samples = Err(reason.clone())
+            }
             _ => {}
         }
         self.report();
@@ -157,7 +151,7 @@ impl<'a, O: Objective> History<'a, O> {
         repeats: Repeats,
     ) -> Verdict {
         self.evaluate(&[challenger.clone(), rival.clone()]);
-        let most = (self.budget / 12).clamp(4, 8);
+        let most = (self.controls.budget / 12).clamp(4, 8);
         let (fewest, most) = match repeats {
             _ if !O::IS_NOISY => (1, 1),
             Repeats::Many if !self.noise().is_zero() => (most, most + 2),
@@ -281,9 +275,9 @@ impl<'a, O: Objective> History<'a, O> {
     }
 
     fn report(&self) {
-        (self.progress)(Progress {
+        (self.controls.progress)(Progress {
             evaluations: self.evaluations,
-            budget: self.budget,
+            budget: self.controls.budget,
             best: self.best_candidates(),
             value: self.cost(&self.best).map(|cost| self.objective.value(cost)),
         });

@@ -14,6 +14,7 @@ use history::Verdict;
 pub use history::{History, Objective, Repeats};
 
 use super::Candidate;
+use crate::compilers::run::Cancel;
 
 const MOST_GROUPS: usize = 12;
 const LARGEST_GROUP: usize = 16;
@@ -22,6 +23,15 @@ const BATCH: usize = 16;
 
 /// Places in the list of candidates.
 pub type Combination = BTreeSet<usize>;
+
+/// How the caller limits, stops and watches a search.
+#[derive(Clone, Copy)]
+pub struct Controls<'a> {
+    /// The most evaluations, repeats included.
+    pub budget: usize,
+    pub cancel: &'a Cancel,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
 
 pub struct Progress {
     pub evaluations: usize,
@@ -217,7 +227,9 @@ impl<'a, O: Objective> Search<'a, O> {
         let pairs =
             (0..tried.len()).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
         let combinations = pairs.map(|pair| self.best_with(pair.map(|place| *tried[place])));
-        combinations.take(self.history.budget * 2).collect()
+        combinations
+            .take(self.history.controls.budget * 2)
+            .collect()
     }
 
     /// The candidates that changed something, best first and one for each distinct code, and then

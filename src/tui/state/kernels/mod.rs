@@ -19,7 +19,7 @@ pub use task::{RunningTask, TaskKind, TaskProgress};
 
 use super::{Placement, State};
 use crate::catalog::catalog;
-use crate::figures::{Binary, Figure, Kernel};
+use crate::figures::{Binary, Figure, Kernel, KernelFilter};
 use crate::measure::USUAL_LIMIT;
 use crate::tui::messages::{Effect, Request};
 
@@ -122,9 +122,8 @@ impl State {
             (None, Some(measurement)) => KernelList::of_trial(&measurement.trial),
             (None, None) => KernelList::default(),
         };
-        if let Some(name) = &kernels.name {
-            kernels.list.rows.retain(|row| row.kernel.matches(name));
-        }
+        let wanted = KernelFilter::from_name(kernels.name.clone());
+        kernels.list.rows.retain(|row| wanted.matches(&row.kernel));
         self.follow_picked_kernel();
         self.kernels.list.sort(self.kernels.sort_by);
         self.search(Placement::SameRow);
