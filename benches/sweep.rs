@@ -28,10 +28,11 @@ fn main() {
         arguments.extend(shlex::split(rest).unwrap());
     }
     let (cache, scratch) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let sweep = || {
+    let sweep = |more: &[&str]| {
         let mut command = Command::new(BINARY);
         command
             .args(["sweep", "--json", "--set", "amdgpu,llvm,visa,igc-keys"])
+            .args(more)
             .args(&arguments);
         let start = Instant::now();
         let output = command
@@ -41,7 +42,10 @@ fn main() {
         let found: Value = serde_json::from_slice(&output.unwrap().stdout).expect("a sweep");
         (start.elapsed().as_secs_f64(), found)
     };
-    let ((first, found), (again, _)) = (sweep(), sweep());
+    // A compiler is probed once, at its first use, and that is not what is being measured.
+    sweep(&["--only", "none", "--vary", "UNUSED=1"]);
+    std::fs::remove_dir_all(cache.path().join("gpuflags/compiles")).unwrap();
+    let ((first, found), (again, _)) = (sweep(&[]), sweep(&[]));
 
     let lists = ["changed", "unchanged", "failed"].map(|list| found[list].as_array().unwrap());
     let count: usize = lists.iter().map(|list| list.len()).sum();

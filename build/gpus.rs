@@ -63,9 +63,9 @@ pub fn join(releases: &[JoinedRelease]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
             gpu.family = Family::of(vendor, &gpu.name);
             gpu.row = Some(gpus.len());
             gpu.icpx = icpx.gpus.remove(&gpu.name);
-            gpu.macros = macros.gpus.remove(&gpu.name).unwrap_or_default();
-            gpu.macros
-                .extend(gpu.icpx.iter().map(|target| target.defines.clone()));
+            let mut defined = macros.gpus.remove(&gpu.name).unwrap_or_default();
+            defined.extend(gpu.icpx.iter().map(|target| target.defines.clone()));
+            gpu.macros = defined.into();
             add_release_facts(&mut gpu, releases);
             row.extend(judged.gpus.remove(&gpu.name).unwrap_or_default());
             row.extend(entries.iter().filter_map(|entry| entry.listed_cell(&gpu)));
@@ -82,10 +82,10 @@ pub fn join(releases: &[JoinedRelease]) -> Result<(Vec<Gpu>, Vec<Feature>)> {
                 .zip(&gpus)
                 .map(|(cell, gpu)| cell.filter(|_| gpu.vendor() == vendor));
             Feature {
-                table: table(own.collect()),
+                table: table(own.collect()).into(),
                 name,
                 vendor,
-                about: Some(about),
+                about: Some(about.into()),
             }
         })
         .collect();
@@ -110,7 +110,7 @@ fn add_release_facts(gpu: &mut Gpu, releases: &[JoinedRelease]) {
         };
         gpu.releases.insert(shipped);
         gpu.aliases.extend(processor.aliases.iter().cloned());
-        gpu.bits.extend(processor.bits.iter().cloned());
+        gpu.bits = [&gpu.bits[..], &processor.bits].concat().into();
         gpu.version = processor.version.clone().or(gpu.version.take());
     }
 }
@@ -173,7 +173,8 @@ fn subtarget_features(gpus: &[Gpu], capabilities: &[Feature]) -> Result<Vec<Feat
             gpus.iter()
                 .map(|gpu| Some(known.gpus.get(&gpu.name)?.contains(name)))
                 .collect(),
-        ),
+        )
+        .into(),
     };
     Ok(names.into_iter().map(feature).collect())
 }

@@ -11,6 +11,7 @@ mod releases;
 #[path = "../src/catalog"]
 mod catalog {
     mod attribute;
+    mod deferred;
     mod doc;
     mod facts;
     mod feature;
@@ -21,13 +22,16 @@ mod catalog {
     mod option;
     mod problem;
     mod release;
-    pub mod search_text;
+    mod search_text;
     mod set;
     mod tables;
     mod version;
     pub use {attribute::*, matrix::*, operation::*, problem::*};
+    pub use {deferred::*, goal::*, set::*, tables::*, version::*};
     pub use {doc::*, facts::*, feature::*, gpu::*, option::*, release::*};
-    pub use {goal::*, set::*, tables::*, version::*};
+
+    /// Here every deferred value is already in memory.
+    const DEFERRED: &[u8] = &[];
 }
 
 use std::path::{Path, PathBuf};
@@ -67,7 +71,7 @@ fn main() -> Result<()> {
     let shipped: Vec<_> = releases.iter().map(|joined| &joined.shipped).collect();
     let operations = operations::join(&mut gpus, &mut features, &shipped)?;
     let options = options::join(&releases)?;
-    let tables = Tables {
+    let mut tables = Tables {
         options: options.all,
         gpus,
         features,
@@ -78,6 +82,7 @@ fn main() -> Result<()> {
         synonyms: read::<Vocabulary>("data/vocabulary.toml")?.synonyms,
     };
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo sets OUT_DIR")?);
+    fs::write(out.join("deferred.bin"), store_deferred(&mut tables))?;
     fs::write(out.join("tables.bin"), bitcode::encode(&tables))?;
     fs::write(out.join("releases.bin"), encoded)?;
     fs::write(out.join("operations.bin"), bitcode::encode(&operations))?;
@@ -100,22 +105,50 @@ fn problems() -> Result<Vec<Problem>> {
     Ok(problems)
 }
 
+fn store_deferred(tables: &mut Tables) -> Vec<u8> {
+    let mut encoded = Vec::new();
+    for option in &mut tables.options {
+        option.flag.store(&mut encoded);
+        if let Some(doc) = &mut option.doc {
+            doc.summary.store(&mut encoded);
+        }
+    }
+    for gpu in &mut tables.gpus {
+        gpu.sources.store(&mut encoded);
+        gpu.macros.store(&mut encoded);
+        gpu.matrix.store(&mut encoded);
+        gpu.bits.store(&mut encoded);
+    }
+    for feature in &mut tables.features {
+        feature.table.store(&mut encoded);
+        if let Some(about) = &mut feature.about {
+            about.store(&mut encoded);
+        }
+    }
+    for problem in &mut tables.problems {
+        problem.cause.store(&mut encoded);
+        problem.fixes.store(&mut encoded);
+        problem.keywords.store(&mut encoded);
+        problem.sources.store(&mut encoded);
+    }
+    for goal in &mut tables.goals {
+        goal.steps.store(&mut encoded);
+    }
+    encoded
+}
+
 fn short_names(operations: &Operations) -> String {
     let names: Vec<&str> = operations.all.iter().map(Operation::short_name).collect();
     names.join("\n")
 }
 
 fn search_texts(of_options: Vec<String>, tables: &Tables) -> String {
-    let options = of_options.into_iter();
     let gpus = tables.gpus.iter().map(Gpu::search_text);
     let features = tables.features.iter().map(Feature::search_text);
     let attributes = tables.attributes.iter().map(Attribute::search_text);
-    let texts: Vec<String> = options
-        .chain(gpus)
-        .chain(features)
-        .chain(attributes)
-        .collect();
-    texts.join(&char::from(catalog::search_text::ITEM_SEPARATOR).to_string())
+    let options = of_options.into_iter();
+    let texts = options.chain(gpus).chain(features).chain(attributes);
+    texts.collect()
 }
 
 fn read<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {

@@ -41,7 +41,7 @@ pub fn join(
             Vendor::Amd => of_amd(gpu, features, &instructions),
             Vendor::Intel => of_intel(gpu, features, &intel),
         };
-        gpu.matrix = multiplies.map(rows);
+        gpu.matrix = multiplies.map(rows).into();
     }
     Ok(shapes(gpus))
 }

@@ -213,7 +213,7 @@ impl<'a> Joiner<'a> {
                 name: name.to_owned(),
                 vendor: Vendor::Amd,
                 about: None,
-                table: Table::Support(self.gpus.iter().map(cell).collect()),
+                table: Table::Support(self.gpus.iter().map(cell).collect()).into(),
             }
         };
         having.into_iter().map(feature).collect()

@@ -8,10 +8,40 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Lower case with no separators, so that `RX 7900-XTX` equals `rx7900xtx`.
 pub fn squash(text: &str) -> String {
-    text.chars()
-        .filter(|c| c.is_alphanumeric())
-        .map(|c| c.to_ascii_lowercase())
-        .collect()
+    squashed(text).collect()
+}
+
+/// The characters of `squash`, for comparing many names without making a string of each.
+pub fn squashed(text: &str) -> impl Iterator<Item = char> {
+    let kept = text.chars().filter(|c| c.is_alphanumeric());
+    kept.map(|c| c.to_ascii_lowercase())
+}
+
+/// Which letters a name has and how many, in any order or case and without separators.
+#[derive(Clone, Copy, Default)]
+pub struct Letters {
+    set: u64,
+    count: usize,
+}
+
+impl Letters {
+    pub fn of(name: &str) -> Self {
+        squashed(name).fold(Self::default(), |letters, letter| Self {
+            set: letters.set | 1 << (u32::from(letter) % u64::BITS),
+            count: letters.count + 1,
+        })
+    }
+
+    /// Whether the same letters occur in both, however often.
+    pub fn are_those_of(self, other: Self) -> bool {
+        self.set == other.set
+    }
+
+    /// This rules out most names far more quickly than an edit distance does.
+    pub fn may_be_within(self, edits: usize, other: Self) -> bool {
+        self.count.abs_diff(other.count) <= edits
+            && (self.set ^ other.set).count_ones() as usize <= 2 * edits
+    }
 }
 
 /// The candidate that `typed` most likely misspells, if any is close.
@@ -22,15 +52,17 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         4..=9 => 1,
         _ => 2,
     };
-    let letters = |text: &str| text.bytes().sorted().collect_vec();
+    let sorted = |text: &str| text.bytes().sorted().collect_vec();
+    let own_letters = Letters::of(&typed);
     let rank = |candidate: &str| {
-        let squashed = squash(candidate);
-        if squashed.len().abs_diff(typed.len()) > max_edits {
+        let is_long_enough = candidate.len() + max_edits >= own_letters.count;
+        if !is_long_enough || !Letters::of(candidate).may_be_within(max_edits, own_letters) {
             return None;
         }
+        let squashed = squash(candidate);
         let edits = strsim::osa_distance(&typed, &squashed);
         // At the same distance, swapped letters are a likelier typo than a wrong one.
-        (edits <= max_edits).then(|| (edits, letters(&typed) != letters(&squashed)))
+        (edits <= max_edits).then(|| (edits, sorted(&typed) != sorted(&squashed)))
     };
     candidates
         .into_iter()

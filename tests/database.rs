@@ -2,11 +2,8 @@
 
 mod support;
 
-use std::process::Stdio;
-
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use support::stand_ins::{HANG, user_with_ocloc, wait_until};
+use support::stand_ins::{HANG, interrupt_when_hung, user_with_ocloc};
 use support::{BINARY, User, column};
 
 fn write_database(user: &User, entries: &[(&str, &str)]) {
@@ -172,25 +169,10 @@ fn an_interrupted_sweep_shows_what_it_has_and_resumes() {
     let user = user_with_ocloc(&format!(
         r#"*N=1*) spill=0;; *N=2*) [ -e "$HOME/go" ] || {{ {HANG}; }};;"#
     ));
-    user.write("hung", "");
     let arguments = "sweep k.cl --gpu pvc --only none --vary N=1,2,3 --json";
-    let mut command = user.command(BINARY);
-    command
-        .args(arguments.split(' '))
-        .env("RAYON_NUM_THREADS", "1");
-    let sweep = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    wait_until(|| !user.read("hung").is_empty());
-    kill_process(Pid::from_child(&sweep), Signal::INT).unwrap();
-    let output = sweep.wait_with_output().unwrap();
-    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(
-        (output.status.code(), &found["untried"]),
-        (Some(130), &json!(2))
-    );
+    let printed = interrupt_when_hung(&user, &["RAYON_NUM_THREADS=1"], arguments).stdout;
+    let found: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(found["untried"], 2);
     assert_eq!(
         (column(&found["changed"], "value"), &found["failed"]),
         (vec!["1"], &json!([]))

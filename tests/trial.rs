@@ -2,11 +2,8 @@
 
 mod support;
 
-use std::process::Stdio;
-
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
-use support::stand_ins::{HANG, assert_nothing_is_left, user_with_ocloc, wait_until};
+use support::stand_ins::{HANG, assert_nothing_is_left, interrupt_when_hung, user_with_ocloc};
 use support::{BINARY, User, column};
 
 #[test]
@@ -159,17 +156,10 @@ fn risky_options_are_swept_only_on_request() {
 #[test]
 fn ctrl_c_leaves_no_process_or_file() {
     let user = user_with_ocloc(&format!("*VISAOptions*) {HANG};;"));
-    let temporary = user.write("hung", "").with_file_name("tmp");
+    let temporary = user.home().join("tmp");
     std::fs::create_dir(&temporary).unwrap();
-    let mut command = user.command(BINARY);
-    command
-        .args("sweep k.cl --gpu acm-g10 --set visa".split(' '))
-        .env("TMPDIR", &temporary);
-    let mut sweep = command.stderr(Stdio::null()).spawn().unwrap();
-    wait_until(|| !user.read("hung").is_empty());
-
-    kill_process(Pid::from_child(&sweep), Signal::INT).unwrap();
-    assert_eq!(sweep.wait().unwrap().code(), Some(130));
+    let variable = format!("TMPDIR={}", temporary.display());
+    interrupt_when_hung(&user, &[&variable], "sweep k.cl --gpu acm-g10 --set visa");
     assert_eq!(temporary.read_dir().unwrap().count(), 0);
     assert_nothing_is_left(&user);
 }

@@ -2,12 +2,9 @@
 
 mod support;
 
-use std::process::Stdio;
-
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use support::stand_ins::{HANG, assert_nothing_is_left, user_with_ocloc, wait_until};
-use support::{BINARY, Output, User, column};
+use support::stand_ins::{HANG, assert_nothing_is_left, interrupt_when_hung, user_with_ocloc};
+use support::{Output, User, column};
 
 const TUNE: &str = "tune --gpu gfx942 --compiler llvm-22 --run bench --metric 'time: ([0-9.]+)' \
                     --only amdgpu-early-ifcvt,amdgpu-early-inline-all,amdgpu-dpp-combine,amdgpu-sdwa-peephole";
@@ -135,22 +132,9 @@ fn ctrl_c_gives_the_best_so_far() {
     let user = user_with_benchmark(&format!(
         "has ifcvt && time=500; [ $run -lt 16 ] || {{ {hang}; }}"
     ));
-    user.write("hung", "");
-    let mut command = user.command(BINARY);
-    command.args(shlex::split(&format!("{TUNE} --json --save")).unwrap());
-    let tune = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    wait_until(|| !user.read("hung").is_empty());
-    kill_process(Pid::from_child(&tune), Signal::INT).unwrap();
-    let output = tune.wait_with_output().unwrap();
-    let tuned: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(
-        (output.status.code(), &tuned["confirmed"]),
-        (Some(130), &json!(false))
-    );
+    let printed = interrupt_when_hung(&user, &[], &format!("{TUNE} --json --save")).stdout;
+    let tuned: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(tuned["confirmed"], false);
     assert_eq!(column(&tuned["settings"], "name"), ["amdgpu-early-ifcvt"]);
     assert!(!user.home().join(".config").exists());
     assert_nothing_is_left(&user);

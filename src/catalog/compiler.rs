@@ -163,7 +163,7 @@ fn own_gpus(release: &Release) -> Vec<Gpu> {
         family: Family::of(release.vendor, &processor.name),
         aliases: processor.aliases.clone(),
         version: processor.version.clone(),
-        bits: processor.bits.clone(),
+        bits: processor.bits.clone().into(),
         ..Gpu::default()
     };
     release.processors.iter().filter(is_new).map(gpu).collect()

@@ -6,13 +6,13 @@ use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use super::{BackEnd, Meaning, OptionId, ReleaseId};
+use super::{BackEnd, Deferred, Meaning, OptionId, ReleaseId};
 
 /// What a list or a search needs.
 #[derive(Debug, Deserialize, Encode, Decode)]
 pub struct Doc {
     /// At most 60 characters, for a row of a list.
-    pub summary: String,
+    pub summary: Deferred<String>,
     pub topic: Topic,
     pub risk: Risk,
     #[serde(default)]

@@ -5,16 +5,16 @@ use std::fmt;
 use bitcode::{Decode, Encode};
 use serde::Serialize;
 
-use super::{Gpu, Vendor};
+use super::{Deferred, Gpu, Vendor};
 
 #[derive(Debug, Encode, Decode)]
 pub struct Feature {
     pub name: String,
     pub vendor: Vendor,
     /// `None` for one of LLVM's own subtarget features.
-    pub about: Option<About>,
+    pub about: Option<Deferred<About>>,
     /// One cell for each GPU of the catalog.
-    pub table: Table,
+    pub table: Deferred<Table>,
 }
 
 /// A capability in plain words.
@@ -65,7 +65,7 @@ pub enum Cell<'a> {
 
 impl Feature {
     pub fn on(&self, gpu: &Gpu) -> Cell<'_> {
-        let cell = gpu.row.and_then(|row| match &self.table {
+        let cell = gpu.row.and_then(|row| match &*self.table {
             Table::Support(cells) => cells[row].map(Cell::Has),
             Table::Figures(cells) => (!cells[row].is_empty()).then(|| Cell::Figures(&cells[row])),
         });

@@ -3,7 +3,7 @@
 use bitcode::{Decode, Encode};
 use serde::Deserialize;
 
-use super::OptionId;
+use super::{Deferred, OptionId};
 
 #[derive(Debug, PartialEq, Deserialize, Encode, Decode)]
 #[serde(deny_unknown_fields)]
@@ -21,7 +21,7 @@ pub struct Goal {
     /// The words that say which way a subject or keyword should go, such as `less` and `avoid`.
     pub directions: Vec<String>,
     /// For all GPUs and compilers, in the order in which to try them.
-    pub steps: Vec<GoalStep>,
+    pub steps: Deferred<Vec<GoalStep>>,
 }
 
 #[derive(Debug, PartialEq, Deserialize, Encode, Decode)]

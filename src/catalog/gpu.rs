@@ -3,7 +3,7 @@
 use bitcode::{Decode, Encode};
 use serde::{Deserialize, Serialize};
 
-use super::{MatrixRow, ReleaseSet, Vendor};
+use super::{Deferred, MatrixRow, ReleaseSet, Vendor};
 
 #[derive(Debug, Default, Deserialize, Encode, Decode)]
 #[serde(default)]
@@ -32,19 +32,19 @@ pub struct Gpu {
     pub core_family: Option<u32>,
     /// The other devices whose driver loads a binary built for this one.
     pub code_also_runs_on: Vec<String>,
-    pub sources: Vec<String>,
+    pub sources: Deferred<Vec<String>>,
     /// `None` where icpx has no name for it, and takes it only as `spir64_gen` with `-device`.
     #[serde(skip)]
     pub icpx: Option<IcpxTarget>,
     /// What the compiler defines while it compiles for this GPU, the most specific first.
     #[serde(skip)]
-    pub macros: Vec<String>,
+    pub macros: Deferred<Vec<String>>,
     /// `None` where it is unknown.
     #[serde(skip)]
-    pub matrix: Option<Vec<MatrixRow>>,
+    pub matrix: Deferred<Option<Vec<MatrixRow>>>,
     /// The feature bits of LLVM's target table.
     #[serde(skip)]
-    pub bits: Vec<String>,
+    pub bits: Deferred<Vec<String>>,
     #[serde(skip)]
     pub releases: ReleaseSet,
     /// Its row in each feature's table; `None` for one that only the user's compiler knows.

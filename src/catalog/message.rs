@@ -52,7 +52,9 @@ impl Catalog {
         };
         let mut by_line_end: BTreeMap<usize, ErrorMessage> = BTreeMap::new();
         for problem in &self.problems {
-            for pattern in &problem.messages {
+            // Preparing to search costs more than searching a short query does.
+            let fits = |pattern: &&String| first_words(pattern).len() <= text.lower.len();
+            for pattern in problem.messages.iter().filter(fits) {
                 let words = first_words(pattern).to_ascii_lowercase();
                 for at in memmem::find_iter(text.lower.as_bytes(), &words) {
                     let next = by_line_end.range(at..).next();

@@ -28,7 +28,7 @@ fn problems_link_to_what_exists_and_use_only_what_they_capture() {
             assert!(catalog().feature(*vendor, feature).is_some(), "{feature}");
         }
         let fixes = problem.fixes.iter().map(|fix| &fix.text);
-        let templates = chain!([&problem.cause], &problem.recheck, fixes);
+        let templates = chain!([&*problem.cause], &problem.recheck, fixes);
         for used in templates.flat_map(|template| names_in(template)) {
             let is_captured = |pattern: &String| names_in(pattern).contains(used);
             assert!(

@@ -2,6 +2,7 @@
 
 mod attribute;
 mod compiler;
+mod deferred;
 mod details;
 mod doc;
 mod facts;
@@ -35,17 +36,20 @@ use std::sync::{LazyLock, OnceLock};
 
 use itertools::Itertools;
 
+use self::deferred::decode;
 use crate::fault::Fault;
-use crate::text::{alternatives, nearest, squash};
+use crate::text::{alternatives, nearest, squash, squashed};
 
 pub use self::{attribute::*, gpu_ids::*, matrix::*, message::*, operation::*, problem::*};
 pub use self::{compiler::*, facts::*, feature::*, gpu::*, option::*, option_names::*};
+pub use self::{deferred::Deferred, gpu_names::GpuMismatch, search_text::TEXT_END, tool::*};
 pub use self::{doc::*, goal::*, release::*, set::*, tables::*, version::*};
-pub use self::{gpu_names::GpuMismatch, tool::*};
 
 const TABLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tables.bin"));
+const DEFERRED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/deferred.bin"));
 const RELEASES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/releases.bin"));
-const SEARCH_TEXTS: &str = include_str!(concat!(env!("OUT_DIR"), "/search.txt"));
+/// Those of the options, the GPUs, the features and the attributes, in that order.
+pub const SEARCH_TEXTS: &str = include_str!(concat!(env!("OUT_DIR"), "/search.txt"));
 
 pub struct Catalog {
     pub options: Vec<Opt>,
@@ -87,30 +91,14 @@ pub fn catalog() -> &'static Catalog {
     &CATALOG
 }
 
-#[expect(
-    clippy::expect_used,
-    reason = "the build script encoded these very types"
-)]
-fn decode<T: bitcode::DecodeOwned>(bytes: &[u8]) -> T {
-    bitcode::decode(bytes).expect("embedded data decodes")
-}
-
 impl Catalog {
-    /// Those of the options, the GPUs, the features and the attributes, in that order.
-    pub fn search_texts(&self) -> impl Iterator<Item = &'static str> {
-        // `str::split` takes several times as long, and every start does this.
-        let ends = memchr::memchr_iter(search_text::ITEM_SEPARATOR, SEARCH_TEXTS.as_bytes());
-        let mut start = 0;
-        ends.chain([SEARCH_TEXTS.len()])
-            .map(move |end| &SEARCH_TEXTS[std::mem::replace(&mut start, end + 1)..end])
+    pub fn option(&self, id: &OptionId) -> Option<&Opt> {
+        self.options.get(self.option_index(id)?)
     }
 
-    pub fn option(&self, id: &OptionId) -> Option<&Opt> {
-        let index = self
-            .options
-            .binary_search_by(|option| option.id().cmp(id))
-            .ok()?;
-        self.options.get(index)
+    pub fn option_index(&self, id: &OptionId) -> Option<usize> {
+        let options = &self.options;
+        options.binary_search_by(|option| option.id().cmp(id)).ok()
     }
 
     /// The GPU with this canonical name or alias, exactly as a compiler takes it.
@@ -178,10 +166,9 @@ impl Catalog {
 
     /// The problem that `typed` names, with any punctuation and letter case.
     pub fn problem(&self, typed: &str) -> Option<&Problem> {
-        let wanted = squash(typed);
         self.problems.iter().find(|problem| {
             let mut names = problem.aliases.iter().chain([&problem.name]);
-            names.any(|name| squash(name) == wanted)
+            names.any(|name| squashed(name).eq(squashed(typed)))
         })
     }
 

@@ -2,13 +2,13 @@
 
 use bitcode::{Decode, Encode};
 
-use super::{Advice, Doc, Facts, OptionId, ReleaseSet, Risk, Vendor};
+use super::{Advice, Deferred, Doc, Facts, OptionId, ReleaseSet, Risk, Vendor};
 
 #[derive(Debug, Encode, Decode)]
 pub struct Opt {
     pub id: OptionId,
     /// As one types it, such as `-O`.
-    pub flag: String,
+    pub flag: Deferred<String>,
     /// From the newest release that has it (upstream's, if any has), with the spellings of every release.
     pub facts: LazyFacts,
     /// `None` for an option that only the user's compiler knows.
@@ -38,7 +38,7 @@ impl Opt {
     pub fn undescribed(facts: Facts) -> Self {
         Self {
             id: facts.id.clone(),
-            flag: facts.flag().unwrap_or(&facts.id.name).to_owned(),
+            flag: facts.flag().unwrap_or(&facts.id.name).to_owned().into(),
             facts: LazyFacts::Own(Box::new(facts)),
             doc: None,
             releases: ReleaseSet::default(),

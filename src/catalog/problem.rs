@@ -3,7 +3,7 @@
 use bitcode::{Decode, Encode};
 use serde::Deserialize;
 
-use super::{OptionId, Vendor};
+use super::{Deferred, OptionId, Vendor};
 
 #[derive(Debug, Deserialize, Encode, Decode)]
 #[serde(deny_unknown_fields)]
@@ -29,15 +29,15 @@ pub struct Problem {
     pub recheck: Option<String>,
     pub lookup: Option<Lookup>,
     /// Like `recheck` and each fix, it may use the captures, and `{gpu}`.
-    pub cause: String,
-    pub fixes: Vec<Fix>,
+    pub cause: Deferred<String>,
+    pub fixes: Deferred<Vec<Fix>>,
     #[serde(default)]
     pub features: Vec<String>,
     #[serde(default)]
-    pub keywords: Vec<String>,
+    pub keywords: Deferred<Vec<String>>,
     /// The source files that print it, and public reports of it.
     #[serde(default)]
-    pub sources: Vec<String>,
+    pub sources: Deferred<Vec<String>>,
 }
 
 #[derive(Debug, Deserialize, Encode, Decode)]

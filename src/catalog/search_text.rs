@@ -1,11 +1,11 @@
 //! The text that a search reads. The build folds the catalog's, so that no start has to.
 //!
 //! An item's text is four lines: its names with no separators, as `|name|alias|`; then its names,
-//! its keywords and its description, each as ` lower case words | more words |`.
+//! its keywords and its description, each as ` lower case words | more words |`. A tab ends it.
 
 use super::{Attribute, Details, Doc, Facts, Feature, Gpu, Problem, Vendor};
 
-pub const ITEM_SEPARATOR: u8 = b'\t';
+pub const TEXT_END: u8 = b'\t';
 
 impl Facts {
     /// Of the option, with what we say about it if anything.
@@ -121,6 +121,7 @@ fn fold(names: &[&str], keywords: &[&str], description: &str) -> String {
         .for_each(|keyword| push_words(&mut text, keyword.bytes()));
     text.push(b'\n');
     push_words(&mut text, description.bytes());
+    text.push(TEXT_END);
     text.make_ascii_lowercase();
     String::from_utf8(text).unwrap_or_default()
 }

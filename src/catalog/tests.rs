@@ -92,7 +92,7 @@ fn every_summary_fits_beside_a_name_in_a_list() {
 
 #[test]
 fn advice_is_given_once_and_leads_somewhere() {
-    let steps = catalog().goals.iter().flat_map(|goal| &goal.steps);
+    let steps = catalog().goals.iter().flat_map(|goal| goal.steps.iter());
     let suggested = steps.map(|step| &step.option).collect_vec();
     assert_none(catalog().options.iter().filter_map(|option| {
         let (when, prefer) = (option.when(), option.rules().prefer.as_ref());
@@ -103,13 +103,20 @@ fn advice_is_given_once_and_leads_somewhere() {
             () if when.is_some() && prefer.is_some() => "has both `when` and `prefer`",
             () if prefer.is_some_and(|id| !is_advised(id)) => "prefers an option with no `when`",
             () if is_featured && prefer.is_some() => "is featured in place of the one preferred",
-            () if is_featured && option.advice() == Advice::ForDevelopers => {
-                "is featured, with no `when`"
-            }
+            () if is_featured && when.is_none() => "is featured, with no `when`",
             () => return None,
         };
         Some(format!("{} {problem}", option.id()))
     }));
+}
+
+#[test]
+fn the_build_script_stores_every_deferred_part() {
+    let all = catalog();
+    // Printing a deferred part decodes it, which panics if it was not stored.
+    let parts = (&all.options, &all.gpus, &all.features, &all.attributes);
+    let printed = format!("{parts:?} {:?} {:?}", all.problems, all.goals);
+    assert!(printed.contains("__gfx942__") && printed.contains("-O"));
 }
 
 #[test]

@@ -56,7 +56,9 @@ pub struct Shared {
     pub creates_profile: bool,
 }
 
+// Deferred, so that a start sets up the arguments of only the subcommand that it runs.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Subcommand {
     /// Find options, GPUs, features and builtins, or explain an error message
     Search(search::Arguments),

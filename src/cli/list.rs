@@ -99,7 +99,7 @@ pub fn name_cells(
     terminal_width: Option<usize>,
 ) -> Vec<String> {
     let flag = compiler
-        .map_or(&*option.flag, |compiler| as_typed(option, compiler))
+        .map_or(option.flag.as_str(), |compiler| as_typed(option, compiler))
         .to_owned();
     match terminal_width {
         None => vec![option.id().to_string(), flag],

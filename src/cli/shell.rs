@@ -86,16 +86,22 @@ pub fn completions(Arguments { shell }: Arguments) -> Result<Outcome> {
 
 /// One page, with a section for each subcommand.
 pub fn man_page() -> Result<Outcome> {
-    let command = super::Arguments::command();
+    let mut command = super::Arguments::command();
+    command.build();
     let mut page = Vec::new();
     clap_mangen::Man::new(command.clone()).render(&mut page)?;
-    for subcommand in command
-        .get_subcommands()
-        .filter(|s| !s.is_hide_set() && s.get_arguments().count() > 0)
-    {
+    let is_own = |argument: &clap::Arg| !argument.is_global_set() && argument.get_id() != "help";
+    for subcommand in command.get_subcommands() {
+        let own = subcommand
+            .get_arguments()
+            .filter(|argument| is_own(argument));
+        let own = own.cloned().collect_vec();
+        if own.is_empty() {
+            continue;
+        }
         let mut section = Vec::new();
-        clap_mangen::Man::new(subcommand.clone().disable_help_flag(true))
-            .render_options_section(&mut section)?;
+        let with_own = clap::Command::new("").disable_help_flag(true).args(own);
+        clap_mangen::Man::new(with_own).render_options_section(&mut section)?;
         let heading = format!(".SH \"GPUFLAGS {}\"", subcommand.get_name().to_uppercase());
         page.extend(
             String::from_utf8(section)?

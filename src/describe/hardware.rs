@@ -78,7 +78,7 @@ fn add_capabilities(sheet: &mut Sheet, gpu: &Gpu) {
 
 /// A line for each pair of types, with its shapes as MxNxK.
 fn matrix_table(gpu: &Gpu) -> String {
-    let Some(rows) = &gpu.matrix else {
+    let Some(rows) = &*gpu.matrix else {
         return "unknown".into();
     };
     let cells = |row: &MatrixRow| vec![row.types.to_string(), row.shapes.iter().join(" ")];

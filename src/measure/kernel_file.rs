@@ -174,11 +174,16 @@ pub fn built_files(database: &Path) -> Result<Vec<BuiltFile>> {
     Ok(files.unique_by(|file| file.path.clone()).collect())
 }
 
-fn read_entries(database: &Path, is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
-    let file = match database.is_dir() {
+/// The file that `database` means, which may be its folder.
+pub fn database_file(database: &Path) -> PathBuf {
+    match database.is_dir() {
         true => database.join(FILE_NAME),
         false => database.to_owned(),
-    };
+    }
+}
+
+fn read_entries(database: &Path, is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
+    let file = database_file(database);
     let text = files::read_text(&file, MAX_BYTES).map_err(|error| {
         Fault::new(format!("cannot read {}: {error}", file.display()))
             .fix("CMake writes it when given -DCMAKE_EXPORT_COMPILE_COMMANDS=ON")

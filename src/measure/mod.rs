@@ -21,6 +21,6 @@ mod runner;
 mod sycl;
 
 pub use build::{Build, USUAL_LIMIT};
-pub use kernel_file::{BuiltFile, KernelFile, built_files, nearby_database};
+pub use kernel_file::{BuiltFile, KernelFile, built_files, database_file, nearby_database};
 pub use replay::{FrontEnd, Replay};
 pub use runner::{Job, Runner};

@@ -3,7 +3,8 @@
 //! They outnumber everything else and have nothing but a name, so they are matched on that alone,
 //! with no synonyms and no corrections.
 
-use super::{Naming, Query};
+use super::Query;
+use super::ranking::Naming;
 use crate::catalog::{Operation, OperationKind, catalog};
 
 /// Fewer letters than this would match most of them.

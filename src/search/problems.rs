@@ -3,6 +3,7 @@
 //! They are scored apart from the other rows, so that a problem which has every word of a sentence
 //! does not push out the options that have most of them.
 
+use std::iter::zip;
 use std::sync::LazyLock;
 
 use itertools::{Itertools, chain};
@@ -14,14 +15,10 @@ use crate::catalog::{Problem, catalog};
 /// With fewer terms than this, a query more likely asks for an option than describes a symptom.
 const SHORTEST_SYMPTOM: usize = 3;
 
-static ROWS: LazyLock<Vec<(&Problem, Row)>> = LazyLock::new(|| {
-    let row =
-        |problem: &'static Problem| Row::new(Item::Problem(problem), problem.search_text().into());
-    catalog()
-        .problems
-        .iter()
-        .map(|problem| (problem, row(problem)))
-        .collect()
+/// The search text of each problem.
+static TEXTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let problems = catalog().problems.iter();
+    problems.map(Problem::search_text).collect()
 });
 
 pub struct Found {
@@ -68,8 +65,8 @@ pub fn find(query: &Query, among: impl Fn(Item) -> bool) -> Found {
             related: Vec::new(),
         };
     }
-    let scored = ROWS
-        .iter()
+    let scored = zip(&catalog().problems, &*TEXTS)
+        .map(|(problem, text)| (problem, Row::new(Item::Problem(problem), text)))
         .filter(|(_, row)| among(row.item))
         .filter_map(|(problem, row)| {
             let scores = query
@@ -80,7 +77,7 @@ pub fn find(query: &Query, among: impl Fn(Item) -> bool) -> Found {
             let matched = scores.iter().filter(|score| **score > 0).count();
             let score = scores.iter().sum::<i32>() + row.phrase_bonus(query);
             // A query may be a sentence with filler words, so three matching words in four will do.
-            (4 * matched >= 3 * scores.len()).then_some((score, *problem))
+            (4 * matched >= 3 * scores.len()).then_some((score, problem))
         });
     let mut related = scored
         .sorted_by_key(|(score, _)| -score)

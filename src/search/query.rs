@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::goal;
 use super::variant::{AS_TYPED, CLOSE, Variant};
 use crate::catalog::{Goal, Gpu, Problem, catalog, is_nvidia_gpu};
+use crate::text::Letters;
 
 const MAX_TERMS: usize = 12;
 const LONGEST_PHRASE: usize = 3;
@@ -198,15 +199,10 @@ impl Term {
             4..=7 => 1,
             _ => 2,
         };
-        // Comparing the sets of letters, as bits, rules out most words before the slow distance.
-        let letters = |word: &str| {
-            word.bytes()
-                .fold(0u64, |set, letter| set | 1 << (letter % 64))
-        };
-        let own_letters = letters(typed);
+        let own_letters = Letters::of(typed);
         let plausible = vocabulary.iter().filter(|word| {
             word.len().abs_diff(typed.len()) <= max_edits
-                && (letters(word) ^ own_letters).count_ones() as usize <= 2 * max_edits
+                && Letters::of(word).may_be_within(max_edits, own_letters)
         });
         let distances = plausible.map(|word| (word, strsim::osa_distance(typed, word)));
         let nearest = distances
@@ -214,7 +210,7 @@ impl Term {
             .min_set_by_key(|(_, d)| *d);
         // Swapped letters are a likelier typo than a wrong one.
         let percent = |word: &str| {
-            if letters(word) == own_letters {
+            if Letters::of(word).are_those_of(own_letters) {
                 CLOSE + 5
             } else {
                 CLOSE

@@ -1,25 +1,23 @@
 //! One searchable item, with its text in the forms that matching needs.
 
-use std::borrow::Cow;
-
 use itertools::chain;
 
 use super::variant::{AS_TYPED, Place, Variant};
 use super::{Item, Query};
 use crate::catalog::{Advice, Doc, Opt, Risk, Set, Topic, catalog};
 
-pub struct Row {
+pub struct Row<'a> {
     pub item: Item,
     /// As `catalog::search_text` describes it.
-    text: Cow<'static, str>,
+    text: &'a str,
     /// Where the first three of its four lines end.
     squashed_names_end: usize,
     names_end: usize,
     keywords_end: usize,
 }
 
-impl Row {
-    pub fn new(item: Item, text: Cow<'static, str>) -> Self {
+impl<'a> Row<'a> {
+    pub fn new(item: Item, text: &'a str) -> Self {
         let mut newlines = memchr::memchr_iter(b'\n', text.as_bytes());
         let [squashed_names_end, names_end, keywords_end] =
             std::array::from_fn(|_| newlines.next().unwrap_or(0));
@@ -70,7 +68,7 @@ impl Row {
     }
 
     /// The words that a typo may have been aiming at.
-    pub fn vocabulary(&self) -> impl Iterator<Item = &str> {
+    pub fn vocabulary(self) -> impl Iterator<Item = &'a str> {
         self.text[..self.keywords_end].split(|c: char| !c.is_ascii_alphanumeric())
     }
 
@@ -88,7 +86,7 @@ impl Row {
         if variant.may_be_a_part() && in_squashed_names.next().is_some() {
             in_name = INSIDE_A_NAME;
         }
-        for place in variant.places_in_words(&self.text) {
+        for place in variant.places_in_words(self.text) {
             let points = |whole_word, start_of_word| match place.ends {
                 true => whole_word,
                 false if variant.may_be_a_part() => start_of_word,

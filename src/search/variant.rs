@@ -55,6 +55,12 @@ impl Variant {
         self.squashed.len() >= min_length
     }
 
+    /// A text in which none of these finds anything cannot match.
+    pub fn finders(&self) -> impl Iterator<Item = &Finder<'static>> {
+        let as_words = self.is_phrase().then_some(&self.as_words);
+        [&self.as_letters].into_iter().chain(as_words)
+    }
+
     /// In `|name|alias|`.
     pub fn places_in_names<'a>(&'a self, names: &'a str) -> impl Iterator<Item = Place> + 'a {
         places(&self.as_letters, names, b'|')

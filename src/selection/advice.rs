@@ -131,7 +131,7 @@ mod tests {
     fn every_step_is_suggested_somewhere_and_fits_a_row() {
         let catalog = catalog();
         for goal in &catalog.goals {
-            for step in &goal.steps {
+            for step in goal.steps.iter() {
                 let is_this = |one: &Suggestion| std::ptr::eq(one.why, step.why.as_str());
                 let compilers = catalog.releases.iter().rev().map(|r| catalog.compiler(r));
                 let mut pairs = compilers

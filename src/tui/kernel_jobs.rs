@@ -9,6 +9,7 @@ use super::state::{CompileJob, Measurement, State, TaskKind, Tone};
 use super::watcher::Watcher;
 use super::workers::{Event, Workers};
 use crate::compilers::run::Cancel;
+use crate::measure::database_file;
 
 pub struct KernelJobs {
     workers: Workers,
@@ -87,7 +88,9 @@ impl KernelJobs {
     fn watch_source(&self) {
         if let Some(Compile { job, started, .. }) = &self.compile {
             let files = self.headers.iter().chain([&job.path]).cloned();
-            self.source_watcher.watch(files.collect(), *started);
+            let database = job.options.database.as_deref().map(database_file);
+            self.source_watcher
+                .watch(files.chain(database).collect(), *started);
         }
     }
 

@@ -20,8 +20,8 @@ pub struct Planned {
     pub job: Job,
 }
 
-/// By the arguments of a job. An `Err` says why it failed.
-type Outcomes<'a> = HashMap<&'a [String], Result<CodeChange, String>>;
+/// An `Err` says why the compile failed.
+type Outcome = Result<CodeChange, String>;
 
 impl Planned {
     pub fn new(experiment: &Experiment, candidate: Candidate) -> Result<Self> {
@@ -30,28 +30,38 @@ impl Planned {
     }
 }
 
-/// What is cancelled has no outcome. `progress` is told how many are done, out of how many.
+/// By the arguments of each job. What is cancelled has no outcome. `progress` is told how many are
+/// done, out of how many.
 pub fn screen_all<'a>(
     experiment: &Experiment,
     planned: &'a [Planned],
     cancel: &Cancel,
     progress: impl Fn(usize, usize) + Sync,
-) -> Outcomes<'a> {
+) -> HashMap<&'a [String], Outcome> {
     let distinct = planned.iter().unique_by(|one| &one.job.arguments);
     let (total, done) = (distinct.clone().count(), AtomicUsize::new(0));
     let (idle, others): (Vec<_>, Vec<_>) = distinct
         .partition(|one| one.candidate.never_mattered() && experiment.only_screens(&one.job));
     let groups = others.into_iter().map(|one| vec![one]).chain(groups(idle));
+    let screen = |group: &[&Planned]| {
+        if cancel.is_cancelled() {
+            return None;
+        }
+        let job = experiment.job(group.iter().map(|one| &one.candidate));
+        unless_cancelled(job.and_then(|job| experiment.screen(&job)), cancel)
+    };
     // Unlike a parallel slice, a bridge hands the groups out in their order, likeliest first.
     let outcomes = groups.par_bridge().flat_map_iter(|group| {
-        let outcomes = screen_group(experiment, &group, cancel);
+        let outcomes = screen_group(&group, &screen);
         progress(
             done.fetch_add(outcomes.len(), Ordering::Relaxed) + outcomes.len(),
             total,
         );
         outcomes
     });
-    outcomes.collect()
+    outcomes
+        .map(|(one, outcome)| (&one.job.arguments[..], outcome))
+        .collect()
 }
 
 /// No group has two values of one option, since only the last would be tried.
@@ -74,40 +84,60 @@ fn groups(planned: Vec<&Planned>) -> Vec<Vec<&Planned>> {
 
 /// If the group as a whole changes nothing, its members are taken to change nothing. Otherwise each
 /// half is tried.
-fn screen_group<'a>(
-    experiment: &Experiment,
-    group: &[&'a Planned],
-    cancel: &Cancel,
-) -> Outcomes<'a> {
-    if cancel.is_cancelled() {
-        return Outcomes::new();
+fn screen_group<T: Copy>(
+    group: &[T],
+    screen: &impl Fn(&[T]) -> Option<Outcome>,
+) -> Vec<(T, Outcome)> {
+    let Some(outcome) = screen(group) else {
+        return Vec::new();
+    };
+    if group.len() == 1 || outcome.as_ref().is_ok_and(|change| change.code.is_none()) {
+        return group.iter().map(|one| (*one, outcome.clone())).collect();
     }
-    let job = experiment.job(group.iter().map(|one| &one.candidate));
-    let outcome = unless_cancelled(job.and_then(|job| experiment.screen(&job)), cancel);
-    match outcome {
-        None => Outcomes::new(),
-        Some(outcome)
-            if group.len() == 1 || outcome.as_ref().is_ok_and(|effect| effect.code.is_none()) =>
-        {
-            group
-                .iter()
-                .map(|one| (&one.job.arguments[..], outcome.clone()))
-                .collect()
-        }
-        Some(_) => {
-            let halves = group.chunks(group.len().div_ceil(2));
-            halves
-                .flat_map(|half| screen_group(experiment, half, cancel))
-                .collect()
-        }
-    }
+    let halves = group.chunks(group.len().div_ceil(2));
+    halves.flat_map(|half| screen_group(half, screen)).collect()
 }
 
 /// A compile that was stopped says nothing about its option.
-pub fn unless_cancelled(
-    outcome: Result<CodeChange>,
-    cancel: &Cancel,
-) -> Option<Result<CodeChange, String>> {
+pub fn unless_cancelled(outcome: Result<CodeChange>, cancel: &Cancel) -> Option<Outcome> {
     (outcome.is_ok() || !cancel.is_cancelled())
         .then(|| outcome.map_err(|error| format!("{error:#}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    /// In this group `c` changes the code and `f` fails. Returns what was found of each member, and
+    /// how many compiles that took.
+    fn screened(group: &str) -> (String, usize) {
+        let compiles = Cell::new(0);
+        let screen = |members: &[char]| {
+            compiles.set(compiles.get() + 1);
+            let change = CodeChange {
+                kernels: Vec::new(),
+                code: members.contains(&'c').then_some(1),
+                is_screened: true,
+            };
+            Some(match members.contains(&'f') {
+                true => Err("crashed".into()),
+                false => Ok(change),
+            })
+        };
+        let outcomes = screen_group(&group.chars().collect_vec(), &screen);
+        let found = outcomes.into_iter().map(|(_, outcome)| match outcome {
+            Ok(change) => change.code.map_or('.', |_| 'c'),
+            Err(_) => 'f',
+        });
+        (found.collect(), compiles.get())
+    }
+
+    #[test]
+    fn a_group_is_split_only_as_far_as_it_takes_to_find_what_changes_or_fails() {
+        for (group, compiles) in [("........", 1), (".....c..", 7), ("f.....c", 9), ("c", 1)] {
+            assert_eq!(screened(group), (group.into(), compiles));
+        }
+    }
 }

@@ -179,8 +179,14 @@ fn a_built_kernel_is_cured_with_the_builds_own_command(clang: &str) {
         .see("→ 0  scratch");
     terminal.see("--offload-arch=gfx942 --gpu-max-threads-per-block=256");
 
-    user.write("include/layer.h", "#error the header changed");
+    user.write(
+        "include/layer.h",
+        "#ifdef NEW\n#error the command changed\n#else\n#error the header changed\n#endif",
+    );
     terminal.see("the header changed");
+    let database = "build/compile_commands.json";
+    user.write(database, user.read(database).replace("-O3", "-O3 -DNEW"));
+    terminal.see("the command changed");
 }
 
 fn tuning_gives_the_figures_that_it_offered(ocloc: &str) {

@@ -1,8 +1,11 @@
 //! A script that stands in for ocloc, and the checks that go with it.
 
+use std::process::Stdio;
 use std::time::Duration;
 
-use super::User;
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::{BINARY, Output, User};
 
 pub const HANG: &str = r#"touch litter; sleep 600 & echo "$! $PWD" >> "$HOME/hung"; wait"#;
 
@@ -29,6 +32,22 @@ pub fn user_with_ocloc(quirks: &str) -> User {
         ),
     );
     user
+}
+
+/// Runs gpuflags with these `NAME=VALUE` variables, and presses ctrl-c once a script has reached `HANG`.
+pub fn interrupt_when_hung(user: &User, variables: &[&str], arguments: &str) -> Output {
+    user.write("hung", "");
+    // Tests that were started in the background would hand down an ignored SIGINT.
+    let mut command = user.command("/usr/bin/env");
+    command.arg("--default-signal").args(variables).arg(BINARY);
+    command.args(shlex::split(arguments).unwrap());
+    let piped = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = piped.spawn().unwrap();
+    wait_until(|| !user.read("hung").is_empty());
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let output = Output::from(child.wait_with_output().unwrap());
+    assert_eq!(output.code, Some(130), "{}", output.stderr);
+    output
 }
 
 /// Waits until the process that `HANG` started is dead, and checks that its folder is gone.

@@ -50,7 +50,7 @@ impl Subject {
     }
 
     pub fn has_figures(self) -> bool {
-        matches!(self, Subject::Feature(feature) if matches!(feature.table, Table::Figures(_)))
+        matches!(self, Subject::Feature(feature) if matches!(*feature.table, Table::Figures(_)))
     }
 
     /// `None` if it is the other vendor's.

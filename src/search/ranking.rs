@@ -1,0 +1,235 @@
+//! Which rows match a query, and how each ranks.
+
+use std::cmp::Reverse;
+
+use itertools::{Itertools, chain};
+
+use super::fuzzy::{self, Fuzzy};
+use super::query::Term;
+use super::row::Row;
+use super::variant::Variant;
+use super::{Index, Item, Query, Setup, operations};
+use crate::catalog::catalog;
+
+/// How many of a goal's options come before everything else that a search for that goal finds.
+const LEADING_SUGGESTIONS: u8 = 2;
+/// The goal's other options score at least this, as much as a good match with a keyword.
+const SUGGESTION_SCORE: i32 = 170;
+
+/// How directly a query names an item, best last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Naming {
+    None,
+    /// One word of the query is its name, or the item that the query names points to it.
+    Indirect,
+    /// The whole query is its name or an alias.
+    Direct,
+}
+
+/// The greater ranks first, and each field matters only between equals in those above it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    naming: Naming,
+    /// With the same letter case and separators.
+    is_exact: bool,
+    /// The user can use it or typed its name, and it is more than a fuzzy match.
+    is_promising: bool,
+    is_described: bool,
+    /// Its place among the leading suggestions for the goal that the query asks for.
+    lead: Option<Reverse<u8>>,
+    score: i32,
+    shortness: Reverse<usize>,
+}
+
+/// One search. Its lists of scores and namings have an entry for each row of the index.
+pub struct Ranking<'a> {
+    index: &'a Index,
+    query: &'a Query,
+    /// Whether each row is among those that are searched.
+    is_searched: Vec<bool>,
+}
+
+impl<'a> Ranking<'a> {
+    pub fn new(index: &'a Index, query: &'a Query, among: impl Fn(Item) -> bool) -> Self {
+        Self {
+            index,
+            query,
+            is_searched: index.items().map(among).collect(),
+        }
+    }
+
+    /// The rows that match, each with its rank.
+    pub fn rows(&self, setup: Setup) -> Vec<(Rank, Item)> {
+        let query = self.query;
+        let by_term = query.terms.iter().map(|term| self.scores(term));
+        let by_term = by_term.collect_vec();
+        let scores = |index: usize| by_term.iter().map(move |scores| scores[index]);
+        let matched = |index: usize| scores(index).filter(|score| *score > 0).count();
+        let most_matched = self.searched().map(|(index, _)| matched(index)).max();
+        let needed = terms_needed(&by_term, most_matched.unwrap_or(0));
+        let (namings, places) = (self.namings(), self.places_in_goal(setup));
+
+        let mut hits = Vec::new();
+        for (index, item) in self.searched() {
+            let (naming, place) = (namings[index], places[index]);
+            if naming == Naming::None && matched(index) < needed && place.is_none() {
+                continue;
+            }
+            let row = self.index.rows.get(index);
+            let score = scores(index).sum::<i32>() + row.phrase_bonus(query) + row.prominence();
+            let is_named = naming > Naming::None || row.has_in_a_name(&query.whole);
+            let is_direct = scores(index).any(|score| score > fuzzy::MAX_SCORE);
+            let rank = Rank {
+                naming,
+                is_exact: item.name() == query.cleaned,
+                is_promising: is_named || place.is_some() || (is_direct && setup.can_use(item)),
+                is_described: item.is_described(),
+                lead: place.filter(|n| *n < LEADING_SUGGESTIONS).map(Reverse),
+                score: place.map_or(score, |n| score.max(SUGGESTION_SCORE - i32::from(n))),
+                shortness: Reverse(item.name().len()),
+            };
+            hits.push((rank, item));
+        }
+        hits
+    }
+
+    /// Those that the query names come first. The rest come after the rows, unless no row has every
+    /// word of the query.
+    pub fn operations(&self) -> impl Iterator<Item = (Rank, Item)> {
+        let hits = operations::find(self.query);
+        let before_rows = !hits.is_empty() && !self.a_row_has_every_word();
+        hits.into_iter().map(move |(naming, operation)| {
+            let rank = Rank {
+                naming,
+                is_exact: operation.name == self.query.cleaned,
+                is_promising: before_rows,
+                is_described: before_rows,
+                lead: None,
+                score: if before_rows { i32::MAX } else { 0 } - operation.kind as i32,
+                shortness: Reverse(operation.name.len()),
+            };
+            (rank, Item::Operation(operation))
+        })
+    }
+
+    fn searched(&self) -> impl Iterator<Item = (usize, Item)> {
+        let all = self.index.items().enumerate();
+        all.filter(|(index, _)| self.is_searched[*index])
+    }
+
+    /// The searched rows that have one of `variants` anywhere. No other row can match them.
+    fn having(&self, variants: &[Variant]) -> impl Iterator<Item = (usize, Row<'a>)> {
+        let rows = &self.index.rows;
+        let found = rows.having(variants).into_iter();
+        let searched = found.filter(|index| self.is_searched[*index]);
+        searched.map(|index| (index, rows.get(index)))
+    }
+
+    fn a_row_has_every_word(&self) -> bool {
+        let terms = &self.query.terms;
+        let mut rows = terms.iter().take(1).flat_map(|t| self.having(&t.variants));
+        rows.any(|(_, row)| terms.iter().all(|term| row.score(&term.variants) > 0))
+    }
+
+    /// Each row's score for one term. Rare terms count for more.
+    fn scores(&self, term: &Term) -> Vec<i32> {
+        /// Fuzzy matches rank below every direct one and are slow to find, so with more direct
+        /// matches than this they are not looked for.
+        const ENOUGH_MATCHES: usize = 40;
+        let matches = |variants: &[Variant]| {
+            let scored = self
+                .having(variants)
+                .map(|(index, row)| (index, row.score(variants)));
+            scored.filter(|(_, score)| *score > 0).collect_vec()
+        };
+        let mut direct = matches(&term.variants);
+        if direct.is_empty() {
+            direct = matches(&term.corrections(self.index.vocabulary()));
+        }
+        let mut scores = vec![0; self.is_searched.len()];
+        if direct.len() <= ENOUGH_MATCHES {
+            let fuzzy = Fuzzy::new(term.typed());
+            for (index, item) in self.searched() {
+                scores[index] = fuzzy.find(item.name()).map_or(0, |found| found.score);
+            }
+        }
+        let one_in = self.searched().count() as f32 / (direct.len() + 1) as f32;
+        let rarity = 1.0 + one_in.ln().max(0.0) / 4.0;
+        for (index, score) in direct {
+            scores[index] = (score as f32 * rarity) as i32;
+        }
+        scores
+    }
+
+    /// How the query names each row.
+    fn namings(&self) -> Vec<Naming> {
+        let named = |name: &Variant| {
+            let rows = self.having(std::slice::from_ref(name));
+            let named = rows.filter(|(_, row)| row.is_named(name));
+            named.map(|(index, row)| (index, row.item)).collect_vec()
+        };
+        let is_identified = |item| matches!(item, Item::Gpu(gpu) if self.query.gpu == Some(gpu));
+        let mut direct = named(&self.query.whole);
+        direct.extend(self.searched().filter(|(_, item)| is_identified(*item)));
+
+        let pointed_to = direct.iter().flat_map(|(_, item)| points_to(*item));
+        let with_name = |name| self.searched().filter(move |(_, item)| item.name() == name);
+        let mentioned = self.query.names.iter().flat_map(named);
+
+        let mut namings = vec![Naming::None; self.is_searched.len()];
+        for (index, _) in chain(pointed_to.flat_map(with_name), mentioned) {
+            namings[index] = Naming::Indirect;
+        }
+        for (index, _) in direct {
+            namings[index] = Naming::Direct;
+        }
+        namings
+    }
+
+    /// Each row's place among the suggestions for the goal that the query asks for.
+    fn places_in_goal(&self, setup: Setup) -> Vec<Option<u8>> {
+        let mut places = vec![None; self.is_searched.len()];
+        let suggested = self
+            .query
+            .goal
+            .iter()
+            .flat_map(|goal| setup.options_for(goal));
+        for (place, id) in (0..u8::MAX).zip(suggested) {
+            if let Some(index) = catalog().option_index(id) {
+                places[index].get_or_insert(place);
+            }
+        }
+        places
+    }
+}
+
+/// How many of a query's terms a row must match: as many as the best row does, and at least half.
+///
+/// A short query with a word that matches nothing finds nothing, since that word is probably a typo.
+/// A longer one is probably a sentence, in which some words do not matter.
+fn terms_needed(by_term: &[Vec<i32>], most_matched: usize) -> usize {
+    let each_matches = by_term
+        .iter()
+        .all(|scores| scores.iter().any(|score| *score > 0));
+    let is_sentence = by_term.len() > 3;
+    if each_matches || is_sentence {
+        most_matched.max(by_term.len().div_ceil(2))
+    } else {
+        by_term.len()
+    }
+}
+
+/// The names of whatever replaced it or is to be preferred, or of the options that do what an attribute does.
+fn points_to(item: Item) -> Vec<&'static str> {
+    match item {
+        Item::Option(option) => {
+            let rules = option.rules();
+            let replacement = rules.replaced_by.as_ref();
+            let replacement = replacement.and_then(|id| id.split(['/', '=']).nth(1));
+            chain(replacement, rules.prefer.as_ref().map(|id| &*id.name)).collect()
+        }
+        Item::Gpu(gpu) => Vec::from_iter(gpu.successor.as_deref()),
+        Item::Attribute(attribute) => attribute.options.iter().map(|id| &*id.name).collect(),
+        Item::Feature(_) | Item::Operation(_) | Item::Problem(_) => Vec::new(),
+    }
+}

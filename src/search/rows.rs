@@ -1,0 +1,65 @@
+//! Searchable items with their texts end to end, so that one pass finds every row that has a word.
+
+use std::borrow::Cow;
+
+use memchr::memmem::Finder;
+
+use super::Item;
+use super::row::Row;
+use super::variant::Variant;
+use crate::catalog::TEXT_END;
+
+pub struct Rows {
+    items: Vec<Item>,
+    text: Cow<'static, str>,
+    /// Where the text of each item ends.
+    ends: Vec<usize>,
+}
+
+impl Rows {
+    /// `text` has the search text of each item, in the same order.
+    pub fn new(items: Vec<Item>, text: &'static str) -> Self {
+        let mut ends = Vec::with_capacity(items.len());
+        ends.extend(memchr::memchr_iter(TEXT_END, text.as_bytes()).map(|at| at + 1));
+        let text = text.into();
+        Self { items, text, ends }
+    }
+
+    pub fn push(&mut self, item: Item, text: &str) {
+        self.items.push(item);
+        self.text.to_mut().push_str(text);
+        self.ends.push(self.text.len());
+    }
+
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    pub fn get(&self, index: usize) -> Row<'_> {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        Row::new(self.items[index], &self.text[start..self.ends[index]])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..self.items.len()).map(|index| self.get(index))
+    }
+
+    /// The indices of the rows that have one of `variants` anywhere, in order.
+    pub fn having(&self, variants: &[Variant]) -> Vec<usize> {
+        let finders = variants.iter().flat_map(Variant::finders);
+        let mut found: Vec<_> = finders.flat_map(|finder| self.find(finder)).collect();
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    fn find(&self, finder: &Finder) -> impl Iterator<Item = usize> {
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            let at = from + finder.find(&self.text.as_bytes()[from..])?;
+            let index = self.ends.partition_point(|end| *end <= at);
+            from = *self.ends.get(index)?;
+            Some(index)
+        })
+    }
+}
