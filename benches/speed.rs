@@ -50,6 +50,7 @@ fn main() {
     }
     scaling(&user);
     compilation_database(&user);
+    distinct_commands(&user);
 }
 
 /// The median of each, in milliseconds. They take turns, so that noise falls on all alike.
@@ -248,4 +249,14 @@ fn compilation_database(user: &User) {
         "check of a {} MB compilation database: {check:.0} ms",
         text.len() / 1_000_000
     );
+}
+
+/// No two are alike, so each is judged in full.
+fn distinct_commands(user: &User) {
+    const COMMANDS: usize = 20_000;
+    let command = |n| format!("hipcc --offload-arch=gfx942 -mllvm -unroll-count={n} -c k.hip\n");
+    user.write("build.sh", (1..=COMMANDS).map(command).join(""));
+    let arguments = ["check", "build.sh", "--compiler", "llvm-22"];
+    let [check] = medians(5, [&mut || time(user, BINARY, &arguments)]);
+    println!("check of {COMMANDS} different commands: {check:.0} ms");
 }

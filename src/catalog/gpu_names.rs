@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Catalog, Compiler, Gpu, IcpxTarget, NVIDIA_NOT_COVERED, is_nvidia_gpu};
 use crate::fault::Fault;
-use crate::text::{alternatives, nearest, squash};
+use crate::text::{alternatives, nearest, squash, squashed};
 
 /// Words that people add to a product's name or drop from it freely.
 const FILLER: [&str; 6] = ["amd", "intel", "r", "tm", "graphics", "series"];
@@ -69,8 +69,11 @@ impl Catalog {
         let own_gpus = compilers.iter().flat_map(|&compiler| &compiler.own_gpus);
         let all = self.gpus.iter().chain(own_gpus);
         let wanted = words(typed).concat();
+        // A compiler's spelling beats every other name, and those are slow to compare.
+        let is_a_spelling = all.clone().any(|gpu| has_spelling(gpu, &wanted));
         let fitting = all
             .clone()
+            .filter(|gpu| !is_a_spelling || has_spelling(gpu, &wanted))
             .filter_map(|gpu| Some((gpu, closeness(gpu, typed.trim(), &wanted)?)));
         match fitting.min_set_by_key(|&(gpu, closeness)| (closeness, gpu.is_generic()))[..] {
             [(gpu, _)] => Ok(gpu),
@@ -111,8 +114,13 @@ impl Gpu {
     }
 }
 
+fn has_spelling(gpu: &Gpu, wanted: &str) -> bool {
+    let mut spellings = gpu.spellings();
+    spellings.any(|spelling| squashed(spelling).eq(wanted.chars()))
+}
+
 fn closeness(gpu: &Gpu, typed: &str, wanted: &str) -> Option<Closeness> {
-    if gpu.spellings().any(|spelling| squash(spelling) == wanted) {
+    if has_spelling(gpu, wanted) {
         return Some(Closeness::Spelling);
     }
     if gpu.version.as_deref() == Some(typed) {
