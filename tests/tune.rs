@@ -198,3 +198,13 @@ fn a_gain_at_the_cost_of_another_kernel_gets_a_warning() {
         .says(&["make spill bytes worse in 1 other kernel"])
         .ok();
 }
+
+#[test]
+fn the_cost_in_several_kernels_is_not_shown_as_a_sum() {
+    let user = user_with_ocloc(
+        "*-nocompaction*) name=other spill=0 grfs=192; dump OCL_asm0_simd16_other; grfs=256;; *) name=other; dump OCL_asm0_simd16_other;;",
+    );
+    let tuned = user.run(&format!("tune {FOUR_OPTIONS}"));
+    let cost = "GRFs  128 → 256  worse in 2 kernels, by at most this much";
+    assert!(tuned.ok().contains(cost), "{tuned:?}");
+}

@@ -1,15 +1,15 @@
 //! What `tune` prints.
 
 use anyhow::Result;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde::Serialize;
 
 use super::Setup;
 use crate::cli::candidates::CandidateJson;
-use crate::cli::changes::{KernelJson, by_weight, kernels_json, totals, transition};
+use crate::cli::changes::{KernelJson, kernels_json, transition};
 use crate::cli::output::{print, print_json, print_table, tell};
 use crate::export::{Export, Style};
-use crate::figures::Figure;
+use crate::figures::{CONCERNS, Figure};
 use crate::text::counted;
 use crate::tune::{BenchmarkOutcome, Candidate, FigureOutcome, Progress, Spread, Tuned};
 
@@ -183,22 +183,31 @@ fn print_figures(tuned: &Tuned<Measure>, outcome: &FigureOutcome) -> Result<()> 
     print(format_args!(
         "{by} {before} → {after}{scope}, after {compiles}."
     ))?;
-    let others = totals(&outcome.kernels)
-        .into_iter()
-        .filter(|change| change.figure != *by);
-    let lines = by_weight(others, None).filter_map(|change| {
-        let verdict = match change.gain()? {
-            0 => return None,
-            1.. => "better",
-            _ => "worse",
+    print_table(&other_figures(outcome))
+}
+
+/// A row for each way that a figure moved. With several kernels it shows the largest move, because a
+/// sum of registers or of occupancies is no figure that any kernel has.
+fn other_figures(FigureOutcome { by, kernels, .. }: &FigureOutcome) -> Vec<Vec<String>> {
+    let row = |figure, direction: i128, verdict: &str| {
+        let changes = kernels.iter().filter_map(|kernel| kernel.of(figure));
+        let moves = changes.filter_map(|change| Some((change.gain()? * direction, change)));
+        let moves = moves.filter(|(size, _)| *size > 0).collect_vec();
+        let (_, largest) = moves.iter().max_by_key(|(size, _)| *size)?;
+        let scope = match (kernels.len(), moves.len()) {
+            (1, _) => String::new(),
+            (_, 1) => " in 1 kernel".into(),
+            (_, count) => format!(" in {count} kernels, by at most this much"),
         };
-        Some(vec![
-            format!("  {}", change.figure),
-            transition(change),
-            verdict.into(),
-        ])
-    });
-    print_table(&lines.collect_vec())
+        let verdict = format!("{verdict}{scope}");
+        Some(vec![format!("  {figure}"), transition(*largest), verdict])
+    };
+    let figures = chain(CONCERNS, Figure::of(by.vendor())).unique();
+    figures
+        .filter(|figure| figure != by)
+        .flat_map(|figure| [row(figure, 1, "better"), row(figure, -1, "worse")])
+        .flatten()
+        .collect()
 }
 
 fn print_runs(tuned: &Tuned<Measure>, outcome: &BenchmarkOutcome, unit: &str) -> Result<()> {
