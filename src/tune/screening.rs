@@ -1,7 +1,6 @@
 //! Gives each candidate of a sweep its effect, with as few compiles as that takes.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -30,19 +29,31 @@ impl Planned {
     }
 }
 
-/// By the arguments of each job. What is cancelled has no outcome. `progress` is told how many are
-/// done, out of how many.
-pub fn screen_all<'a>(
+/// What is screened with one compile.
+pub type Group<'a> = Vec<&'a Planned>;
+
+/// By the arguments of each job. What is cancelled has no outcome.
+pub type Outcomes<'a> = HashMap<&'a [String], Outcome>;
+
+/// Each job once: the likely ones alone, and in groups those that changed none of our test kernels.
+pub fn likely_and_unlikely<'a>(
     experiment: &Experiment,
     planned: &'a [Planned],
-    cancel: &Cancel,
-    progress: impl Fn(usize, usize) + Sync,
-) -> HashMap<&'a [String], Outcome> {
+) -> [Vec<Group<'a>>; 2] {
     let distinct = planned.iter().unique_by(|one| &one.job.arguments);
-    let (total, done) = (distinct.clone().count(), AtomicUsize::new(0));
-    let (idle, others): (Vec<_>, Vec<_>) = distinct
+    let (unlikely, likely): (Vec<_>, Vec<_>) = distinct
         .partition(|one| one.candidate.never_mattered() && experiment.only_screens(&one.job));
-    let groups = others.into_iter().map(|one| vec![one]).chain(groups(idle));
+    let alone = likely.into_iter().map(|one| vec![one]);
+    [alone.collect(), groups(unlikely)]
+}
+
+/// `count_done` is told of each number of jobs that have got their outcome.
+pub fn screen_all<'a>(
+    experiment: &Experiment,
+    groups: &[Group<'a>],
+    cancel: &Cancel,
+    count_done: impl Fn(usize) + Sync,
+) -> Outcomes<'a> {
     let screen = |group: &[&Planned]| {
         if cancel.is_cancelled() {
             return None;
@@ -51,12 +62,9 @@ pub fn screen_all<'a>(
         unless_cancelled(job.and_then(|job| experiment.screen(&job)), cancel)
     };
     // Unlike a parallel slice, a bridge hands the groups out in their order, likeliest first.
-    let outcomes = groups.par_bridge().flat_map_iter(|group| {
-        let outcomes = screen_group(&group, &screen);
-        progress(
-            done.fetch_add(outcomes.len(), Ordering::Relaxed) + outcomes.len(),
-            total,
-        );
+    let outcomes = groups.iter().par_bridge().flat_map_iter(|group| {
+        let outcomes = screen_group(group, &screen);
+        count_done(outcomes.len());
         outcomes
     });
     outcomes
@@ -65,10 +73,10 @@ pub fn screen_all<'a>(
 }
 
 /// No group has two values of one option, since only the last would be tried.
-fn groups(planned: Vec<&Planned>) -> Vec<Vec<&Planned>> {
-    let mut groups: Vec<Vec<&Planned>> = Vec::new();
+fn groups(planned: Vec<&Planned>) -> Vec<Group<'_>> {
+    let mut groups: Vec<Group> = Vec::new();
     for one in planned {
-        let has_room = |group: &&mut Vec<&Planned>| {
+        let has_room = |group: &&mut Group| {
             group.len() < GROUP_SIZE
                 && group
                     .iter()

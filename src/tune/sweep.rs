@@ -1,13 +1,14 @@
 //! Tries settings one at a time, to find those that change a kernel.
 
 use std::cmp::Reverse;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use itertools::{Itertools, chain};
 use rayon::prelude::*;
 
 use super::experiment::{Experiment, Screening};
-use super::screening::{Planned, screen_all, unless_cancelled};
+use super::screening::{Outcomes, Planned, likely_and_unlikely, screen_all, unless_cancelled};
 use super::{Candidate, Candidates, CodeChange};
 use crate::catalog::OptionId;
 use crate::compilers::run::Cancel;
@@ -58,25 +59,27 @@ pub fn sweep(
     let experiment = Experiment::new(build, base, screening, cancel)?;
     let plan = |candidate| Planned::new(&experiment, candidate);
     let planned: Vec<_> = candidates.into_iter().map(plan).try_collect()?;
-    let outcomes = screen_all(&experiment, &planned, cancel, progress);
+    let [likely, unlikely] = likely_and_unlikely(&experiment, &planned);
+    let total = chain(&likely, &unlikely).flatten().count();
+    let done = AtomicUsize::new(0);
+    let count_done = |more| progress(done.fetch_add(more, Ordering::Relaxed) + more, total);
+    let screen = |groups| screen_all(&experiment, groups, cancel, count_done);
 
     let mut sweep = Sweep {
         baseline: experiment.baseline(),
         changed: Vec::new(),
         unchanged: Vec::new(),
         failed: Vec::new(),
-        untried: Vec::new(),
+        untried: planned.iter().map(|one| one.candidate.clone()).collect(),
     };
-    for Planned { job, candidate } in &planned {
-        match outcomes.get(&job.arguments[..]) {
-            Some(outcome) => sweep.add(Attempt {
-                candidate: candidate.clone(),
-                arguments: job.arguments.clone(),
-                outcome: outcome.clone(),
-            }),
-            None => sweep.untried.push(candidate.clone()),
-        }
-    }
+    sweep.add_screened(&planned, &screen(&likely));
+    sweep.rank(by);
+    // The unlikely ones seldom take a top place, so the best rows are confirmed meanwhile.
+    let ((), outcomes) = rayon::join(
+        || sweep.confirm_best(&experiment, cancel),
+        || screen(&unlikely),
+    );
+    sweep.add_screened(&planned, &outcomes);
     sweep.rank(by);
     for _ in 0..CONFIRMATION_ROUNDS {
         sweep.confirm_best(&experiment, cancel);
@@ -115,6 +118,19 @@ impl Sweep {
             .chain(&self.unchanged)
             .map(|attempt| &attempt.candidate);
         compiled.chain(self.failed.iter().map(|attempt| &attempt.candidate))
+    }
+
+    fn add_screened(&mut self, planned: &[Planned], outcomes: &Outcomes) {
+        for Planned { job, candidate } in planned {
+            if let Some(outcome) = outcomes.get(&job.arguments[..]) {
+                self.untried.retain(|other| other != candidate);
+                self.add(Attempt {
+                    candidate: candidate.clone(),
+                    arguments: job.arguments.clone(),
+                    outcome: outcome.clone(),
+                });
+            }
+        }
     }
 
     fn add(&mut self, attempt: Attempt<Result<CodeChange, String>>) {
