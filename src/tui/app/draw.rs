@@ -83,9 +83,8 @@ impl App {
         if let Some(reason) = self.view().why_empty(&self.state) {
             return reason;
         }
-        let (before, after) = self.views.split_at(self.current);
-        match after.iter().chain(before).find_map(|view| view.found()) {
-            Some(found) => format!("Nothing here, but tab shows {found}."),
+        match self.other_view_with_matches() {
+            Some((_, found)) => format!("Nothing here, but tab shows {found}."),
             None => "Nothing matches.".into(),
         }
     }

@@ -138,7 +138,7 @@ impl App {
                 Request::Perform(action) => self.perform(action),
                 Request::Move(motion) => self.move_cursor(motion),
                 Request::ScrollDetails(motion) => self.detail.scroll.move_by(motion),
-                Request::NextView => self.show(self.current + 1),
+                Request::NextView => self.show_next(),
                 Request::PreviousView => self.show(self.current + self.views.len() - 1),
                 Request::ShowOptions => self.show(0),
             }
@@ -165,6 +165,22 @@ impl App {
 
     fn view(&self) -> &dyn View {
         self.views[self.current].as_ref()
+    }
+
+    /// From a view where the query finds nothing, this skips ahead to one where it does.
+    fn show_next(&mut self) {
+        self.refresh();
+        let with_matches = self.other_view_with_matches();
+        self.show(with_matches.map_or(self.current + 1, |(index, _)| index));
+    }
+
+    /// If this view has no rows: the next one that has, and what it found.
+    fn other_view_with_matches(&self) -> Option<(usize, String)> {
+        if self.view().found().is_some() || self.view().why_empty(&self.state).is_some() {
+            return None;
+        }
+        let mut indices = (self.current..self.views.len()).chain(0..self.current);
+        indices.find_map(|index| Some((index, self.views[index].found()?)))
     }
 
     /// The query comes along to the new view, unless it finds nothing there.

@@ -212,6 +212,15 @@ fn an_empty_view_points_to_the_next_one_with_matches() {
 }
 
 #[test]
+fn tab_from_an_empty_view_skips_the_others_that_are_empty() {
+    let mut explorer = Explorer::new("gfx942", NARROW);
+    explorer.press(&["ds_bpermute"]);
+    explorer.see("Nothing here, but tab shows 6 features.");
+    explorer.press(&["tab"]);
+    explorer.see("GPUs · 6 features");
+}
+
+#[test]
 fn a_menu_entry_that_needs_a_gpu_asks_for_one_and_then_runs() {
     let mut explorer = Explorer::new("", NARROW);
     explorer.press(&["?", "choose format", "enter", "gfx942", "enter"]);
