@@ -178,6 +178,12 @@ pub fn alternatives(items: impl IntoIterator<Item = impl ToString>) -> String {
     }
 }
 
+/// The words of `text` that could be names in C++.
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

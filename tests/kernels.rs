@@ -266,6 +266,8 @@ fn occupancy_refuses_what_the_gpu_cannot_run() {
         .refused(&["at most 256 VGPRs"]);
     user.run("occupancy --gpu gfx942 --vgprs 8 --lds 65537")
         .refused(&["at most 65536"]);
+    user.run("occupancy --gpu gfx942 --vgprs 8 --sgprs 129")
+        .refused(&["at most 128 SGPRs"]);
     user.run("occupancy --gpu gfx942 --vgprs 8 --wave-size 32")
         .refused(&["no waves of 32"]);
     user.run("occupancy --gpu pvc --vgprs 8")

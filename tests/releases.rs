@@ -161,6 +161,15 @@ fn hipcc_is_probed_through_the_clang_of_its_own_version() {
 }
 
 #[test]
+fn a_misspelt_release_is_not_taken_for_a_gpu_in_either_place() {
+    for releases in ["llvm-99 llvm-19", "llvm-19 llvm-99"] {
+        User::new()
+            .run(&format!("compare {releases}"))
+            .refused(&["llvm-99", "llvm-23"]);
+    }
+}
+
+#[test]
 fn releases_are_compared() {
     let user = User::new();
     for (releases, change) in [

@@ -208,3 +208,36 @@ fn the_cost_in_several_kernels_is_not_shown_as_a_sum() {
     let cost = "GRFs  128 → 256  worse in 2 kernels, by at most this much";
     assert!(tuned.ok().contains(cost), "{tuned:?}");
 }
+
+#[test]
+fn a_baseline_that_starts_to_fail_ends_the_search_with_the_best_so_far() {
+    let user = user_with_benchmark(
+        "has dpp && time=$((time - 200)); has mllvm || [ $run -le 8 ] || { echo node down; exit 3; }",
+    );
+    let shown = tune(&user, "--budget 30 --save");
+    assert_eq!(shown.code, Some(1));
+    assert!(shown.stdout.contains("amdgpu-dpp-combine"), "{shown:?}");
+    shown.says(&["ended early", "node down", "nothing was saved"]);
+}
+
+#[test]
+fn settings_need_no_kernel_and_saving_names_those_that_were_not_measured() {
+    let user = user_with_benchmark("has dpp && time=$((time - 200))");
+    user.run("set --gpu gfx942 --compiler llvm-22 unroll-count=4")
+        .ok();
+    let shown = tune(&user, "O=2 --budget 30 --save");
+    shown
+        .says(&["`gpuflags unset --gpu gfx942 llvm/unroll-count`"])
+        .ok();
+    let runs = user.read("runs");
+    assert!(
+        runs.lines()
+            .all(|run| run.contains("-O2") && !run.contains("unroll-count"))
+    );
+}
+
+#[test]
+fn a_misspelt_name_is_reported_with_quick_too() {
+    tune(&user_with_benchmark(""), "--quick --only typo --budget 8")
+        .says(&["nothing was tried for typo"]);
+}

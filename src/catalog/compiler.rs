@@ -115,6 +115,11 @@ impl Compiler {
         self.release.facts(option.id())
     }
 
+    /// For an option that it lacks, those of the newest release that has it.
+    pub fn facts_or_newest<'a>(&'a self, option: &'a Opt) -> &'a Facts {
+        self.facts(option).unwrap_or(&option.facts)
+    }
+
     /// Whether its base answers for it, as to having this option or lacking it.
     pub fn assumes(&self, id: &OptionId) -> bool {
         let is_unread = self.release.base.is_some() && !self.release.exhaustive.contains(&id.set);

@@ -24,9 +24,7 @@ impl Named {
         meaning: &'static Meaning,
         compiler: Option<&'static Compiler>,
     ) -> Self {
-        let facts = compiler
-            .and_then(|compiler| compiler.facts(option))
-            .unwrap_or(&option.facts);
+        let facts = compiler.map_or(&*option.facts, |compiler| compiler.facts_or_newest(option));
         Self {
             option,
             meaning,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
+use clap::builder::RangedU64ValueParser;
 use clap_complete::ArgValueCandidates;
 use itertools::Itertools;
 
@@ -33,24 +34,33 @@ pub struct BuildArguments {
     #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,
     /// Stop a compile that takes longer than this [default: 60]
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    #[arg(long, value_name = "SECONDS", value_parser = timeout_seconds())]
     timeout: Option<u64>,
 }
 
 /// A build, and its GPU with the settings that were given or saved.
 pub type Selected = (Build, Target);
 
+/// A second to a day.
+pub fn timeout_seconds() -> RangedU64ValueParser {
+    clap::value_parser!(u64).range(1..=86_400)
+}
+
+/// With a database, `path` may be only the end of a source file's path.
+pub fn is_binary(path: &Path, database: Option<&Path>) -> Result<bool> {
+    match database {
+        Some(_) if !path.exists() => Ok(false),
+        _ => binary_file::is_binary(path),
+    }
+}
+
 impl BuildArguments {
     pub fn has_compile_arguments(&self) -> bool {
-        !self.settings.is_empty() || !self.extra.is_empty() || self.db.is_some()
+        !self.extra.is_empty() || self.db.is_some()
     }
 
-    /// With a database, `path` may be only the end of a source file's path.
     pub fn is_for_binary(&self, path: &Path) -> Result<bool> {
-        if self.db.is_some() && !path.exists() {
-            return Ok(false);
-        }
-        let is_binary = binary_file::is_binary(path)?;
+        let is_binary = is_binary(path, self.db.as_deref())?;
         if !is_binary && self.db.is_none() {
             KernelFile::new(path, None, &self.extra)
                 .with_context(|| format!("{} is no built binary", path.display()))?;

@@ -12,6 +12,7 @@ use crate::catalog::{Risk, Set, Vendor};
 use crate::export::Macro;
 use crate::fault::Fault;
 use crate::figures::Figure;
+use crate::figures::occupancy::LARGEST_BLOCK;
 use crate::measure::Build;
 use crate::selection::Selection;
 use crate::text::alternatives;
@@ -36,7 +37,7 @@ pub struct CandidateArguments {
     #[arg(value_parser = |text: &str| Macro::parse_list(text))]
     vary: Vec<std::vec::Vec<Macro>>,
     /// The largest block that you launch; lets a HIP compile use --gpu-max-threads-per-block
-    #[arg(long, value_name = "THREADS", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    #[arg(long, value_name = "THREADS", value_parser = clap::value_parser!(u32).range(1..=LARGEST_BLOCK as i64))]
     block: Option<u32>,
 }
 
@@ -78,7 +79,10 @@ impl CandidateArguments {
 
 /// An error if nothing could be tried, and a warning for each name of `--only` that could not.
 pub fn report_unmatched(wanted: &Candidates, listed: &[Candidate]) -> Result<()> {
-    let reasons = "it may be misspelt, be missing from this compiler, do nothing on this GPU, or need --include";
+    let mut reasons = "it may be misspelt, be missing from this compiler, do nothing on this GPU, or need --include".to_owned();
+    if wanted.is_quick && !listed.is_empty() {
+        reasons += "; --quick also leaves out all but the likeliest";
+    }
     let unmatched = alternatives(wanted.unmatched(listed));
     match (listed.is_empty(), unmatched.is_empty()) {
         (true, true) => {

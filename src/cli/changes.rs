@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::catalog::Vendor;
-use crate::figures::{CONCERNS, Change, Figure, KernelChanges};
+use crate::figures::{Change, Figure, KernelChanges, by_weight};
 
 #[derive(Serialize)]
 pub struct KernelJson<'a> {
@@ -44,19 +44,6 @@ pub fn transition(change: Change) -> String {
         true => number(change.after),
         false => format!("{} → {}", number(change.before), number(change.after)),
     }
-}
-
-/// `first` if it is given, and then the weightiest figures.
-pub fn by_weight(
-    changes: impl Iterator<Item = Change>,
-    first: Option<Figure>,
-) -> impl Iterator<Item = Change> {
-    changes.sorted_by_key(|change| {
-        let mut order = first.into_iter().chain(CONCERNS);
-        order
-            .position(|figure| figure == change.figure)
-            .unwrap_or(usize::MAX)
-    })
 }
 
 /// Such as `VGPRs 54 → 36, scratch bytes 0 → 68`. Empty if no figure moved.

@@ -51,13 +51,15 @@ pub fn run(context: &Context, Arguments { names }: Arguments) -> Result<Outcome>
     match gpus.try_collect::<_, Vec<_>, _>() {
         Ok(gpus) => of_gpus(context, &gpus, &names)?,
         Err(no_gpu) => {
-            let Ok(old) = compilers::find(&names[0]) else {
+            let found = names.iter().map(|name| compilers::find(name)).collect_vec();
+            // A misspelt name is taken to be of the same kind as the others.
+            if found.iter().all(Result::is_err) {
                 bail!(no_gpu)
-            };
-            let [_, new] = &names[..] else {
+            }
+            let Some((old, new)) = found.into_iter().collect_tuple() else {
                 bail!(WrongUsage("compare takes two compilers"))
             };
-            of_compilers(context, old, compilers::find(new)?)?;
+            of_compilers(context, old?, new?)?;
         }
     }
     Ok(Outcome::Success)

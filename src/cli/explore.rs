@@ -1,6 +1,6 @@
 //! `gpuflags` with no subcommand.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
@@ -8,16 +8,17 @@ use itertools::Itertools;
 use strum::VariantArray;
 
 use super::arguments::Shared;
+use super::build::{is_binary, timeout_seconds};
 use super::output::{print, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Vendor, catalog};
+use crate::compilers;
 use crate::local_gpu;
 use crate::measure::{KernelFile, USUAL_LIMIT};
 use crate::profile::Edit;
 use crate::selection::{Severity, Target, judge};
 use crate::settings::Settings;
 use crate::tui::{self, BuildOptions, Ending, Kernels, Launch, Mouse, State, Tone};
-use crate::{binary_file, compilers};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Explorer options")]
@@ -48,7 +49,7 @@ struct KernelArguments {
     name: Option<String>,
     /// Stop a compile that takes longer than this
     #[arg(long, value_name = "SECONDS", requires = "kernels")]
-    #[arg(value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    #[arg(value_parser = timeout_seconds())]
     timeout: Option<u64>,
     /// More arguments for compiling the kernel
     #[arg(last = true, value_name = "ARGUMENTS", requires = "kernels")]
@@ -215,13 +216,8 @@ impl KernelArguments {
             timeout: self.timeout.map_or(USUAL_LIMIT, Duration::from_secs),
         };
         let (mut kernels, mut built) = (Kernels::new(build.clone(), self.name), Vec::new());
-        // With a database, the end of a source file's path is enough.
-        let is_binary = |path: &Path| match build.database {
-            Some(_) if !path.exists() => Ok(false),
-            _ => binary_file::is_binary(path),
-        };
         match self.kernel {
-            Some(path) if is_binary(&path)? => kernels.open_binary(path),
+            Some(path) if is_binary(&path, build.database.as_deref())? => kernels.open_binary(path),
             Some(path) => {
                 let file = KernelFile::new(&path, build.database.as_deref(), &build.extra)?;
                 built = file.targets();

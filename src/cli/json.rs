@@ -67,9 +67,7 @@ pub struct OptionJson<'a> {
 impl<'a> OptionJson<'a> {
     /// With the facts of `compiler` if it has the option, and otherwise those of the newest release.
     pub fn new(option: &'a Opt, compiler: Option<&'a Compiler>) -> Self {
-        let facts = compiler
-            .and_then(|compiler| compiler.facts(option))
-            .unwrap_or(&option.facts);
+        let facts = compiler.map_or(&*option.facts, |compiler| compiler.facts_or_newest(option));
         let (doc, rules) = (option.doc.as_ref(), option.rules());
         let section = facts.section.as_ref().or(option.facts.section.as_ref());
         Self {

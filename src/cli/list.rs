@@ -109,9 +109,7 @@ pub fn name_cells(
 }
 
 fn row(option: &Opt, compiler: Option<&Compiler>, terminal_width: Option<usize>) -> Vec<String> {
-    let facts = compiler
-        .and_then(|compiler| compiler.facts(option))
-        .unwrap_or(&option.facts);
+    let facts = compiler.map_or(&*option.facts, |compiler| compiler.facts_or_newest(option));
     let (kind, default) = (option.type_name(&facts.kind), default_label(facts));
     let mut cells = name_cells(option, compiler, terminal_width);
     match terminal_width {

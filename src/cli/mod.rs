@@ -86,7 +86,7 @@ fn dispatch(arguments: Arguments) -> Result<Outcome> {
     };
     anyhow::ensure!(
         explorer == explore::Arguments::default(),
-        WrongUsage("--query and --kernel are for the explorer, which takes no subcommand")
+        WrongUsage("the explorer's options, such as --query and --kernel, go with no subcommand")
     );
     let context = match subcommand {
         Subcommand::Try(_) => Context::with_any_compilers(shared)?,

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::output::{print, print_json, print_table};
 use super::{Context, Outcome, WrongUsage};
 use crate::catalog::{Gpu, catalog};
-use crate::figures::occupancy::{Capacity, LARGEST_BLOCK, Limit, Occupancy, Usage};
+use crate::figures::occupancy::{Capacity, LARGEST_BLOCK, Limit, MOST_SGPRS, Occupancy, Usage};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -153,6 +153,7 @@ impl Arguments {
         for (amount, most, what) in [
             (vgprs, most_vgprs, "VGPRs for a thread"),
             (agprs, capacity.max_agprs, "AGPRs for a thread"),
+            (sgprs, MOST_SGPRS, "SGPRs for a wave"),
             (
                 lds_bytes,
                 capacity.max_lds_bytes,

@@ -141,13 +141,13 @@ pub fn as_typed<'a>(option: &'a Opt, compiler: &'a Compiler) -> &'a str {
 
 /// The flag with its value as `compiler` takes them, such as `-fno-unroll-loops`.
 pub fn setting_as_typed(option: &Opt, value: &Value, compiler: &Compiler) -> String {
-    let facts = compiler.facts(option).unwrap_or(&option.facts);
+    let facts = compiler.facts_or_newest(option);
     emitted(option, facts, Some(value))
 }
 
 /// What someone who is typing a value needs to know.
 pub fn value_hint(option: &Opt, compiler: &Compiler) -> String {
-    let facts = compiler.facts(option).unwrap_or(&option.facts);
+    let facts = compiler.facts_or_newest(option);
     let default = default_sentence(option, facts, compiler);
     format!("Type: {}   Default: {default}", type_label(option, facts))
 }

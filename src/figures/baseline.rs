@@ -6,22 +6,12 @@ use itertools::Itertools;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use super::comparison::WATCHED;
 use super::{Change, Figure, Kernel};
 use crate::catalog::catalog;
 use crate::selection::Finding;
 use crate::selection::runs_on;
 use crate::text::counted;
-
-/// A kernel got worse if one of these did.
-const WATCHED: [Figure; 7] = [
-    Figure::VgprSpills,
-    Figure::SgprSpills,
-    Figure::ScratchBytes,
-    Figure::Occupancy,
-    Figure::SpillBytes,
-    Figure::PrivateBytes,
-    Figure::ThreadsPerEu,
-];
 
 /// What `kernels --json` printed.
 #[derive(Deserialize)]
@@ -168,9 +158,9 @@ impl<'a> Comparison<'a> {
                 after: worst(copies, figure),
             });
             let is_new = !before.contains_key(name);
-            let is_worse = |change: &Change| match change.figure {
-                Figure::VgprSpills | Figure::SpillBytes if is_new => change.after > Some(0),
-                _ => change.gain().is_some_and(|gain| gain < 0),
+            let is_worse = |change: &Change| match is_new {
+                true => Figure::SPILLS.contains(&change.figure) && change.after > Some(0),
+                false => change.is_regression(),
             };
             let worse = changes.into_iter().filter(is_worse).collect_vec();
             if is_new {

@@ -13,6 +13,17 @@ use super::{Compiled, Figure, Kernel};
 /// After this long, the search for the shortest diff settles for a longer one.
 const DIFF_EFFORT: Duration = Duration::from_secs(1);
 
+/// A kernel got worse if one of these did.
+pub(super) const WATCHED: [Figure; 7] = [
+    Figure::VgprSpills,
+    Figure::SgprSpills,
+    Figure::ScratchBytes,
+    Figure::Occupancy,
+    Figure::SpillBytes,
+    Figure::PrivateBytes,
+    Figure::ThreadsPerEu,
+];
+
 #[derive(Clone, Debug)]
 pub struct Trial {
     pub baseline: Compiled,
@@ -82,6 +93,11 @@ impl Change {
     /// Positive if the figure got better.
     pub fn gain(self) -> Option<i128> {
         Some(self.figure.badness(self.before?) - self.figure.badness(self.after?))
+    }
+
+    /// Whether it makes the kernel worse. More registers or more code alone do not.
+    pub fn is_regression(self) -> bool {
+        WATCHED.contains(&self.figure) && self.gain().is_some_and(|gain| gain < 0)
     }
 }
 

@@ -70,6 +70,26 @@ impl Compiled {
         self
     }
 
+    /// A macro that is a template argument renames a kernel, as from `scan<16>` to `scan<32>`. This
+    /// gives such kernels the names that they have in `baseline`, so that they can be compared.
+    pub fn with_names_of(mut self, baseline: &Self) -> Self {
+        let mut lost = vanished(&baseline.kernels, &self.kernels);
+        let symbols: HashSet<_> = baseline.kernels.iter().map(|old| &old.name).collect();
+        let kernels = self.kernels.iter_mut();
+        for new in kernels.filter(|kernel| !symbols.contains(&kernel.name)) {
+            let is_same = |old: &&Kernel| old.function_name() == new.function_name();
+            let Some(place) = lost.iter().position(is_same) else {
+                continue;
+            };
+            let old = lost.remove(place);
+            if let Some(code) = self.functions.remove(&new.name) {
+                self.functions.insert(old.name.clone(), code);
+            }
+            (new.name, new.demangled) = (old.name.clone(), old.demangled.clone());
+        }
+        self
+    }
+
     /// An error if it lacks a kernel of `baseline`, since a compiler can drop one and still succeed.
     pub fn loss_of_kernels(&self, baseline: &Self) -> Option<Finding> {
         let lost = vanished(&baseline.kernels, &self.kernels);

@@ -46,11 +46,18 @@ pub fn of(option: &OptionId) -> impl Iterator<Item = &'static Measured> {
 }
 
 /// The least is the likeliest to help. What was never measured comes before what changed nothing.
-pub fn rank(option: &OptionId, value: &Value) -> (bool, usize) {
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rank {
+    pub changed_nothing: bool,
+    place: usize,
+}
+
+pub fn rank(option: &OptionId, value: &Value) -> Rank {
     let value = value.to_string();
     let mut measured = settings().iter().enumerate();
     let found = measured.find(|(_, measured)| measured.id == *option && measured.value == value);
-    found.map_or((false, usize::MAX), |(place, measured)| {
-        (measured.changed == 0, place)
-    })
+    Rank {
+        changed_nothing: found.is_some_and(|(_, measured)| measured.changed == 0),
+        place: found.map_or(usize::MAX, |(place, _)| place),
+    }
 }

@@ -46,6 +46,8 @@ pub enum Figure {
 }
 
 impl Figure {
+    /// Each vendor's figure for spilled vector registers. SGPRs spill into VGPRs, which costs far less.
+    pub const SPILLS: [Figure; 2] = [Figure::VgprSpills, Figure::SpillBytes];
     /// The bytes that a thread keeps in memory instead of in registers.
     pub const MEMORY: [Figure; 3] = [
         Figure::ScratchBytes,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use super::Figure;
-use super::names::demangle;
+use super::names::{demangle, function_name};
 use super::occupancy::Occupancy;
 use crate::catalog::Vendor;
 
@@ -64,6 +64,11 @@ impl Kernel {
         }
     }
 
+    /// Without its namespace, template arguments and parameters.
+    pub fn function_name(&self) -> &str {
+        function_name(&self.demangled)
+    }
+
     pub fn figure(&self, figure: Figure) -> Option<u64> {
         self.figures.get(&figure).copied()
     }
@@ -73,9 +78,8 @@ impl Kernel {
         self.figures.keys().next().map(|figure| figure.vendor())
     }
 
-    /// Whether it spills vector registers. SGPRs spill into VGPRs, which costs far less.
     pub fn spills(&self) -> bool {
-        [Figure::VgprSpills, Figure::SpillBytes]
+        Figure::SPILLS
             .into_iter()
             .any(|figure| self.figure(figure) > Some(0))
     }

@@ -25,6 +25,6 @@ pub use filter::KernelFilter;
 pub use kernel::{Caveat, Kernel};
 pub use mix::{InstructionKind, Mix};
 pub use names::short_names;
-pub use ranking::{CONCERNS, Summary, most_pressing, sort_worst_first, summarise};
+pub use ranking::{CONCERNS, Summary, by_weight, most_pressing, sort_worst_first, summarise};
 
 pub const STATIC_FIGURES: &str = "These are the compiler's static figures, not run times.";

@@ -7,6 +7,7 @@ use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 use itertools::Itertools;
 
 use super::Kernel;
+use crate::text::identifiers;
 
 /// A mangled name can refer back to its own parts, and so expand without bound.
 const LONGEST_DEMANGLED: usize = 1 << 15;
@@ -41,6 +42,14 @@ pub fn demangle(symbol: &str) -> String {
         Some(text.0)
     };
     demangled().unwrap_or_else(|| symbol.to_owned())
+}
+
+/// `scan` of `void ns::scan<float, 8>(float*)`.
+pub fn function_name(demangled: &str) -> &str {
+    let ends_name = |&(index, _): &(usize, &str)| !demangled[index..].starts_with("(anonymous");
+    let end = demangled.match_indices(['<', '(']).find(ends_name);
+    let name = &demangled[..end.map_or(demangled.len(), |(index, _)| index)];
+    identifiers(name).last().unwrap_or(demangled)
 }
 
 /// A name for each of `kernels`, in their order. Different symbols get different names.
@@ -272,6 +281,18 @@ mod tests {
             ..Kernel::default()
         };
         short_names(&demangled.iter().map(kernel).collect_vec())
+    }
+
+    #[test]
+    fn the_function_is_found_in_any_demangled_name() {
+        for demangled in [
+            "scan",
+            "scan(float*)",
+            "void ns::scan<float, 8>(float*)",
+            "void (anonymous namespace)::scan<(anonymous namespace)::Sum>(float*)",
+        ] {
+            assert_eq!(function_name(demangled), "scan");
+        }
     }
 
     #[test]

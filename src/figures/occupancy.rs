@@ -12,6 +12,8 @@ use strum::Display;
 use crate::catalog::{Cell, Gpu, catalog};
 
 pub const LARGEST_BLOCK: u64 = 1024;
+/// An instruction names a scalar register with seven bits (`sdst` in LLVM's `SOPInstructions.td`).
+pub const MOST_SGPRS: u64 = 128;
 /// Each block of more than one wave takes one of its compute unit's barriers.
 const BARRIERS_PER_CU: u64 = 16;
 /// Every kernel is given this many SGPRs on a GPU with LLVM's `sgpr-init-bug`.

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{Figure, Kernel};
+use super::{Change, Figure, Kernel};
 use crate::catalog::Vendor;
 
 /// What makes a kernel worse than another, weightiest first. Each kernel has one vendor's figures.
@@ -31,6 +31,19 @@ pub fn most_pressing(vendor: Vendor, kernels: &[Kernel]) -> Figure {
         (Vendor::Intel, true) => Figure::SpillBytes,
         (Vendor::Intel, false) => Figure::Instructions,
     }
+}
+
+/// `first` if it is given, and then the weightiest figures.
+pub fn by_weight(
+    changes: impl Iterator<Item = Change>,
+    first: Option<Figure>,
+) -> impl Iterator<Item = Change> {
+    changes.sorted_by_key(|change| {
+        let mut order = first.into_iter().chain(CONCERNS);
+        order
+            .position(|figure| figure == change.figure)
+            .unwrap_or(usize::MAX)
+    })
 }
 
 /// Sorts by `by` if it is given, and then by spills, scratch, occupancy and registers. Kernels whose
@@ -87,7 +100,7 @@ impl Summary {
             kernels: kernels.len(),
             spilling: kernels.iter().filter(|kernel| kernel.spills()).count(),
             using_scratch: kernels.iter().filter(|kernel| uses_scratch(kernel)).count(),
-            worst_spill: values([Figure::VgprSpills, Figure::SpillBytes]).max(),
+            worst_spill: values(Figure::SPILLS).max(),
             lowest_occupancy: values([Figure::Occupancy, Figure::ThreadsPerEu]).min(),
         }
     }

@@ -8,6 +8,7 @@ mod amd;
 mod base;
 mod build;
 mod cache;
+mod database;
 mod dependencies;
 mod diagnostics;
 mod executor;
@@ -21,6 +22,7 @@ mod runner;
 mod sycl;
 
 pub use build::{Build, USUAL_LIMIT};
-pub use kernel_file::{BuiltFile, KernelFile, built_files, database_file, nearby_database};
+pub use database::{BuiltFile, built_files, database_file, nearby_database};
+pub use kernel_file::KernelFile;
 pub use replay::{FrontEnd, Replay};
 pub use runner::{Job, Runner};

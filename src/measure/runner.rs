@@ -45,20 +45,13 @@ impl<'a> Runner<'a> {
         let kernel = path::absolute(&build.file.path)?
             .into_os_string()
             .into_string();
-        let own_target = build
-            .file
-            .targets()
-            .into_iter()
-            .find(|target| target.gpu == build.gpu);
         let mut runner = Self {
             build,
             executor: Executor::new(build.compiler, build.limit, cancel),
             format,
             kernel: kernel.ok().context("the kernel's path is not UTF-8")?,
             base: base::command(build, format)?,
-            target_settings: own_target
-                .map(|target| target.selection)
-                .unwrap_or_default(),
+            target_settings: build.file.target_settings(build.gpu),
             opt_outs: Vec::new(),
         };
         match build.gpu.vendor() {

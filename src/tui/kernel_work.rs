@@ -85,8 +85,7 @@ fn prepare(job: &CompileJob) -> Result<(Build, Selection, CompileSetup)> {
     };
     build.limit = options.timeout;
 
-    let target = file.targets().into_iter().find(|own| own.gpu == job.gpu);
-    let mut selection = target.map(|own| own.selection).unwrap_or_default();
+    let mut selection = file.target_settings(job.gpu);
     selection.extend(job.selection.clone());
     let setup = CompileSetup {
         compiler: build.compiler,

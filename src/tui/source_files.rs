@@ -10,6 +10,7 @@ use strum::Display;
 use crate::compilers::run::Cancel;
 use crate::figures::Kernel;
 use crate::measure::{BuiltFile, built_files};
+use crate::text::identifiers;
 use crate::{binary_file, files};
 
 const LARGEST_SOURCE: u64 = 16 << 20;
@@ -53,7 +54,7 @@ pub fn list(database: &Path) -> Result<Vec<SourceCandidate>> {
 /// Puts the likeliest first. Only the object files can tell the instances of a template apart, so
 /// those that are built are read, in order of likelihood, until one has the kernel.
 pub fn rank(candidates: &mut [SourceCandidate], kernel: &Kernel, cancel: &Cancel) {
-    let function = function_name(&kernel.demangled);
+    let function = kernel.function_name();
     for candidate in candidates.iter_mut() {
         candidate.evidence = evidence_in_source(&candidate.path, function);
     }
@@ -83,35 +84,10 @@ fn evidence_in_source(path: &Path, function: &str) -> Option<Evidence> {
         .then_some(Evidence::SimilarName)
 }
 
-/// `scan` of `void ns::scan<float, 8>(float*)`.
-fn function_name(demangled: &str) -> &str {
-    let ends_name = |&(index, _): &(usize, &str)| !demangled[index..].starts_with("(anonymous");
-    let end = demangled.match_indices(['<', '(']).find(ends_name);
-    let name = &demangled[..end.map_or(demangled.len(), |(index, _)| index)];
-    identifiers(name).last().unwrap_or(demangled)
-}
-
-fn identifiers(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::sources::database::FILE_NAME;
-
-    #[test]
-    fn the_function_is_found_in_any_demangled_name() {
-        for demangled in [
-            "scan",
-            "scan(float*)",
-            "void ns::scan<float, 8>(float*)",
-            "void (anonymous namespace)::scan<(anonymous namespace)::Sum>(float*)",
-        ] {
-            assert_eq!(function_name(demangled), "scan");
-        }
-    }
 
     #[test]
     fn only_the_files_for_a_gpu_are_listed_each_with_its_object() {

@@ -104,23 +104,22 @@ pub(super) fn search_with_noise<O: Objective>(
 ) -> Result<Tuned<BenchmarkOutcome>> {
     let baseline = Combination::new();
     history.evaluate(std::slice::from_ref(&baseline));
+    // Up to a sixth of the budget goes to learning how much runs differ.
     for _ in 1..(history.controls.budget / 6).clamp(2, 5) {
         if history.failure(&baseline).is_none() {
             history.sample(&baseline);
         }
     }
     ensure_baseline_works(&history)?;
-    history.reserved = 2
-        * (history.controls.budget / 12)
-            .clamp(1, MOST_FRESH_RUNS)
-            .min(history.left() / 3);
+    // About another sixth is kept for the fresh runs, but a third of what is left always goes to the search.
+    let fresh_rounds = (history.controls.budget / 12).clamp(1, MOST_FRESH_RUNS);
+    history.reserved = 2 * fresh_rounds.min(history.left() / 3);
     let mut search = Search::new(history);
     search.run();
 
     let history = &mut search.history;
     let winner = history.best.clone();
     let fresh = fresh_runs(history, [&baseline, &winner]);
-    ensure_baseline_works(history)?;
     let spread = |costs: &[f64]| {
         Spread::of(
             &costs
@@ -148,7 +147,8 @@ pub(super) fn search_with_noise<O: Objective>(
 }
 
 fn ensure_baseline_works<O: Objective>(history: &History<O>) -> Result<()> {
-    if let Some(reason) = history.failure(&Combination::new()) {
+    let failure = history.failure(&Combination::new());
+    if let Some(reason) = failure.or(history.baseline_failure.as_deref()) {
         bail!("with no candidate's flags, {reason}");
     }
     ensure!(

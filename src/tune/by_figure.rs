@@ -52,7 +52,7 @@ struct FigureObjective<'a> {
     compile: Compile<'a>,
     by: Figure,
     before: u64,
-    effects: Mutex<HashMap<u64, CodeChange>>,
+    changes: Mutex<HashMap<u64, CodeChange>>,
 }
 
 /// With no figure given it is spills, if there are any.
@@ -70,19 +70,19 @@ pub fn tune_by_figure(
     let by =
         by.unwrap_or_else(|| most_pressing(build.gpu.vendor(), &experiment.baseline().kernels));
 
-    let screening = FigureObjective::new(&experiment, Experiment::screen, by)?;
-    let mut search = screening.start(&candidates, controls);
+    let on_kernel = FigureObjective::new(&experiment, Experiment::screen, by)?;
+    let mut search = on_kernel.start(&candidates, controls);
     if experiment.has_replay() {
         search.history.reserved = MOST_CONFIRMATIONS.min(budget / 4);
     }
     search.run();
-    let screened = screening.result(&search, !experiment.has_replay());
+    let screened = on_kernel.result(&search, !experiment.has_replay());
     if screened.is_confirmed || screened.settings.is_empty() || cancel.is_cancelled() {
         return Ok(screened);
     }
 
-    let confirming = FigureObjective::new(&experiment, Experiment::confirm, by)?;
-    let mut confirmation = confirming.start(&candidates, controls);
+    let on_file = FigureObjective::new(&experiment, Experiment::confirm, by)?;
+    let mut confirmation = on_file.start(&candidates, controls);
     confirmation.history.evaluations = search.history.evaluations;
     confirmation.consider(&finalists(&search.history));
     confirmation.prune(Repeats::Many);
@@ -91,7 +91,7 @@ pub fn tune_by_figure(
     }
     Ok(Tuned {
         failed: screened.failed,
-        ..confirming.result(&confirmation, true)
+        ..on_file.result(&confirmation, true)
     })
 }
 
@@ -120,7 +120,7 @@ impl<'a> FigureObjective<'a> {
             by,
             before: before
                 .with_context(|| format!("the compiler gives no figure for {by} here"))?,
-            effects: Mutex::default(),
+            changes: Mutex::default(),
         })
     }
 
@@ -135,15 +135,15 @@ impl<'a> FigureObjective<'a> {
         Search::new(history)
     }
 
-    fn effects(&self) -> MutexGuard<'_, HashMap<u64, CodeChange>> {
-        self.effects.lock().unwrap_or_else(PoisonError::into_inner)
+    fn changes(&self) -> MutexGuard<'_, HashMap<u64, CodeChange>> {
+        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn result(&self, search: &Search<Self>, is_confirmed: bool) -> Tuned<FigureOutcome> {
         let history = &search.history;
-        let effect = history
+        let change = history
             .identity(&history.best)
-            .and_then(|identity| self.effects().get(&identity).cloned());
+            .and_then(|identity| self.changes().get(&identity).cloned());
         let tuned = search.result(is_confirmed || history.best.is_empty());
         // A confirmed result has just been compiled whole, so this comes from the cache.
         let others = tuned
@@ -156,7 +156,7 @@ impl<'a> FigureObjective<'a> {
             after: history
                 .cost(&history.best)
                 .map_or(self.before, |cost| self.value(cost) as u64),
-            kernels: effect.map(|effect| effect.kernels).unwrap_or_default(),
+            kernels: change.map(|change| change.kernels).unwrap_or_default(),
             baseline: self.experiment.baseline(),
         };
         tuned.map(|()| outcome)
@@ -168,22 +168,21 @@ impl Objective for FigureObjective<'_> {
 
     fn identity(&self, candidates: &[&Candidate]) -> Result<u64, String> {
         let job = self.experiment.job(candidates.iter().copied());
-        let effect = job.and_then(|job| (self.compile)(self.experiment, &job));
-        let effect = effect.map_err(|error| format!("{error:#}"))?;
-        let identity = effect.code.unwrap_or(UNCHANGED);
-        self.effects().entry(identity).or_insert(effect);
+        let change = job.and_then(|job| (self.compile)(self.experiment, &job));
+        let change = change.map_err(|error| format!("{error:#}"))?;
+        let identity = change.code.unwrap_or(UNCHANGED);
+        self.changes().entry(identity).or_insert(change);
         Ok(identity)
     }
 
     /// From the gain, because a screened kernel may start from another figure than the real one.
     fn cost(&self, _: &[&Candidate], identity: u64) -> Result<f64, String> {
-        let effect = &self.effects()[&identity];
-        let gain = effect
+        let change = &self.changes()[&identity];
+        let gain = change
             .gain(self.by)
             .ok_or(format!("it leaves {} unknown", self.by))?;
         // Keeping an array in memory ends its spills, and is no faster.
-        let is_false_cure =
-            matches!(self.by, Figure::VgprSpills | Figure::SpillBytes) && effect.saves_no_memory();
+        let is_false_cure = Figure::SPILLS.contains(&self.by) && change.saves_no_memory();
         let gain = if is_false_cure { gain.min(0) } else { gain };
         Ok((self.by.badness(self.before) - gain) as f64)
     }
@@ -197,10 +196,10 @@ impl Objective for FigureObjective<'_> {
     }
 
     fn side_costs(&self, identity: u64) -> Vec<i128> {
-        let effect = &self.effects()[&identity];
+        let change = &self.changes()[&identity];
         CONCERNS
             .iter()
-            .map(|figure| -effect.gain(*figure).unwrap_or(0))
+            .map(|figure| -change.gain(*figure).unwrap_or(0))
             .collect()
     }
 

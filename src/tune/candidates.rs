@@ -154,7 +154,7 @@ impl Candidates {
         let options = || listed.iter().filter_map(Candidate::option);
         let names = self.names.iter().map(String::as_str);
         names
-            .filter(|glob| !self.is_quick && !options().any(|option| is_named(option, glob)))
+            .filter(|glob| !options().any(|option| is_named(option, glob)))
             .collect()
     }
 }
@@ -238,7 +238,7 @@ impl Candidate {
 
     /// Whether it was measured, and changed none of the test kernels.
     pub(super) fn never_mattered(&self) -> bool {
-        matches!(self, Candidate::Option(option, value) if effects::rank(option.id(), value).0)
+        matches!(self, Candidate::Option(option, value) if effects::rank(option.id(), value).changed_nothing)
     }
 
     /// Its value, as the screen shows it.

@@ -64,7 +64,7 @@ impl<'a> Experiment<'a> {
         self.replay.is_some()
     }
 
-    /// Whether `screen` would give `job` an effect that is marked as screened.
+    /// Whether `screen` would give `job` a result that is marked as screened.
     pub fn only_screens(&self, job: &Job) -> bool {
         self.replay
             .as_ref()
@@ -80,7 +80,7 @@ impl<'a> Experiment<'a> {
         self.runner.job(&selection, &macros)
     }
 
-    /// The quickest way to an effect.
+    /// The quickest way to learn what `job` changes.
     pub fn screen(&self, job: &Job) -> Result<CodeChange> {
         let Some((replay, compiled)) = self
             .replay
@@ -91,13 +91,13 @@ impl<'a> Experiment<'a> {
         };
         Ok(CodeChange {
             is_screened: !replay.is_exact,
-            ..self.compare(&replay.baseline, &compiled?)?
+            ..self.compare(&replay.baseline, compiled?)?
         })
     }
 
     /// With the very command that the build would run.
     pub fn confirm(&self, job: &Job) -> Result<CodeChange> {
-        self.compare(&self.baseline, &self.runner.run(job)?)
+        self.compare(&self.baseline, self.runner.run(job)?)
     }
 
     /// How many of the file's other kernels get a worse `figure`, since flags apply to them too.
@@ -107,6 +107,7 @@ impl<'a> Experiment<'a> {
             return Ok(0);
         }
         let compiled = self.runner.run(&self.job(candidates)?)?;
+        let compiled = compiled.with_names_of(&self.baseline);
         let badness = |kernel: &Kernel| kernel.figure(figure).map(|value| figure.badness(value));
         let is_worse = |before: &&Kernel| {
             let mut after = compiled.kernels.iter();
@@ -120,7 +121,8 @@ impl<'a> Experiment<'a> {
         Ok(others.filter(is_worse).count())
     }
 
-    fn compare(&self, baseline: &Compiled, compiled: &Compiled) -> Result<CodeChange> {
+    fn compare(&self, baseline: &Compiled, compiled: Compiled) -> Result<CodeChange> {
+        let compiled = compiled.with_names_of(baseline);
         if let Some(loss) = compiled.loss_of_kernels(baseline) {
             bail!(loss.message);
         }

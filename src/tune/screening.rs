@@ -1,4 +1,4 @@
-//! Gives each candidate of a sweep its effect, with as few compiles as that takes.
+//! Finds what each candidate of a sweep changes, with as few compiles as that takes.
 
 use std::collections::HashMap;
 

@@ -7,6 +7,7 @@ const CRITICAL_T: [f64; 16] = [
     31.82, 6.96, 4.54, 3.75, 3.36, 3.143, 3.00, 2.90, 2.82, 2.76, 2.72, 2.68, 2.65, 2.62, 2.60,
     2.58,
 ];
+/// Added to the critical t during a search, whose many comparisons give chance many tries.
 const MARGIN_FOR_MANY: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -25,6 +25,12 @@ pub fn register(suite: &mut Suite) {
     let cmake = ["cmake", "make", "g++"];
     suite.each("real_builds::hip_database", &HIPCCS, &cmake, hip_database);
     suite.each("real_builds::sycl_database", &ICPXS, &cmake, sycl_database);
+    suite.each(
+        "real_builds::template_macro",
+        &CLANGS[1..],
+        &[],
+        template_macro,
+    );
     suite.each("real_builds::sycl_sweep", &ICPXS, &[], sycl_sweep);
     suite.each(
         "real_builds::pasted_arguments",
@@ -267,6 +273,25 @@ fn confirmed_rows_are_whole_compiles(clang: &'static str) {
         ))
         .json();
     assert_eq!(confirmed["kernels"], tried["kernels"]);
+}
+
+/// Each value of the macro gives the kernel another symbol.
+fn template_macro(clang: &'static str) {
+    let user = User::new();
+    user.write(
+        "k.hip",
+        "template <int N> __attribute__((global)) void fill(float *out) {
+           for (int i = 0; i < N; i++) out[i * 64] = i;
+         }
+         template __attribute__((global)) void fill<TILE>(float *);",
+    );
+    let rest = format!("k.hip --json --gpu gfx90a --compiler {clang} --only none --by code_bytes");
+    let line =
+        |command| format!("{command} {rest} --name 'fill<16>' --vary TILE=4,32 -- -DTILE=16");
+    let found = user.run(&line("sweep")).json();
+    assert_eq!(column(&found["changed"], "value"), ["4", "32"]);
+    let tuned = user.run(&line("tune")).json();
+    assert_eq!(column(&tuned["settings"], "value"), ["4"]);
 }
 
 fn tuned_hip_line_keeps_its_promise(clang: &'static str) {

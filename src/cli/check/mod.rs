@@ -199,8 +199,6 @@ impl Compilers {
 
     /// Those of the option's compiler, or else of the newest release that has it.
     fn facts(&self, option: &'static Opt) -> &'static Facts {
-        self.of(option.vendor())
-            .facts(option)
-            .unwrap_or(&option.facts)
+        self.of(option.vendor()).facts_or_newest(option)
     }
 }

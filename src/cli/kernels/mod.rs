@@ -66,7 +66,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         .transpose()?;
     let mut report = if build.is_for_binary(&path)? {
         ensure!(
-            !build.has_compile_arguments(),
+            build.settings.is_empty() && !build.has_compile_arguments(),
             WrongUsage(
                 "a built binary is not compiled again, so it takes no settings or arguments"
             )

@@ -4,9 +4,9 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::Column;
-use crate::cli::changes::{by_weight, moved, number, transition};
+use crate::cli::changes::{moved, number, transition};
 use crate::cli::output::{print, print_table};
-use crate::figures::{Change, Figure, KernelChanges, Trial, short_names};
+use crate::figures::{Change, Figure, KernelChanges, Trial, by_weight, short_names};
 use crate::text::counted;
 
 const MOST_IN_FULL: usize = 3;

@@ -74,7 +74,8 @@ struct Setup {
     format: Format,
 }
 
-pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
+pub fn run(context: &Context, mut arguments: Arguments) -> Result<Outcome> {
+    arguments.take_setting_from_kernel();
     let mut shared = context.shared.clone();
     shared.creates_profile = arguments.save;
     let context = &Context::with_compilers(shared, context.compilers.clone());
@@ -108,6 +109,9 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     if arguments.save {
         setup.save(context, &tuned, &cancel)?;
     }
+    if let Some(reason) = tuned.baseline_failure {
+        bail!("the search ended early, because with no candidate's flags {reason}");
+    }
     Ok(if cancel.is_cancelled() {
         Outcome::Aborted
     } else {
@@ -116,6 +120,17 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
 }
 
 impl Arguments {
+    /// `--run` needs no kernel, so the word in the kernel's place may be the first setting.
+    fn take_setting_from_kernel(&mut self) {
+        let is_setting = |path: &mut PathBuf| {
+            self.run.is_some() && path.to_string_lossy().contains('=') && !path.exists()
+        };
+        if let Some(setting) = self.kernel.take_if(is_setting) {
+            let setting = setting.to_string_lossy().into_owned();
+            self.build.settings.insert(0, setting);
+        }
+    }
+
     fn budget(&self) -> usize {
         match (self.budget, &self.run) {
             (Some(budget), _) => budget as usize,
@@ -153,7 +168,7 @@ impl Setup {
             !arguments.build.has_compile_arguments() && arguments.build.name.is_none(),
             WrongUsage("--db, --name and arguments after -- need a kernel")
         );
-        let (targets, compiler) = context.selected(&[])?;
+        let (targets, compiler) = context.selected(&arguments.build.settings)?;
         let Ok(base) = targets.into_iter().exactly_one() else {
             bail!(WrongUsage(
                 "this works on one GPU at a time; name one with --gpu"
@@ -231,25 +246,35 @@ impl Setup {
 
     /// The base is saved too, since the result holds only on top of it.
     fn save(&self, context: &Context, tuned: &Tuned<Measure>, cancel: &Cancel) -> Result<()> {
-        if tuned.settings.is_empty() || !tuned.is_confirmed || cancel.is_cancelled() {
+        let is_finished = !cancel.is_cancelled() && tuned.baseline_failure.is_none();
+        if tuned.settings.is_empty() || !tuned.is_confirmed || !is_finished {
             tell(
                 "note: nothing was saved, because there is no confirmed result of a finished search",
             );
             return Ok(());
         }
         let (selection, macros) = apply(&self.base.selection, &tuned.settings);
-        let edits = selection.into_iter().map(|(option, value)| Edit {
+        let edits = selection.iter().map(|(option, value)| Edit {
             gpu: self.base.gpu,
-            option,
-            value: Some(value),
+            option: option.clone(),
+            value: Some(value.clone()),
         });
         let path = context.profile_path()?;
-        Profile::save(&path, &edits.collect_vec(), tell_waiting)?;
+        let profile = Profile::save(&path, &edits.collect_vec(), tell_waiting)?;
         tell(format_args!(
             "note: saved for {} in {}",
             self.base.gpu.name,
             path.display()
         ));
+        let saved = profile.selection(self.base.gpu).keys();
+        let unmeasured = saved.filter(|id| !selection.contains_key(*id)).join(" ");
+        if !unmeasured.is_empty() {
+            let gpu = &self.base.gpu.name;
+            tell(format_args!(
+                "warning: the profile also has settings that the result was measured without; \
+                 to remove them, run `gpuflags unset --gpu {gpu} {unmeasured}`"
+            ));
+        }
         if !macros.is_empty() {
             let macros = macros.iter().join(" ");
             tell(format_args!(

@@ -210,9 +210,10 @@ fn about_kernels(state: &State, measurement: &Measurement) -> Vec<Notice> {
     notices.extend(differs_from_build(state, measurement));
     let rows = measurement.trial.rows();
     let others = rows.iter().filter(|row| Some(row.name.as_str()) != symbol);
-    if let count @ 1.. = others.filter(|row| is_worse(row)).count() {
+    let is_worse = |row: &&KernelChanges| row.changes.iter().any(|change| change.is_regression());
+    if let count @ 1.. = others.filter(is_worse).count() {
         let others = counted(count, "other kernel");
-        let text = format!("More spills or lower occupancy in {others} of this file.");
+        let text = format!("Worse spills, scratch or occupancy in {others} of this file.");
         notices.push(Notice::new(Tone::Warning, text));
     }
     notices
@@ -231,16 +232,6 @@ fn differs_from_build(state: &State, measurement: &Measurement) -> Option<Notice
             let text = format!("{file} has {built} {figure}, not {compiled}: is it out of date?");
             (built != compiled).then(|| Notice::new(Tone::Warning, text))
         })
-}
-
-fn is_worse(kernel: &KernelChanges) -> bool {
-    use Figure::{Occupancy, SpillBytes, ThreadsPerEu, VgprSpills};
-    kernel.changes.iter().any(|change| {
-        matches!(
-            change.figure,
-            VgprSpills | SpillBytes | Occupancy | ThreadsPerEu
-        ) && change.gain().is_some_and(|gain| gain < 0)
-    })
 }
 
 /// All threads of a block must fit in the register file at once, so a kernel that allows the

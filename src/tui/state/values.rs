@@ -29,7 +29,7 @@ impl State {
     /// What the current compiler says of `option`, or the newest release that has it.
     pub fn facts(&self, option: &'static Opt) -> &'static Facts {
         let compiler = self.compiler(option.vendor());
-        compiler.facts(option).unwrap_or(&option.facts)
+        compiler.facts_or_newest(option)
     }
 
     /// Steps a switch through the values that are not its default, and then back to unset.

@@ -315,7 +315,7 @@ fn cell(row: &KernelRow, figure: Figure) -> Span<'static> {
     let value = row.kernel.figure(figure);
     let before = row.baseline.as_ref().and_then(|old| old.figure(figure));
     let tone = |is_better| theme::of(if is_better { Tone::Good } else { Tone::Bad }).bold();
-    let is_spill = matches!(figure, Figure::VgprSpills | Figure::SpillBytes);
+    let is_spill = Figure::SPILLS.contains(&figure);
     let (arrow, style) = match value.zip(before).map(|(new, old)| new.cmp(&old)) {
         Some(Ordering::Greater) => ("↑", tone(figure.is_better_higher())),
         Some(Ordering::Less) => ("↓", tone(!figure.is_better_higher())),

@@ -59,6 +59,9 @@ pub struct History<'a, O> {
     pub controls: Controls<'a>,
     /// The end of the budget, which is kept for confirming the result.
     pub reserved: usize,
+    /// Why the baseline failed after it had worked. That ends the search, because a failure would no
+    /// longer say anything about a candidate.
+    pub baseline_failure: Option<String>,
     pub(super) candidates: &'a [Candidate],
     objective: &'a O,
     identities: HashMap<Combination, Result<u64, String>>,
@@ -72,6 +75,7 @@ impl<'a, O: Objective> History<'a, O> {
             evaluations: 0,
             controls,
             reserved: 0,
+            baseline_failure: None,
             candidates,
             objective,
             identities: HashMap::new(),
@@ -80,7 +84,7 @@ impl<'a, O: Objective> History<'a, O> {
     }
 
     pub fn left(&self) -> usize {
-        match self.controls.cancel.is_cancelled() {
+        match self.controls.cancel.is_cancelled() || self.baseline_failure.is_some() {
             true => 0,
             false => self
                 .controls
@@ -124,15 +128,18 @@ impl<'a, O: Objective> History<'a, O> {
             .filter(|_| !O::IS_NOISY || self.left() > 0)?;
         let cost = self.objective.cost(&self.members(combination), identity);
         self.evaluations += usize::from(O::IS_NOISY);
+        let is_baseline = Some(identity) == self.identity(&Combination::new());
         match (
             &cost,
             self.samples.entry(identity).or_insert(Ok(Vec::new())),
         ) {
             (Ok(cost), Ok(samples)) => samples.push(*cost),
-            (Err(reason), samples) if !self.controls.cancel.is_cancelled() => {
-                *samples = Err(reason.clone())
+            (Ok(_), Err(_)) => {}
+            (Err(_), _) if self.controls.cancel.is_cancelled() => {}
+            (Err(reason), Ok(samples)) if is_baseline && !samples.is_empty() => {
+                self.baseline_failure = Some(reason.clone())
             }
-            _ => {}
+            (Err(reason), samples) => *samples = Err(reason.clone()),
         }
         self.report();
         cost.ok()
@@ -151,6 +158,7 @@ impl<'a, O: Objective> History<'a, O> {
         repeats: Repeats,
     ) -> Verdict {
         self.evaluate(&[challenger.clone(), rival.clone()]);
+        // A larger budget affords longer races, which tell smaller gains from noise.
         let most = (self.controls.budget / 12).clamp(4, 8);
         let (fewest, most) = match repeats {
             _ if !O::IS_NOISY => (1, 1),

@@ -52,6 +52,8 @@ pub struct Tuned<T> {
     pub is_confirmed: bool,
     /// The candidates that failed on their own, each with the reason.
     pub failed: Vec<(Candidate, String)>,
+    /// Why the baseline failed after it had worked, if that ended the search early.
+    pub baseline_failure: Option<String>,
     pub outcome: T,
 }
 
@@ -63,6 +65,7 @@ impl<T> Tuned<T> {
             is_minimal: self.is_minimal,
             is_confirmed: self.is_confirmed,
             failed: self.failed,
+            baseline_failure: self.baseline_failure,
             outcome: convert(self.outcome),
         }
     }
@@ -89,6 +92,7 @@ impl<'a, O: Objective> Search<'a, O> {
 
     /// The history must have the baseline.
     pub fn run(&mut self) {
+        // Three fifths of the budget may go to single candidates, and the last fifth to dropping flags.
         let for_pruning = self.history.left() / 5;
         let count = self
             .candidates
@@ -278,6 +282,7 @@ impl<'a, O: Objective> Search<'a, O> {
                 .enumerate()
                 .filter_map(failure)
                 .collect(),
+            baseline_failure: self.history.baseline_failure.clone(),
             outcome: (),
         }
     }

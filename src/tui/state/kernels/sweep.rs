@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use crate::catalog::Opt;
-use crate::figures::{CONCERNS, Change};
+use crate::figures::{CONCERNS, Change, by_weight};
 use crate::selection::Value;
 use crate::text::counted;
 use crate::tui::state::{Filter, State, Tone};
@@ -100,11 +100,7 @@ impl State {
     /// The weightiest figures come first, because a row has room for only a few. Those of a kernel
     /// that was compiled alone may differ from the whole file's, and start with `about`.
     fn effect(&self, attempt: &Effective) -> String {
-        let weight = |change: &&Change| {
-            let place = CONCERNS.iter().position(|&figure| figure == change.figure);
-            place.unwrap_or(CONCERNS.len())
-        };
-        let changes = self.changes(attempt).iter().sorted_by_key(weight);
+        let changes = by_weight(self.changes(attempt).iter().copied(), None);
         let text = changes
             .filter_map(|change| match change.difference()? {
                 0 => None,

@@ -1,0 +1,115 @@
+//! Looks up files in a build's `compile_commands.json`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+
+use crate::fault::Fault;
+use crate::files;
+use crate::invocation::{Invocation, Language, Role};
+use crate::response_files::FilesNear;
+use crate::sources::MAX_BYTES;
+use crate::sources::database::{self, Entry, FILE_NAME};
+
+/// A file that a compilation database compiles for a GPU.
+pub struct BuiltFile {
+    pub path: PathBuf,
+    /// What the build compiles it to.
+    pub object: Option<PathBuf>,
+}
+
+/// The file's whole path, and its commands. `path` may be just the end of that, such as `wkv.cu`.
+pub(super) fn commands_in_database(
+    path: &Path,
+    database: &Path,
+) -> Result<(PathBuf, Vec<Invocation>)> {
+    let real_path = path.canonicalize().ok();
+    let is_wanted = |entry: &Entry| match &real_path {
+        Some(real) => {
+            entry.file.file_name() == real.file_name()
+                && real_path == entry.path().canonicalize().ok()
+        }
+        None => entry.path().ends_with(path),
+    };
+    let entries = read_entries(database, is_wanted)?;
+    let (name, database_name) = (path.display(), database.display());
+    let whole_path = match &entries.iter().map(Entry::path).unique().collect_vec()[..] {
+        [] => bail!(
+            Fault::new(format!("{database_name} has no command for {name}"))
+                .fix("name a file that the build compiles; for a header, one that includes it")
+        ),
+        _ if real_path.is_some() => path.to_owned(),
+        [only] => only.clone(),
+        several => bail!(
+            Fault::new(format!(
+                "{database_name} has {} files named {name}",
+                several.len()
+            ))
+            .fix(format!(
+                "give more of the path, as in {}",
+                several[0].display()
+            ))
+        ),
+    };
+    let parse = |entry: Entry| entry.invocation(&FilesNear(database));
+    Ok((whole_path, entries.into_iter().map(parse).try_collect()?))
+}
+
+/// Those that a GPU compiler builds, each once.
+pub fn built_files(database: &Path) -> Result<Vec<BuiltFile>> {
+    let built = |entry: Entry| {
+        let (path, directory) = (entry.path(), entry.directory.clone());
+        let command = entry.invocation(&FilesNear(database)).ok()?;
+        if command
+            .language
+            .is_none_or(|language| language == Language::Openmp)
+        {
+            command.targets().next()?;
+        }
+        let object = command.arguments.iter().find(|argument| {
+            argument.role == Role::Output && argument.carriers.iter().any(|c| c.name == "-o")
+        });
+        let object = object.map(|argument| directory.join(&argument.word.text));
+        Some(BuiltFile { path, object })
+    };
+    let files = read_entries(database, |_| true)?
+        .into_iter()
+        .filter_map(built);
+    Ok(files.unique_by(|file| file.path.clone()).collect())
+}
+
+/// The file that `database` means, which may be its folder.
+pub fn database_file(database: &Path) -> PathBuf {
+    match database.is_dir() {
+        true => database.join(FILE_NAME),
+        false => database.to_owned(),
+    }
+}
+
+fn read_entries(database: &Path, is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
+    let file = database_file(database);
+    let text = files::read_text(&file, MAX_BYTES).map_err(|error| {
+        Fault::new(format!("cannot read {}: {error}", file.display()))
+            .fix("CMake writes it when given -DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    })?;
+    let entries = database::entries(&text).and_then(|all| all.filter_ok(is_wanted).try_collect());
+    entries.with_context(|| file.display().to_string())
+}
+
+/// The folder of a database that has `path`, for suggesting `--db`. Nothing in it is run.
+pub fn nearby_database(path: &Path) -> Option<PathBuf> {
+    let is_build_folder = |folder: &PathBuf| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        name.contains("build") || name == "out"
+    };
+    let real_path = path.canonicalize().ok()?;
+    let mut folders = real_path.ancestors().skip(1).flat_map(|folder| {
+        let children = folder.read_dir().into_iter().flatten().flatten();
+        let builds = children.map(|child| child.path()).filter(is_build_folder);
+        [folder.to_owned()].into_iter().chain(builds.sorted())
+    });
+    folders.find(|folder| {
+        folder.join(FILE_NAME).is_file() && commands_in_database(path, folder).is_ok()
+    })
+}
