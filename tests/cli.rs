@@ -441,4 +441,14 @@ fn list_and_search_show_summaries_and_fit_the_terminal() {
 fn compare_names_the_products_that_were_typed() {
     let compared = User::new().run("compare MI300X MI300A");
     assert!(compared.ok().contains("Instinct MI300X  Instinct MI300A"));
+    assert!(compared.ok().ends_with("they are one GPU, gfx942."));
+}
+
+#[test]
+fn show_gives_the_only_spelling_that_an_old_release_has() {
+    let shown = User::new().run("show igc-api/exp-register-file-size --compiler igc-1.0.12504");
+    assert!(
+        shown.ok().contains("256: -ze-opt-large-register-file"),
+        "{shown:?}"
+    );
 }

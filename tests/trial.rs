@@ -257,3 +257,28 @@ fn spills_without_a_size_are_unknown_and_not_none() {
     let listing = user.run("kernels k.cl --gpu acm-g10 --json").json();
     assert_eq!(listing["kernels"][0]["spill_bytes"], json!(null));
 }
+
+#[test]
+fn a_sweep_of_many_kernels_shows_the_best_and_the_worst_and_no_sums() {
+    let dumps = |spills: [u32; 4]| {
+        let dump =
+            |(name, spill)| format!("name={name} spill={spill}; dump OCL_asm0_simd16_{name};");
+        ["a", "b", "c", "d"]
+            .into_iter()
+            .zip(spills)
+            .map(dump)
+            .collect::<String>()
+    };
+    let (changed, usual) = (dumps([32, 0, 96, 48]), dumps([64; 4]));
+    let user = user_with_ocloc(&format!(
+        "*-nocompaction*) {changed} exit;; *) {usual} exit;;"
+    ));
+    let shown = user.run("sweep k.cl --gpu acm-g10 --only nocompaction");
+    for line in [
+        "b: spill bytes 64 → 0",
+        "c: spill bytes 64 → 96",
+        "and 2 more kernels",
+    ] {
+        assert!(shown.ok().contains(line), "{shown:?}");
+    }
+}

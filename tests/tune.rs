@@ -241,3 +241,26 @@ fn a_misspelt_name_is_reported_with_quick_too() {
     tune(&user_with_benchmark(""), "--quick --only typo --budget 8")
         .says(&["nothing was tried for typo"]);
 }
+
+#[test]
+fn a_name_that_cannot_be_tried_gets_its_own_reason() {
+    let names = "typo,amdgpu-sroa,gpu-max-threads-per-block,ffast-math,amdgpu-enable-vopd";
+    tune(
+        &user_with_benchmark(""),
+        &format!("--budget 8 --only {names}"),
+    )
+    .says(&[
+        "typo: no option has this name",
+        "amdgpu-sroa: llvm-22 does not have it",
+        "per-block: it needs your largest block",
+        "ffast-math: it changes results, so it needs --include numerics",
+        "vopd: no value of it can change this compile",
+    ]);
+}
+
+#[test]
+fn settings_that_the_budget_did_not_reach_are_counted() {
+    let user = user_with_benchmark("");
+    assert_eq!(tune(&user, "--budget 40 --json").json()["untried"], 0);
+    tune(&user, "--only 'unroll*' --budget 8").says(&["did not get to", "--budget"]);
+}

@@ -8,14 +8,13 @@ use serde::Serialize;
 use super::WrongUsage;
 use super::list::one_of;
 use super::output::tell;
-use crate::catalog::{Risk, Set, Vendor};
+use crate::catalog::{Compiler, Risk, Set, Vendor};
 use crate::export::Macro;
 use crate::fault::Fault;
 use crate::figures::Figure;
 use crate::figures::occupancy::LARGEST_BLOCK;
 use crate::measure::Build;
 use crate::selection::Selection;
-use crate::text::alternatives;
 use crate::tune::{BlockLimit, Candidate, Candidates};
 
 #[derive(clap::Args)]
@@ -78,33 +77,37 @@ impl CandidateArguments {
 }
 
 /// An error if nothing could be tried, and a warning for each name of `--only` that could not.
-pub fn report_unmatched(wanted: &Candidates, listed: &[Candidate]) -> Result<()> {
-    let mut reasons = "it may be misspelt, be missing from this compiler, do nothing on this GPU, or need --include".to_owned();
-    if wanted.is_quick && !listed.is_empty() {
-        reasons += "; --quick also leaves out all but the likeliest";
-    }
-    let unmatched = alternatives(wanted.unmatched(listed));
-    match (listed.is_empty(), unmatched.is_empty()) {
-        (true, true) => {
+pub fn report_unmatched(
+    wanted: &Candidates,
+    compiler: &Compiler,
+    listed: &[Candidate],
+) -> Result<()> {
+    let unmatched = wanted.unmatched(listed).into_iter();
+    let reasons = unmatched.map(|name| format!("{name}: {}", wanted.why_unlisted(name, compiler)));
+    let reasons = reasons.collect_vec();
+    match (listed, &reasons[..]) {
+        ([], []) => {
             bail!(Fault::new("no option is left to try").fix("widen --set, or add --include"))
         }
-        (true, false) => {
-            bail!(Fault::new(format!("no option is left to try for {unmatched}")).fix(reasons))
-        }
-        (false, false) => tell(format_args!(
-            "warning: nothing was tried for {unmatched}; {reasons}"
-        )),
-        (false, true) => {}
+        ([], _) => bail!(
+            "no option is left to try for {}",
+            reasons.join("; nor for ")
+        ),
+        _ => {}
+    }
+    for reason in reasons {
+        tell(format_args!("warning: nothing was tried for {reason}"));
     }
     Ok(())
 }
 
+pub const FOREIGN_FIGURE: WrongUsage = WrongUsage(
+    "--by names a figure of the other vendor; AMD's spills are vgpr_spills, and Intel's spill_bytes",
+);
+
 pub fn ensure_own_figure(by: Option<Figure>, vendor: Vendor) -> Result<()> {
     let is_own = by.is_none_or(|figure| figure.vendor() == vendor);
-    ensure!(
-        is_own,
-        WrongUsage("--by names a figure of the other vendor")
-    );
+    ensure!(is_own, FOREIGN_FIGURE);
     Ok(())
 }
 

@@ -56,20 +56,3 @@ pub fn moved(changes: &[Change], first: Option<Figure>) -> String {
         .map(|change| format!("{} {}", change.figure, transition(change)))
         .join(", ")
 }
-
-/// Each figure summed over `kernels`, where that is known for them all.
-pub fn totals(kernels: &[KernelChanges]) -> Vec<Change> {
-    let figures = kernels.iter().take(1).flat_map(|kernel| &kernel.changes);
-    let sum = |figure, pick: fn(Change) -> Option<u64>| {
-        kernels
-            .iter()
-            .map(|kernel| kernel.of(figure).and_then(pick))
-            .sum()
-    };
-    let total = |&Change { figure, .. }: &Change| Change {
-        figure,
-        before: sum(figure, |change| change.before),
-        after: sum(figure, |change| change.after),
-    };
-    figures.map(total).collect()
-}

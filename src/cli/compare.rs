@@ -80,7 +80,17 @@ fn of_gpus(context: &Context, gpus: &[&Gpu], names: &[String]) -> Result<()> {
     }
     let named = gpus.iter().zip(names);
     let products = named.map(|(&gpu, name)| (gpu, gpu.product_named(name).or(gpu.nickname())));
-    print_table(&comparison.table(&products.collect_vec()))
+    print_table(&comparison.table(&products.collect_vec()))?;
+    match gpus.iter().all_equal_value() {
+        Ok(gpu) => print(format_args!(
+            "\nTo a compiler they are one GPU, {}.",
+            gpu.name
+        )),
+        Err(_) if comparison.differences.is_empty() => {
+            print("\nNo capability that we list differs.")
+        }
+        Err(_) => Ok(()),
+    }
 }
 
 fn of_compilers(context: &Context, old: &'static Compiler, new: &'static Compiler) -> Result<()> {

@@ -11,16 +11,16 @@ use super::candidates::{
     CandidateArguments, CandidateJson, announce_base, ensure_own_figure, progress_bar,
     report_unmatched,
 };
-use super::changes::{KernelJson, kernels_json, moved, totals};
+use super::changes::{KernelJson, kernels_json, moved};
 use super::output::{print, print_json, print_table, tell, tell_findings};
 use super::{Context, Outcome};
 use crate::catalog::Vendor;
 use crate::compilers::run::Cancel;
-use crate::figures::{Figure, STATIC_FIGURES, short_names};
+use crate::figures::{Change, Figure, KernelChanges, STATIC_FIGURES, most_pressing, short_names};
 use crate::text::counted;
 use crate::tune::{Attempt, BlockLimit, CodeChange, Sweep, sweep};
 
-/// With more kernels, a row shows their sums.
+/// If more kernels than this change, a row shows only the one that gains most and the one that gains least.
 const MOST_APART: usize = 3;
 
 #[derive(clap::Args)]
@@ -103,6 +103,7 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
     let found = found?;
     report_unmatched(
         &wanted,
+        build.compiler,
         &found.tried().chain(&found.untried).cloned().collect_vec(),
     )?;
 
@@ -116,6 +117,10 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         ))?;
     } else {
         print_report(&found, by)?;
+        let is_about_spills = most_pressing(vendor, &found.baseline.kernels) == Figure::VgprSpills;
+        if arguments.by.is_none() && is_about_spills {
+            tell("note: there are spills; --by vgpr_spills puts what cures them first");
+        }
     }
     tell(STATIC_FIGURES);
     if !cancel.is_cancelled() {
@@ -132,7 +137,7 @@ fn print_report(found: &Sweep, by: Figure) -> Result<()> {
     let (changed, kernels) = (found.changed.len(), &found.baseline.kernels);
     let ranking = match (changed, kernels.len()) {
         (0, _) => ".".into(),
-        (_, count) if count > MOST_APART => {
+        (_, count @ 2..) => {
             format!("; best first by {by}, summed over {count} kernels:")
         }
         _ => format!("; best first by {by}:"),
@@ -177,9 +182,13 @@ fn lines(row: &[Attempt<CodeChange>], names: &[String], by: Figure) -> Vec<Vec<S
         .chain(std::iter::repeat(String::new()));
     let others = row[1..].iter().map(|attempt| &attempt.candidate).join(", ");
     let alike = (!others.is_empty()).then(|| format!("same code: {others}"));
+    let condition = candidate
+        .condition()
+        .unwrap_or_default()
+        .replace("; ", ";\n");
     let remarks = effects(outcome, names, by)
         .into_iter()
-        .chain(candidate.condition())
+        .chain(condition.lines().map(String::from))
         .chain(alike);
     settings
         .zip(remarks)
@@ -189,23 +198,30 @@ fn lines(row: &[Attempt<CodeChange>], names: &[String], by: Figure) -> Vec<Vec<S
 
 /// A line for each kernel whose figures moved, which starts with `by`.
 fn effects(CodeChange { kernels, .. }: &CodeChange, names: &[String], by: Figure) -> Vec<String> {
-    let mut lines = match kernels.len() {
-        2..=MOST_APART => {
-            let texts = kernels
-                .iter()
-                .map(|kernel| moved(&kernel.changes, Some(by)));
-            let named = names.iter().zip(texts).filter(|(_, text)| !text.is_empty());
-            named
-                .map(|(name, text)| format!("{name}: {text}"))
+    let has_moved =
+        |kernel: &KernelChanges| kernel.changes.iter().any(|one| one.before != one.after);
+    let changed = kernels
+        .iter()
+        .zip(names)
+        .filter(|(kernel, _)| has_moved(kernel));
+    let line = |(kernel, name): (&KernelChanges, &String)| match kernels.len() {
+        1 => moved(&kernel.changes, Some(by)),
+        _ => format!("{name}: {}", moved(&kernel.changes, Some(by))),
+    };
+    match changed.clone().count() {
+        0 => vec!["same figures".into()],
+        1..=MOST_APART => changed.map(line).collect(),
+        count => {
+            let gain = |(kernel, _): &(&KernelChanges, _)| kernel.of(by).and_then(Change::gain);
+            let ends = changed.minmax_by_key(gain).into_option();
+            let lines = ends
+                .into_iter()
+                .flat_map(|(least, most)| [line(most), line(least)]);
+            lines
+                .chain([format!("and {} more kernels", count - 2)])
                 .collect()
         }
-        _ => vec![moved(&totals(kernels), Some(by))],
-    };
-    lines.retain(|line| !line.is_empty());
-    lines
-        .into_iter()
-        .pad_using(1, |_| "same figures".into())
-        .collect()
+    }
 }
 
 impl<'a> SweepJson<'a> {

@@ -62,9 +62,14 @@ fn add_capabilities(sheet: &mut Sheet, gpu: &Gpu) {
             FeatureGroup::Limits => "\n",
             _ => "; ",
         };
-        let is_all_lacked = group.iter().all(|feature| feature.on(gpu).is_no());
+        // Every GPU has some memory, atomics and arithmetic, so `none` would mislead there.
+        let may_be_absent = matches!(
+            group[0].group(),
+            FeatureGroup::Matrix | FeatureGroup::DotProducts
+        );
+        let is_absent = may_be_absent && group.iter().all(|feature| feature.on(gpu).is_no());
         match had.join(separator) {
-            text if text.is_empty() && is_all_lacked => sheet.row(group[0].group(), "none"),
+            _ if is_absent => sheet.row(group[0].group(), "none"),
             text => sheet.row(group[0].group(), text),
         }
     }

@@ -4,7 +4,9 @@ use itertools::Itertools;
 
 use super::measured::measured_effects;
 use super::{Sheet, SheetRow};
-use crate::catalog::{Advice, Compiler, Facts, Goal, Gpu, Initial, Kind, Meaning, Opt, Risk};
+use crate::catalog::{
+    Advice, Compiler, Facts, Goal, Gpu, Initial, Kind, Meaning, Opt, Risk, Spelling,
+};
 use crate::catalog::{Variable, catalog};
 use crate::selection::{Value, goals_served_by, spell, target_setting};
 
@@ -196,17 +198,30 @@ fn emitted(option: &Opt, facts: &Facts, value: Option<&Value>) -> String {
         }
         _ => Some(spell(facts, value)?.1.join(" ")),
     };
-    let both = [true, false].map(Value::Switch).into_iter();
+    let each = |values: &[Value]| {
+        let line = |value: &Value| Some(format!("{}: {}", value.label(), text(value)?));
+        values.iter().filter_map(line).unique().join("\n")
+    };
     match (value, &facts.kind) {
         (Some(value), _) => text(value).unwrap_or_default(),
         (None, Kind::Flag) => text(&Value::Switch(true)).unwrap_or_default(),
-        (None, Kind::Switch) => both
-            .filter_map(|v| Some(format!("{}: {}", v.label(), text(&v)?)))
-            .join("\n"),
+        (None, Kind::Switch) => each(&[true, false].map(Value::Switch)),
         (None, _) => {
-            text(&Value::Text("VALUE".into())).unwrap_or_else(|| format!("{}=VALUE", option.name()))
+            text(&Value::Text("VALUE".into())).unwrap_or_else(|| match &fixed_values(facts)[..] {
+                [] => format!("{}=VALUE", option.name()),
+                values => each(values),
+            })
         }
     }
+}
+
+/// The values that have a spelling of their own, as 256 has `-ze-opt-large-register-file`.
+fn fixed_values(facts: &Facts) -> Vec<Value> {
+    let value = |spelling: &Spelling| match &spelling.meaning {
+        Meaning::Carries(value) => Some(Value::Text(value.clone())),
+        _ => None,
+    };
+    facts.spellings.iter().filter_map(value).collect()
 }
 
 fn releases(option: &Opt, own: Option<&Facts>, compiler: &Compiler) -> String {

@@ -67,6 +67,7 @@ impl Compiled {
         self.kernels.extend(other.kernels);
         self.assembly += &other.assembly;
         self.functions.extend(other.functions);
+        self.findings.extend(other.findings);
         self
     }
 

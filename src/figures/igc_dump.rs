@@ -10,6 +10,7 @@ use super::compiled::Function;
 use super::listing::{code_lines, number_after};
 use super::mix::intel_kind;
 use super::{Caveat, Compiled, Figure, Kernel};
+use crate::selection::Finding;
 
 /// The files that IGC writes for one compile of one kernel.
 pub struct Dump {
@@ -46,9 +47,11 @@ pub fn read(dumps: &[Dump], binary: &[u8]) -> Compiled {
         let function = dump.function(name);
         compiled.assembly += &function.assembly;
         compiled.functions.insert(name.to_string(), function);
+        let built = built.get(name).copied();
+        compiled.kernels.push(dump.kernel(name, built));
         compiled
-            .kernels
-            .push(dump.kernel(name, built.get(name).copied()));
+            .findings
+            .extend(built.and_then(|built| dump.width_mismatch(built)));
     }
     compiled
 }
@@ -85,6 +88,18 @@ impl Dump {
                 .retain(|caveat| *caveat != Caveat::ScratchAsSpills);
         }
         kernel.demangle_name()
+    }
+
+    /// An old IGC can be forced to another width than the one that a kernel requires. The binary still
+    /// declares the required one, and the runtime goes by that.
+    fn width_mismatch(&self, built: &Kernel) -> Option<Finding> {
+        let (compiled, declared) = self.simd_width().zip(built.figure(Figure::Simd))?;
+        let name = &built.demangled;
+        let message = format!(
+            "{name} got code for {compiled} lanes, but its binary tells the runtime {declared}"
+        );
+        let fix = "do not force a SIMD width on a kernel that requires a sub-group size";
+        (compiled != declared).then(|| Finding::error(message).fix(fix))
     }
 
     /// IGC gives no size if nothing spills, but under some options it gives none although something does.

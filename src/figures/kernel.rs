@@ -7,8 +7,8 @@ use strum::VariantArray;
 
 use super::Figure;
 use super::names::{demangle, function_name};
-use super::occupancy::Occupancy;
-use crate::catalog::Vendor;
+use super::occupancy::{Capacity, LARGEST_BLOCK, Occupancy};
+use crate::catalog::{Gpu, Vendor};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Kernel {
@@ -82,6 +82,14 @@ impl Kernel {
         Figure::SPILLS
             .into_iter()
             .any(|figure| self.figure(figure) > Some(0))
+    }
+
+    /// All threads of a block must fit in the register file at once, so a kernel that allows the
+    /// largest block can spill while `gpu` has registers to spare.
+    pub fn spills_for_block_size(&self, gpu: &Gpu) -> bool {
+        let vgprs = self.figure(Figure::Vgprs).zip(Capacity::of(gpu));
+        let has_spare = vgprs.is_some_and(|(used, capacity)| used < capacity.max_vgprs);
+        self.spills() && has_spare && self.max_block == Some(LARGEST_BLOCK)
     }
 
     /// Whether a caveat applies to this figure.

@@ -185,6 +185,9 @@ fn risk(option: &Opt, facts: &Facts, value: &Value) -> Option<Finding> {
         return None;
     }
     Some(match option.risk()? {
+        Risk::WrongCode if option.rules().limits_block => Finding::note(format!(
+            "{name} may produce wrong code unless every launch has at most {value} threads in a block"
+        )),
         // Projects give documented flags such as `-ffast-math` on purpose, so this is only a note.
         Risk::WrongCode if matches!(facts.id.set, Set::Clang | Set::Icpx | Set::IgcApi) => {
             Finding::note(format!(

@@ -149,7 +149,7 @@ pub(super) fn search_with_noise<O: Objective>(
 fn ensure_baseline_works<O: Objective>(history: &History<O>) -> Result<()> {
     let failure = history.failure(&Combination::new());
     if let Some(reason) = failure.or(history.baseline_failure.as_deref()) {
-        bail!("with no candidate's flags, {reason}");
+        bail!("in a run of the baseline, {reason}");
     }
     ensure!(
         history.has(&Combination::new()),

@@ -91,6 +91,7 @@ pub fn tune_by_figure(
     }
     Ok(Tuned {
         failed: screened.failed,
+        untried: screened.untried,
         ..on_file.result(&confirmation, true)
     })
 }

@@ -132,8 +132,12 @@ impl Candidates {
         let is_safe_enough = option.risk().is_some_and(|risk| self.risks.contains(&risk))
             || (option.rules().limits_block && self.block_limit != BlockLimit::IfRisky);
         is_safe_enough
-            && (self.sets.is_empty() || self.sets.contains(&option.id().set))
+            && self.is_in_sets(option)
             && (self.names.is_empty() || self.names.iter().any(|glob| is_named(option, glob)))
+    }
+
+    fn is_in_sets(&self, option: &Opt) -> bool {
+        self.sets.is_empty() || self.sets.contains(&option.id().set)
     }
 
     fn values(&self, option: &Opt, facts: &Facts) -> Vec<Value> {
@@ -156,6 +160,34 @@ impl Candidates {
         names
             .filter(|glob| !options().any(|option| is_named(option, glob)))
             .collect()
+    }
+
+    /// Why an entry of `names` is among the `unmatched`.
+    pub fn why_unlisted(&self, glob: &str, compiler: &Compiler) -> String {
+        let options = catalog().options.iter();
+        let named = options.filter(|option| is_named(option, glob));
+        let present = named
+            .clone()
+            .filter(|option| compiler.facts(option).is_some());
+        let Some(option) = present.max_by_key(|option| self.covers(option)) else {
+            return match named.count() {
+                0 => "no option has this name".into(),
+                _ => format!("{compiler} does not have it"),
+            };
+        };
+        let reason = match option.risk() {
+            _ if self.covers(option) && self.is_quick => {
+                "--quick leaves it out, or no value of it can change this compile"
+            }
+            _ if self.covers(option) => "no value of it can change this compile",
+            _ if !self.is_in_sets(option) => "--set leaves it out",
+            _ if option.rules().limits_block => "it needs your largest block, as in --block 256",
+            Some(Risk::Numerics) => "it changes results, so it needs --include numerics",
+            Some(Risk::WrongCode) => "it may produce wrong code, so it needs --include wrong-code",
+            Some(Risk::Diagnostic) => "it is for debugging, so it needs --include diagnostic",
+            Some(Risk::NoEffect | Risk::Tuning) | None => "it is not known to have any effect",
+        };
+        reason.into()
     }
 }
 

@@ -123,8 +123,10 @@ impl<'a> Experiment<'a> {
 
     fn compare(&self, baseline: &Compiled, compiled: Compiled) -> Result<CodeChange> {
         let compiled = compiled.with_names_of(baseline);
-        if let Some(loss) = compiled.loss_of_kernels(baseline) {
-            bail!(loss.message);
+        let mut errors = compiled.findings.iter().filter(|one| one.is_error());
+        let new_error = errors.find(|error| !baseline.findings.contains(error));
+        if let Some(error) = compiled.loss_of_kernels(baseline).or(new_error.cloned()) {
+            bail!(error.message);
         }
         let wanted = &self.runner.build.kernels;
         let trial = Trial {

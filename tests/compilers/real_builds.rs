@@ -31,6 +31,12 @@ pub fn register(suite: &mut Suite) {
         &[],
         template_macro,
     );
+    suite.each(
+        "real_builds::required_width",
+        &["ocloc", "ocloc-current"],
+        &[],
+        required_width,
+    );
     suite.each("real_builds::sycl_sweep", &ICPXS, &[], sycl_sweep);
     suite.each(
         "real_builds::pasted_arguments",
@@ -292,6 +298,22 @@ fn template_macro(clang: &'static str) {
     assert_eq!(column(&found["changed"], "value"), ["4", "32"]);
     let tuned = user.run(&line("tune")).json();
     assert_eq!(column(&tuned["settings"], "value"), ["4"]);
+}
+
+/// ocloc 22.43 obeys a forced width in the code, though not in what the binary declares.
+fn required_width(ocloc: &'static str) {
+    let user = user_with("intel-pressure.cl", "k.cl");
+    let line =
+        format!("sweep k.cl --json --gpu acm-g10 --compiler {ocloc} --only ForceOCLSIMDWidth");
+    let found = user.run(&line).json();
+    for attempt in found["changed"].as_array().unwrap() {
+        assert_eq!(attempt["kernels"][0]["selected"]["simd"], 16, "{attempt}");
+    }
+    let errors = column(&found["failed"], "error");
+    let refuses_eight = errors
+        .iter()
+        .any(|error| error.contains("code for 8 lanes"));
+    assert_eq!(refuses_eight, ocloc == "ocloc", "{errors:?}");
 }
 
 fn tuned_hip_line_keeps_its_promise(clang: &'static str) {

@@ -10,6 +10,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use itertools::Itertools;
 
 use super::build::{BuildArguments, Selected};
+use super::candidates::FOREIGN_FIGURE;
 use super::output::{print_json, tell, tell_findings};
 use super::{Context, Outcome, WrongUsage};
 use crate::compilers::run::Cancel;
@@ -191,10 +192,7 @@ impl KernelReport {
             let mut vendors = self.kernels.iter().map(Kernel::vendor);
             !self.kernels.is_empty() && !vendors.contains(&Some(figure.vendor()))
         };
-        ensure!(
-            !by.is_some_and(is_foreign),
-            WrongUsage("--by names a figure of the other vendor")
-        );
+        ensure!(!by.is_some_and(is_foreign), FOREIGN_FIGURE);
         sort_worst_first(&mut self.kernels, by);
         Ok(())
     }

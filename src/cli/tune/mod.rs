@@ -19,6 +19,7 @@ use crate::catalog::Compiler;
 use crate::compilers::run::Cancel;
 use crate::export::Format;
 use crate::figures::{Figure, STATIC_FIGURES};
+use crate::invocation::Language;
 use crate::measure::Build;
 use crate::profile::{Edit, Profile};
 use crate::selection::Target;
@@ -86,7 +87,7 @@ pub fn run(context: &Context, mut arguments: Arguments) -> Result<Outcome> {
     let wanted = arguments.candidates.resolve(BlockLimit::IfRisky);
     let language = setup.build.as_ref().map(|build| build.language);
     let listed = wanted.list(&setup.base, setup.compiler, setup.format, language);
-    report_unmatched(&wanted, &listed)?;
+    report_unmatched(&wanted, setup.compiler, &listed)?;
 
     let bar = progress_bar("{bar:20} {pos}/{len}  {wide_msg}")?;
     let cancel = Cancel::on_interrupt();
@@ -106,11 +107,16 @@ pub fn run(context: &Context, mut arguments: Arguments) -> Result<Outcome> {
     }
     let tuned = tuned?;
     setup.finish(context, &tuned)?;
+    if wanted.block_limit == BlockLimit::IfRisky && setup.could_gain_from_block(&tuned) {
+        tell(
+            "note: smaller blocks would allow more registers; if your launches use them, say so, as in --block 256",
+        );
+    }
     if arguments.save {
         setup.save(context, &tuned, &cancel)?;
     }
     if let Some(reason) = tuned.baseline_failure {
-        bail!("the search ended early, because with no candidate's flags {reason}");
+        bail!("the search ended early, because in a later run of the baseline {reason}");
     }
     Ok(if cancel.is_cancelled() {
         Outcome::Aborted
@@ -242,6 +248,16 @@ impl Setup {
             tell(STATIC_FIGURES);
         }
         Ok(())
+    }
+
+    fn could_gain_from_block(&self, tuned: &Tuned<Measure>) -> bool {
+        let (Measure::Figure(outcome), Some(build)) = (&tuned.outcome, &self.build) else {
+            return false;
+        };
+        let mut kernels = outcome.baseline.kernels.iter();
+        (outcome.by == Figure::VgprSpills && outcome.after > 0)
+            && build.language == Language::Hip
+            && kernels.any(|kernel| kernel.spills_for_block_size(build.gpu))
     }
 
     /// The base is saved too, since the result holds only on top of it.

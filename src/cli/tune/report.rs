@@ -36,6 +36,7 @@ struct TuneJson<'a> {
     command: Option<String>,
     link_command: Option<String>,
     failed: Vec<FailureJson<'a>>,
+    untried: usize,
 }
 
 #[derive(Serialize)]
@@ -117,6 +118,7 @@ pub(super) fn print_as_json(
         command: export.text(style),
         link_command: link_text(export, style),
         failed: failed.collect(),
+        untried: tuned.untried,
     })
 }
 
@@ -128,6 +130,13 @@ pub fn print_as_text(tuned: &Tuned<Measure>, export: &Export, style: Style) -> R
     match &tuned.outcome {
         Measure::Figure(outcome) => print_figures(tuned, outcome)?,
         Measure::Benchmark(outcome, unit) => print_runs(tuned, outcome, unit)?,
+    }
+    let is_cured = matches!(&tuned.outcome, Measure::Figure(outcome) if outcome.after == 0);
+    if tuned.untried > 0 && !is_cured {
+        tell(format_args!(
+            "note: the search did not get to {}; a larger --budget tries more",
+            counted(tuned.untried, "setting")
+        ));
     }
     if tuned.settings.is_empty() {
         return Ok(());
@@ -237,8 +246,12 @@ fn print_runs(tuned: &Tuned<Measure>, outcome: &BenchmarkOutcome, unit: &str) ->
     let amount = percent
         .filter(|percent| percent.is_finite())
         .map(|percent| format!(" by {:.1}%", percent.abs()));
+    let claim = match tuned.is_confirmed {
+        true => "This beats the baseline",
+        false => "Not confirmed: the best so far leads the baseline",
+    };
     print(format_args!(
-        "This beats the baseline{}, after {total}.",
+        "{claim}{}, after {total}.",
         amount.unwrap_or_default()
     ))?;
     print_table(&[line("baseline", baseline), line("best", best)])

@@ -7,7 +7,7 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 
 use super::gauges::Gauges;
-use crate::figures::occupancy::{Capacity, LARGEST_BLOCK};
+use crate::figures::occupancy::LARGEST_BLOCK;
 use crate::figures::{Figure, Kernel, KernelChanges, STATIC_FIGURES};
 use crate::selection::Severity;
 use crate::text::{counted, ellipsize_middle};
@@ -234,12 +234,9 @@ fn differs_from_build(state: &State, measurement: &Measurement) -> Option<Notice
         })
 }
 
-/// All threads of a block must fit in the register file at once, so a kernel that allows the
-/// largest block can spill while it has registers to spare.
 fn block_size_advice(state: &State) -> Option<Notice> {
     let (_, kernel) = before_and_after(state)?;
-    let has_spare = kernel.figure(Figure::Vgprs)? < Capacity::of(state.gpu?)?.max_vgprs;
-    (kernel.spills() && has_spare && kernel.max_block == Some(LARGEST_BLOCK)).then(|| {
+    kernel.spills_for_block_size(state.gpu?).then(|| {
         let text = format!(
             "Blocks of {LARGEST_BLOCK} threads cap its VGPRs. See --gpu-max-threads-per-block."
         );

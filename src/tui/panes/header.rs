@@ -46,7 +46,8 @@ pub fn draw(
     buttons.draw(frame, right, context);
 }
 
-/// The GPU, its compiler and the format. The product's name takes the room that they leave.
+/// The GPU, its compiler and the format. The product's name takes the room that they leave. If that is
+/// too little, a product that the user chose stands in place of the GPU's name.
 fn context(state: &State, room: u16) -> Vec<Segment> {
     let mut parts = Vec::new();
     if let Some(gpu) = state.gpu {
@@ -55,8 +56,13 @@ fn context(state: &State, room: u16) -> Vec<Segment> {
         parts.push((state.format(gpu).to_string(), CHOOSE_FORMAT));
         let used: usize = parts.iter().map(|(text, _)| text.chars().count() + 3).sum();
         let spare = usize::from(room).saturating_sub(used);
-        if let Some(product) = state.product(gpu).and_then(|name| last_words(name, spare)) {
-            parts.insert(1, (product.to_owned(), CHOOSE_GPU));
+        let product = |room| last_words(state.product(gpu)?, room).map(String::from);
+        if let Some(product) = product(spare) {
+            parts.insert(1, (product, CHOOSE_GPU));
+        } else if state.was_named_by_product(gpu)
+            && let Some(product) = product(spare + gpu.name.len() + SEPARATOR.chars().count())
+        {
+            parts[0].0 = product;
         }
     } else {
         parts.push(("no GPU".into(), CHOOSE_GPU));

@@ -45,6 +45,10 @@ impl State {
         self.products.get(&gpu.name).copied().or(gpu.nickname())
     }
 
+    pub fn was_named_by_product(&self, gpu: &Gpu) -> bool {
+        self.products.contains_key(&gpu.name)
+    }
+
     /// If `typed` names one of the GPU's products, that is what it is called from now on.
     pub fn note_product(&mut self, gpu: &'static Gpu, typed: &str) {
         if let Some(product) = gpu.product_named(typed) {

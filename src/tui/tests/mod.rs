@@ -306,6 +306,22 @@ fn the_header_names_the_product_that_was_chosen() {
 }
 
 #[test]
+fn a_narrow_header_shows_the_chosen_product_in_place_of_the_gpus_name() {
+    let mut explorer = Explorer::new("", NARROW);
+    explorer.press(&[
+        "^T",
+        "RX 7900 XTX",
+        "enter",
+        "?",
+        "choose format",
+        "enter",
+        "openmp",
+        "enter",
+    ]);
+    explorer.see(" RX 7900 XTX · llvm-22 · openmp");
+}
+
+#[test]
 fn a_builtin_becomes_a_column_of_the_matrix() {
     let mut explorer = Explorer::new("", WIDE);
     explorer.press(&["tab", "tab", "__builtin_amdgcn_sudot4"]);

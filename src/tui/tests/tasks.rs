@@ -32,6 +32,7 @@ fn fewer_spills() -> Vec<KernelChanges> {
 impl Explorer {
     fn finish_tuning(&mut self, settings: Vec<Candidate>) {
         self.app.receive(Message::Tuned(Box::new(Tuned {
+            untried: 0,
             baseline_failure: None,
             settings,
             evaluations: 40,

@@ -52,6 +52,8 @@ pub struct Tuned<T> {
     pub is_confirmed: bool,
     /// The candidates that failed on their own, each with the reason.
     pub failed: Vec<(Candidate, String)>,
+    /// How many candidates were part of no evaluation.
+    pub untried: usize,
     /// Why the baseline failed after it had worked, if that ended the search early.
     pub baseline_failure: Option<String>,
     pub outcome: T,
@@ -65,6 +67,7 @@ impl<T> Tuned<T> {
             is_minimal: self.is_minimal,
             is_confirmed: self.is_confirmed,
             failed: self.failed,
+            untried: self.untried,
             baseline_failure: self.baseline_failure,
             outcome: convert(self.outcome),
         }
@@ -271,7 +274,9 @@ impl<'a, O: Objective> Search<'a, O> {
                 self.history.failure(&[index].into())?.to_owned(),
             ))
         };
+        let tried = self.history.evaluated().filter(|one| self.history.has(one));
         Tuned {
+            untried: self.candidates.len() - tried.flatten().unique().count(),
             settings: self.history.best_candidates(),
             evaluations: self.history.evaluations,
             is_minimal: self.is_minimal,
