@@ -283,7 +283,7 @@ fn confirmed_rows_are_whole_compiles(clang: &'static str) {
 
 /// Each value of the macro gives the kernel another symbol.
 fn template_macro(clang: &'static str) {
-    let user = User::new();
+    let user = User::with_compilers();
     user.write(
         "k.hip",
         "template <int N> __attribute__((global)) void fill(float *out) {
