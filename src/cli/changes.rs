@@ -40,18 +40,15 @@ pub fn number(figure: Option<u64>) -> String {
 
 /// `54 → 36`, or just `54` if it stayed.
 pub fn transition(change: Change) -> String {
-    match change.before == change.after {
-        true => number(change.after),
-        false => format!("{} → {}", number(change.before), number(change.after)),
+    match change.has_moved() {
+        true => format!("{} → {}", number(change.before), number(change.after)),
+        false => number(change.after),
     }
 }
 
 /// Such as `VGPRs 54 → 36, scratch bytes 0 → 68`. Empty if no figure moved.
 pub fn moved(changes: &[Change], first: Option<Figure>) -> String {
-    let moved = changes
-        .iter()
-        .copied()
-        .filter(|change| change.before != change.after);
+    let moved = changes.iter().copied().filter(|change| change.has_moved());
     by_weight(moved, first)
         .map(|change| format!("{} {}", change.figure, transition(change)))
         .join(", ")

@@ -182,13 +182,14 @@ fn lines(row: &[Attempt<CodeChange>], names: &[String], by: Figure) -> Vec<Vec<S
         .chain(std::iter::repeat(String::new()));
     let others = row[1..].iter().map(|attempt| &attempt.candidate).join(", ");
     let alike = (!others.is_empty()).then(|| format!("same code: {others}"));
-    let condition = candidate
-        .condition()
-        .unwrap_or_default()
-        .replace("; ", ";\n");
+    let condition = candidate.condition().unwrap_or_default();
     let remarks = effects(outcome, names, by)
         .into_iter()
-        .chain(condition.lines().map(String::from))
+        .chain(
+            condition
+                .split_inclusive(';')
+                .map(|part| part.trim().into()),
+        )
         .chain(alike);
     settings
         .zip(remarks)
@@ -198,8 +199,7 @@ fn lines(row: &[Attempt<CodeChange>], names: &[String], by: Figure) -> Vec<Vec<S
 
 /// A line for each kernel whose figures moved, which starts with `by`.
 fn effects(CodeChange { kernels, .. }: &CodeChange, names: &[String], by: Figure) -> Vec<String> {
-    let has_moved =
-        |kernel: &KernelChanges| kernel.changes.iter().any(|one| one.before != one.after);
+    let has_moved = |kernel: &KernelChanges| kernel.changes.iter().any(|one| one.has_moved());
     let changed = kernels
         .iter()
         .zip(names)

@@ -86,6 +86,10 @@ impl Trial {
 }
 
 impl Change {
+    pub fn has_moved(self) -> bool {
+        self.before != self.after
+    }
+
     pub fn difference(self) -> Option<i128> {
         Some(i128::from(self.after?) - i128::from(self.before?))
     }

@@ -163,9 +163,8 @@ impl Row<'_> {
 
     /// For each column, the weightiest figures that are not the same everywhere, if there are any.
     fn differences(&self) -> Option<Vec<String>> {
-        let differs = |change: &Change| {
-            change.before != change.after || !self.across(change.figure).all_equal()
-        };
+        let differs =
+            |change: &Change| change.has_moved() || !self.across(change.figure).all_equal();
         let figures = by_weight(self.changes().filter(differs), None).map(|change| change.figure);
         let figures = figures.unique().take(FIGURES_IN_A_CELL).collect_vec();
         let cell = |kernel: &Option<&KernelChanges>| {

@@ -57,7 +57,7 @@ impl State {
             .into_iter()
             .find(|kernel| Some(&kernel.name) == symbol);
         let mut changes = own.map_or(Vec::new(), |kernel| kernel.changes);
-        changes.retain(|change| change.before != change.after);
+        changes.retain(|change| change.has_moved());
         changes.sort_by_key(|change| change.figure != by);
         self.status = None;
         if let Some(warning) = side_effect {
