@@ -237,6 +237,14 @@ fn settings_need_no_kernel_and_saving_names_those_that_were_not_measured() {
 }
 
 #[test]
+fn the_advice_to_unset_is_for_the_profile_that_was_saved() {
+    let user = user_with_benchmark("has dpp && time=$((time - 200))");
+    user.run("set --gpu gfx942 --compiler llvm-22 --profile own.toml unroll-count=4")
+        .ok();
+    tune(&user, "O=2 --budget 30 --save --profile own.toml").says(&["` with the same --profile"]);
+}
+
+#[test]
 fn a_misspelt_name_is_reported_with_quick_too() {
     tune(&user_with_benchmark(""), "--quick --only typo --budget 8")
         .says(&["nothing was tried for typo"]);

@@ -286,9 +286,13 @@ impl Setup {
         let unmeasured = saved.filter(|id| !selection.contains_key(*id)).join(" ");
         if !unmeasured.is_empty() {
             let gpu = &self.base.gpu.name;
+            let which = match context.shared.profile {
+                Some(_) => " with the same --profile",
+                None => "",
+            };
             tell(format_args!(
                 "warning: the profile also has settings that the result was measured without; \
-                 to remove them, run `gpuflags unset --gpu {gpu} {unmeasured}`"
+                 to remove them, run `gpuflags unset --gpu {gpu} {unmeasured}`{which}"
             ));
         }
         if !macros.is_empty() {
