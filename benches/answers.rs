@@ -1,7 +1,7 @@
 //! Times a repeated question and a toggle in the explorer, beside a whole compile of the file:
 //! `cargo bench --bench answers [-- FILE ARGUMENT...]`.
 //!
-//! The arguments are those of `gpuflags kernels`. `docs/measurements.md` has the method.
+//! The arguments are those of `gpuflags kernels`. `docs/developers/measurements.md` has the method.
 
 use std::time::{Duration, Instant};
 

@@ -2,7 +2,7 @@
 //!
 //! A path is a library, a folder of code objects named `*.co`, or a wheel, which has no peer.
 //!
-//! It needs `llvm-objdump-22`, `llvm-readelf-22` and GNU `time`. `docs/measurements.md` has the method.
+//! It needs `llvm-objdump-22`, `llvm-readelf-22` and GNU `time`. `docs/developers/measurements.md` has the method.
 
 use std::path::Path;
 use std::time::{Duration, Instant};

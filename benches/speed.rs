@@ -1,6 +1,6 @@
 //! Measures the release binary beside its yardsticks, in one run: `cargo bench`.
 //!
-//! It needs Linux, and `fzf` and `llc-22` on `PATH`. `docs/measurements.md` has the method.
+//! It needs Linux, and `fzf` and `llc-22` on `PATH`. `docs/developers/measurements.md` has the method.
 
 use std::fs::{self, File};
 use std::process::Stdio;

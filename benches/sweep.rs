@@ -1,6 +1,6 @@
 //! Times a sweep of one kernel beside whole compiles: `cargo bench --bench sweep [-- FILE ARGUMENT...]`.
 //!
-//! The arguments are those of `gpuflags sweep`. `docs/measurements.md` has the method.
+//! The arguments are those of `gpuflags sweep`. `docs/developers/measurements.md` has the method.
 
 use std::process::{Command, Stdio};
 use std::time::Instant;

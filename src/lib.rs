@@ -1,4 +1,4 @@
-//! A terminal explorer for GPU compiler options. `docs/architecture.md` explains the layout.
+//! A terminal explorer for GPU compiler options. `docs/developers/architecture.md` explains the layout.
 //!
 //! The command line is the only supported interface.
 

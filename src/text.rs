@@ -207,6 +207,33 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
+/// With `\n` for a newline and so on, so that a name from a file cannot pass for a row of ours.
+pub fn one_line(name: &str) -> Cow<'_, str> {
+    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    // Unlike `all`, `fold` never stops early, so it compiles to vector instructions.
+    let is_plain = name
+        .bytes()
+        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if is_plain {
+        return name.into();
+    }
+    let mut escaped = String::new();
+    for c in name.chars() {
+        if is_unsafe(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+/// As CMake, a diff and a URI write a path on every platform.
+pub fn with_slashes(path: &std::path::Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

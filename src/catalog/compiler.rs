@@ -35,6 +35,7 @@ pub struct Program {
     /// As a shell would run it: a name on `PATH`, or a path.
     pub command: String,
     pub tool: Tool,
+    pub mode: super::DriverMode,
     /// For clang, the name under which it links the C++ library, such as `clang++-19`, if it has one.
     pub cxx_command: Option<String>,
     /// For icpx, the path of the ocloc that it runs, if it finds one.

@@ -1,4 +1,4 @@
-//! What we say about an option, as opposed to what a compiler says. The format is in `docs/data.md`.
+//! What we say about an option, as opposed to what a compiler says. These are the keys of `data/options`.
 
 use std::collections::BTreeMap;
 
@@ -16,6 +16,7 @@ pub struct Doc {
     pub topic: Topic,
     pub risk: Risk,
     #[serde(default)]
+    /// Real projects tune it, so it ranks higher.
     pub common: bool,
     #[serde(skip)]
     pub advice: Advice,
@@ -70,7 +71,9 @@ pub struct Rules {
     pub enlarges_kernel: bool,
     /// tune may choose it unasked: it can save scratch or registers, and is fit for a release build.
     pub recommendable: bool,
+    /// A value that compiles.
     pub example: Option<String>,
+    /// The options that it depends on, and those that it yields to.
     pub needs: Vec<OptionId>,
     pub overridden_by: Vec<OptionId>,
     /// `SET/NAME[=VALUE]` of a different option that took over.
@@ -79,6 +82,7 @@ pub struct Rules {
     pub prefer: Option<OptionId>,
     /// Earlier names that upstream records nowhere.
     pub formerly: BTreeMap<String, Meaning>,
+    /// The GPUs on which it does anything, from source or a diff of the assembly.
     pub applies: Option<Applies>,
     pub grfs: Option<Grfs>,
     pub driver: Option<Box<DriverFlag>>,
@@ -195,6 +199,29 @@ pub struct DriverFlag {
     pub may_go_unused: bool,
     /// It is about linking or bundling, which hipRTC does in its own way.
     pub misses_hiprtc: bool,
+    /// For a flag of clang's.
+    pub cl: InClangCl,
+}
+
+/// What clang-cl does with a flag that has no `/clang:` before it.
+#[derive(Debug, Default, PartialEq, Deserialize, Encode, Decode)]
+#[serde(rename_all = "kebab-case")]
+pub enum InClangCl {
+    #[default]
+    Ignored,
+    Taken,
+    /// Only by these releases of LLVM, and by those that are based on them.
+    TakenBy(Vec<ReleaseId>),
+}
+
+impl InClangCl {
+    pub fn is_taken_by(&self, upstream: &ReleaseId) -> bool {
+        match self {
+            InClangCl::Ignored => false,
+            InClangCl::Taken => true,
+            InClangCl::TakenBy(releases) => releases.contains(upstream),
+        }
+    }
 }
 
 impl DriverFlag {

@@ -1,4 +1,4 @@
-//! What someone wants from a compiler, and the settings to try for it. The format is in `docs/data.md`.
+//! What someone wants from a compiler, and the settings to try for it. These are the keys of `data/goals.toml`.
 
 use bitcode::{Decode, Encode};
 use serde::Deserialize;
@@ -20,7 +20,8 @@ pub struct Goal {
     pub subjects: Vec<String>,
     /// The words that say which way a subject or keyword should go, such as `less` and `avoid`.
     pub directions: Vec<String>,
-    /// For all GPUs and compilers, in the order in which to try them.
+    /// For all GPUs and compilers, in the order in which to try them. A step is left out where its
+    /// value is the default or would get a warning. Of two with one option, the first that remains counts.
     pub steps: Deferred<Vec<GoalStep>>,
 }
 

@@ -66,6 +66,8 @@ pub struct ErrorMessage {
     pub hinted: Vec<&'static Reason>,
     /// NVIDIA's tools print it too, and the log does not say whose it is.
     pub may_be_nvidias: bool,
+    /// The only GPUs whose code an override could load, where the log tells.
+    pub loadable: Option<Vec<&'static Gpu>>,
 }
 
 struct Reader<'a> {
@@ -178,6 +180,7 @@ impl Reader<'_> {
             operation,
             captures,
             hinted,
+            loadable: self.loadable(problem, span.end),
             may_be_nvidias: self.evidence.may_be_nvidias(problem),
         })
     }
@@ -203,6 +206,23 @@ impl Reader<'_> {
             }
             taken = message.span.end;
         }
+    }
+
+    /// rocBLAS lists its files below the message. The runtime of Windows reads no override.
+    fn loadable(&mut self, problem: &Problem, end: usize) -> Option<Vec<&'static Gpu>> {
+        const LONGEST_LIST: usize = 8192;
+        if problem.lookup != Some(Lookup::Override) {
+            return None;
+        }
+        if self.evidence.has(":\\") || self.evidence.has(".dll") {
+            return Some(Vec::new());
+        }
+        let below = &self.shown[end..self.shown.floor_char_boundary(end + LONGEST_LIST)];
+        let (_, list) = below.split_once("List of available")?;
+        let names = list
+            .split(['_', '.'])
+            .filter(|part| part.starts_with("gfx"));
+        Some(names.filter_map(gpu_in).collect())
     }
 
     fn compiled_for(&self, at: usize) -> Option<&str> {

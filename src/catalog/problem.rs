@@ -1,4 +1,4 @@
-//! Something that goes wrong, known by its message or its symptom. The format is in `docs/data.md`.
+//! Something that goes wrong, known by its message or its symptom. These are the keys of `data/problems`.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +16,9 @@ pub struct Problem {
     pub aliases: Vec<String>,
     pub vendor: Vendor,
     pub summary: String,
-    /// Patterns of what is printed, in which `{name}` captures a part and `{}` skips one.
+    /// Patterns of what is printed, in which `{name}` captures a part and `{}` skips one. At
+    /// either end a capture is one word. Leave out the prefix. A line goes to the first problem that
+    /// matches, in the order of `build/main.rs`.
     #[serde(default)]
     pub messages: Vec<String>,
     /// If there are any, a message counts only if its first capture starts with one of them.
@@ -45,6 +47,7 @@ pub struct Problem {
     #[serde(default)]
     pub fixes: Deferred<Vec<Fix>>,
     #[serde(default)]
+    /// Capabilities. Those with figures are quoted for the GPU.
     pub features: Vec<String>,
     #[serde(default)]
     pub keywords: Deferred<Vec<String>>,

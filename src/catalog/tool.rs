@@ -19,6 +19,15 @@ pub enum Tool {
     Other,
 }
 
+/// Whose arguments a driver of clang or icpx takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum DriverMode {
+    #[default]
+    Gnu,
+    /// MSVC's, as clang-cl does, and icx on Windows.
+    Cl,
+}
+
 impl Tool {
     /// The vendor whose back end it drives: LLVM's for AMD, IGC for Intel.
     pub fn vendor(self) -> Option<Vendor> {
@@ -31,11 +40,7 @@ impl Tool {
 
     /// The tool that a command's first word names, such as `/opt/rocm/bin/amdclang++` or `llc-19`.
     pub fn of_program(word: &str) -> Option<Self> {
-        let file = word.rsplit(['/', '\\']).next()?;
-        let mut suffixes = [".exe", ".bat", ".bin"].into_iter();
-        let file = suffixes
-            .find_map(|suffix| file.strip_suffix(suffix))
-            .unwrap_or(file);
+        let file = without_extension(word.rsplit(['/', '\\']).next()?);
         let name = file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
         // As in `hipcc-rocm6`. What follows clang's name makes another program, such as `clang-tidy`.
         let name = match name.split_once('-') {
@@ -44,14 +49,24 @@ impl Tool {
         };
         Some(match name {
             "hipcc" => Tool::Hipcc,
-            "clang" | "clang++" | "amdclang" | "amdclang++" | "clang-cl" => Tool::Clang,
+            "clang" | "clang++" | "amdclang" | "amdclang++" | "clang-cl" | "amdclang-cl" => {
+                Tool::Clang
+            }
             "llc" | "opt" => Tool::Llc,
             "rustc" => Tool::Rustc,
             "ocloc" => Tool::Ocloc,
-            "icpx" | "icx" | "icx-cl" | "dpcpp" => Tool::Icpx,
+            "icpx" | "icx" | "icx-cl" | "dpcpp" | "dpcpp-cl" => Tool::Icpx,
             "gcc" | "g++" | "nvcc" | "cl" | "gfortran" => Tool::Other,
             _ if name.ends_with("-gnu-gcc") || name.ends_with("-gnu-g++") => Tool::Other,
             _ => return None,
         })
     }
+}
+
+/// The name of a program's `file`, without what Windows or the HIP SDK adds to it.
+pub fn without_extension(file: &str) -> &str {
+    let endings = [".exe", ".EXE", ".bat", ".bin"].into_iter();
+    endings.fold(file, |name, ending| {
+        name.strip_suffix(ending).unwrap_or(name)
+    })
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 
-use crate::catalog::{ErrorMessage, Gpu, ReleaseId, Set, Vendor};
+use crate::catalog::{ErrorMessage, Gpu, ReleaseId, Set, Tool, Vendor};
 use crate::check::input::{Document, Guard, Guards, ResponseFiles, name_of};
 use crate::diagnostic::Fault;
 use crate::invocation::{Argument, Flag, Invocation, Language, Payload, Role, TargetRole, Word};
@@ -51,8 +51,9 @@ impl Invocations {
         // For each distinct invocation, its position and how often it occurs. The same flags under
         // another condition count as another invocation.
         let mut seen: HashMap<(Invocation, Vec<Guard>), (usize, usize)> = HashMap::new();
-        let (mut has_open_targets, mut kept) = (false, 0);
+        let (mut has_open_targets, mut has_sycl, mut kept) = (false, false, 0);
         document.read(files, &mut |invocation| {
+            has_sycl |= invocation.language == Some(Language::Sycl);
             has_open_targets |= is_open(&invocation);
             if invocation.has_anything_to_check() {
                 let (invocation, rank) = (essence(invocation), seen.len());
@@ -70,6 +71,7 @@ impl Invocations {
         let mut distinct = in_order
             .map(|((invocation, _), (_, count))| (invocation, count))
             .collect_vec();
+        drop_options_of_sycls_llvm(&mut distinct, has_sycl);
         settle_doubtful_flags(&mut distinct, expected);
         Ok(Self {
             distinct,
@@ -234,6 +236,22 @@ fn vendors(invocation: &Invocation, count: fn(Flag) -> bool) -> impl Iterator<It
     of_flags
         .chain(built.map(|name| name.vendor()))
         .chain(of_language)
+}
+
+/// A SYCL compiler has an LLVM of its own, with options that no release for AMD has.
+fn drop_options_of_sycls_llvm(invocations: &mut [(Invocation, usize)], has_sycl: bool) {
+    for (invocation, _) in invocations {
+        let is_sycls = match invocation.tool {
+            Some(Tool::Icpx) => true,
+            Some(_) => invocation.language == Some(Language::Sycl),
+            None => has_sycl,
+        };
+        if is_sycls && !vendors(invocation, |flag| flag.set == Set::Amdgpu).contains(&Vendor::Amd) {
+            invocation
+                .arguments
+                .retain(|argument| argument.role != Role::Flag(Set::Llvm));
+        }
+    }
 }
 
 /// `-O3` or `-g` is ours only where something else shows whose input this is: what is

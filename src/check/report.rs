@@ -8,6 +8,7 @@ use memchr::memmem;
 
 use crate::catalog::{Gpu, Opt, OptionId, Problem};
 use crate::check::input::{Condition, Guards};
+use crate::diagnostic::rules::{UnavailableOption, UnknownGpu, UnknownMessage};
 use crate::diagnostic::{Excuse, Finding, Severity};
 use crate::invocation::Word;
 use crate::selection::{Selection, Target, Value};
@@ -192,12 +193,13 @@ impl<'a> Draft<'a> {
 /// A build that tests its compiler leaves the flag out where it would fail. No version of a compiler
 /// takes a GPU that does not exist.
 fn under(condition: Condition, finding: Finding) -> Finding {
-    let is_of = |rule: &str| finding.rule.name == rule;
     match condition {
         Condition::Probe => finding.excused(Excuse::Probe),
-        Condition::Version if !is_of("unknown-gpu") => finding.excused(Excuse::VersionTest),
+        Condition::Version if *finding.rule != UnknownGpu::RULE => {
+            finding.excused(Excuse::VersionTest)
+        }
         // Those who take the branch may have a compiler with the option.
-        Condition::Branch | Condition::Gpu if is_of("unavailable-option") => {
+        Condition::Branch | Condition::Gpu if *finding.rule == UnavailableOption::RULE => {
             finding.at_most(Severity::Warning)
         }
         Condition::Always | Condition::Branch | Condition::Gpu | Condition::Version => finding,
@@ -216,7 +218,7 @@ impl Report {
     pub fn unknown_errors(&self) -> usize {
         let findings = self.findings.iter();
         findings
-            .filter(|one| one.finding.rule.name == "unknown-message")
+            .filter(|one| *one.finding.rule == UnknownMessage::RULE)
             .count()
     }
 

@@ -22,6 +22,7 @@ pub struct Arguments {
 enum Action {
     /// Add an llc, clang, hipcc, ocloc or icpx, an LLVM or IGC source tree, or a definition file
     Add {
+        /// The program, folder or file
         #[arg(value_hint = clap::ValueHint::AnyPath)]
         path: String,
         /// The name to use for it in --compiler [default: its file name]

@@ -56,7 +56,7 @@ pub fn compiler_names() -> Vec<CompletionCandidate> {
 /// The compilers whose names start with `typed` or, once that looks like a path, the files.
 pub fn complete_compiler(typed: &OsStr) -> Vec<CompletionCandidate> {
     let text = typed.to_string_lossy();
-    if text.contains('/') || text.starts_with('.') {
+    if text.contains(std::path::is_separator) || text.starts_with('.') {
         return PathCompleter::any().complete(typed);
     }
     let mut names = compiler_names();

@@ -215,6 +215,7 @@ fn apply_shared_options(state: &mut State, context: &Context, targets: &[Target]
             .extend(shared.format.map(|format| (vendor, format)));
     }
     state.syntax = shared.syntax;
+    state.usual_shell = crate::platform::os::users_shell();
     state.style = shared.style();
 }
 

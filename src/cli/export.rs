@@ -83,7 +83,8 @@ pub fn run(
         form,
         &settings,
         file.as_deref(),
-    )?;
+    )?
+    .in_shell(context.shared.shell());
     tell_findings(&export.findings);
     let (Some(commands), Some(text), false) =
         (&export.commands, export.text(style), export.has_errors())

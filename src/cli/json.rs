@@ -1,4 +1,4 @@
-//! The JSON of options, GPUs and features, as `docs/json.md` describes it. Fields may be added,
+//! The JSON of options, GPUs and features, as `docs/reference/json.md` describes it. Fields may be added,
 //! never removed or changed.
 
 use itertools::Itertools;

@@ -24,6 +24,8 @@ mod occupancy;
 mod outcome;
 mod output;
 mod patch;
+#[cfg(test)]
+mod reference;
 mod search;
 mod set;
 mod shared;

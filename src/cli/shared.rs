@@ -7,6 +7,7 @@ use clap_complete::{ArgValueCandidates, ArgValueCompleter};
 
 use super::completion;
 use crate::export::{Format, Style, Syntax};
+use crate::platform::os;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Shared options")]
@@ -21,7 +22,7 @@ pub struct Shared {
     /// The tool or build system to write the command for
     #[arg(long, global = true, value_name = "NAME", ignore_case = true)]
     pub format: Option<Format>,
-    /// How `export` and the explorer write the command [default: the format's own]
+    /// How to write the command [default: the format's own; a line is for sh, or on Windows for PowerShell]
     #[arg(long, global = true, value_name = "NAME", ignore_case = true)]
     pub syntax: Option<Syntax>,
     /// Keep the values in this file rather than in your own profile
@@ -39,6 +40,12 @@ pub struct Shared {
 }
 
 impl Shared {
+    /// The one that a line is written for.
+    pub fn shell(&self) -> Syntax {
+        let chosen = self.syntax.filter(|syntax| syntax.is_shell());
+        chosen.unwrap_or_else(os::users_shell)
+    }
+
     pub fn style(&self) -> Style {
         if self.flags_only {
             Style::FlagsOnly

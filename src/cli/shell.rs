@@ -18,6 +18,7 @@ const SHELLS: Shells = Shells(&[&BashWithEquals, &Zsh, &Fish]);
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// The shell that is to load it
     #[arg(value_parser = ["bash", "zsh", "fish"])]
     shell: String,
 }

@@ -9,7 +9,7 @@ use bitcode::{Decode, Encode};
 use super::probe;
 use super::reading::Reading;
 use crate::catalog::Tool;
-use crate::platform::files::{self, Stamp, hash};
+use crate::platform::files::{self, Folder, RealPath, Stamp, hash};
 
 #[derive(Encode, Decode)]
 struct StampedReading {
@@ -64,9 +64,9 @@ pub fn put(path: &Path, reading: Reading) -> Reading {
 /// As opposed to hipcc, amdclang, a script, or a link to ccache. Starting LLVM only to ask for its
 /// version would cost every command tens of milliseconds.
 fn is_the_compiler_itself(program: &Path) -> bool {
-    let real = program.canonicalize().unwrap_or_default();
+    let real = program.real_path().unwrap_or_default();
     let name = real.file_name().unwrap_or_default().to_string_lossy();
-    let tool = name.split('-').next().unwrap_or_default();
+    let tool = name.split(['-', '.']).next().unwrap_or_default();
     let mut start = [0; 2];
     let read = fs::File::open(&real).and_then(|mut file| file.read_exact(&mut start));
     ["clang", "llc", "ocloc", "icpx"].contains(&tool) && read.is_ok() && start != *b"#!"
@@ -85,10 +85,10 @@ fn stored(path: &Path) -> Option<StampedReading> {
 
 fn location(path: &Path) -> Option<PathBuf> {
     let name = format!("{:016x}", hash((env!("CARGO_PKG_VERSION"), path)));
-    Some(files::directories()?.cache_dir().join(name))
+    Some(Folder::Cache.path()?.join(name))
 }
 
 /// It also changes when a link is pointed at another file.
 fn stamp(file: &Path) -> u64 {
-    hash((Stamp::of(file), file.canonicalize().ok()))
+    hash((Stamp::of(file), file.real_path().ok()))
 }

@@ -59,7 +59,8 @@ pub fn with_unlisted<'a>(
     }
     // If the program cannot be asked now, its help is still the best answer.
     let path = locate(&program.command);
-    let found = path.and_then(|path| probe::unlisted_options(&path, program.tool, &unknown));
+    let found =
+        path.and_then(|path| probe::unlisted_options(&path, program.tool, program.mode, &unknown));
     let mut release = compiler.release.clone();
     release.add(found.unwrap_or_default());
     Compiler::adopt(release, compiler.origin.clone())

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::rocm;
-use crate::catalog::{Tool, Version};
-use crate::platform::files::children;
+use crate::catalog::{Tool, Version, without_extension};
+use crate::platform::files::{RealPath, children};
+use crate::platform::os;
 
 /// In order of preference.
 const NAMES: [(&str, Tool); 6] = [
@@ -35,7 +36,7 @@ pub struct Installed {
 impl Installed {
     /// `None` unless `path` is a program with a name such as `clang` or `clang-19`.
     fn at(path: &Path) -> Option<Self> {
-        let file_name = path.file_name()?.to_str()?;
+        let file_name = without_extension(path.file_name()?.to_str()?);
         let (name, suffix) = file_name.split_once('-').unwrap_or((file_name, "main"));
         let rank = NAMES.iter().position(|(known, _)| *known == name)?;
         let version = suffix.parse().ok()?;
@@ -43,7 +44,7 @@ impl Installed {
         Some(Self {
             command: path.to_str()?.to_owned(),
             tool: NAMES[rank].1,
-            real_path: path.canonicalize().ok()?,
+            real_path: path.real_path().ok()?,
             rank,
             version,
         })
@@ -51,7 +52,11 @@ impl Installed {
 
     fn on_path(path: &Path) -> Option<Self> {
         Some(Self {
-            command: path.file_name()?.to_str()?.to_owned(),
+            command: path
+                .file_name()?
+                .to_str()?
+                .trim_end_matches(".exe")
+                .to_owned(),
             ..Self::at(path)?
         })
     }
@@ -66,7 +71,7 @@ pub fn installed() -> Vec<Installed> {
     let elsewhere = vendor_folders(&rocm_roots).flat_map(|folder| children(&folder));
     let elsewhere = elsewhere.filter_map(|path| Installed::at(&path));
 
-    let real_roots = rocm_roots.iter().flat_map(|root| root.canonicalize());
+    let real_roots = rocm_roots.iter().flat_map(|root| root.real_path());
     let real_roots = real_roots.collect_vec();
     let is_rocm = |path: &Path| {
         real_roots.iter().any(|root| path.starts_with(root))
@@ -91,12 +96,11 @@ fn vendor_folders(rocm_roots: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     let in_rocm = |root: &PathBuf| ["bin", "llvm/bin", "lib/llvm/bin"].map(|f| root.join(f));
     let chosen = env::var_os("ONEAPI_ROOT").map(PathBuf::from);
     let of_user = env::home_dir().map(|home| home.join("intel/oneapi"));
-    let oneapi_roots = chosen
-        .into_iter()
-        .chain(of_user)
-        .chain(["/opt/intel/oneapi".into()]);
+    let oneapi_roots = [chosen, of_user, os::usual_oneapi()].into_iter().flatten();
     let components = oneapi_roots.flat_map(|root| children(&root));
     let in_component = |component: PathBuf| ["bin", "latest/bin"].map(|f| component.join(f));
     let rocm = rocm_roots.iter().flat_map(in_rocm);
-    rocm.chain(components.flat_map(in_component))
+    let all = rocm.chain(components.flat_map(in_component));
+    // This gives every separator the platform's form.
+    all.map(|folder| folder.components().collect())
 }

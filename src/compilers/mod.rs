@@ -14,4 +14,4 @@ pub mod run;
 
 pub use choice::{Choice, Reason, announcement, choices, first_installed, usual};
 pub use find::{find, fingerprint, load, locate, with_unlisted};
-pub use probe::clang_behind_hipcc;
+pub use probe::installed_clang;

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::reading::Reading;
 use super::{definitions, probe};
 use crate::catalog::{Compiler, Initial, Origin, Program, Release, Tool, Vendor, Version, catalog};
+use crate::platform::files::{RealPath, has_folder};
 
 const DEFINITION_EXTENSIONS: [&str; 4] = ["td", "def", "h", "cpp"];
 
@@ -28,7 +29,7 @@ impl Reading {
         self.fill_in_unreported_defaults();
         // A relative path would break as soon as the exported line is run somewhere else.
         let command = match std::path::absolute(place) {
-            Ok(path) if place.contains('/') => path.display().to_string(),
+            Ok(path) if has_folder(place) => path.display().to_string(),
             _ => place.to_owned(),
         };
         let origin = match self.tool {
@@ -37,6 +38,7 @@ impl Reading {
                 cxx_command: cxx_command(tool, &command),
                 command,
                 tool,
+                mode: self.mode,
                 ocloc: self.ocloc,
             }),
         };
@@ -90,7 +92,7 @@ fn cxx_command(tool: Tool, clang: &str) -> Option<String> {
     }
     let (start, end) = clang.rsplit_once("clang")?;
     let command = format!("{start}clang++{}", end.trim_start_matches("++"));
-    let real = |command: &str| which::which(command).ok()?.canonicalize().ok();
+    let real = |command: &str| which::which(command).ok()?.real_path().ok();
     (real(&command)? == real(clang)?).then_some(command)
 }
 

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use bitcode::{Decode, Encode};
 
-use crate::catalog::{Release, Tool};
+use crate::catalog::{DriverMode, Release, Tool};
 
 #[derive(Encode, Decode)]
 pub struct Reading {
     pub release: Release,
     /// `None` for definition files.
     pub tool: Option<Tool>,
+    pub mode: DriverMode,
     /// The path of the one that icpx runs.
     pub ocloc: Option<String>,
     /// The entries that could not be read, each with its line.
@@ -25,6 +26,7 @@ impl Reading {
         Self {
             release,
             tool,
+            mode: DriverMode::Gnu,
             ocloc: None,
             problems: Vec::new(),
             files,

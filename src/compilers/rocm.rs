@@ -7,7 +7,8 @@ use std::{env, fs};
 use itertools::Itertools;
 
 use crate::catalog::{ReleaseId, Series, Version, catalog};
-use crate::platform::files::children;
+use crate::platform::files::{RealPath, children};
+use crate::platform::os;
 
 /// The deepest that a program lies in an installation: `lib/llvm/bin/clang`.
 const PROGRAM_DEPTH: usize = 4;
@@ -15,8 +16,12 @@ const PROGRAM_DEPTH: usize = 4;
 /// The installations that may exist, the user's choice first and then the newest.
 pub fn roots() -> Vec<PathBuf> {
     let chosen = env::var_os("ROCM_PATH").map(PathBuf::from);
-    let usual = chosen.into_iter().chain(["/opt/rocm".into()]);
-    let outer = usual.chain(versioned_folders(Path::new("/opt")));
+    let usual = chosen.into_iter().chain(os::usual_rocm());
+    let outer = usual.chain(
+        os::rocm_versions()
+            .into_iter()
+            .flat_map(|all| versioned_folders(&all)),
+    );
     // Recent releases install into `core` or `core-VERSION`, one level down.
     let with_inner = |root: PathBuf| {
         let inner = [root.join("core")]
@@ -35,7 +40,7 @@ fn versioned_folders(parent: &Path) -> Vec<PathBuf> {
 
 /// The version of the installation that `program` lies in.
 pub fn version_by_layout(program: &Path) -> Option<Version> {
-    let real = program.canonicalize().ok()?;
+    let real = program.real_path().ok()?;
     let recorded = |root: &Path| {
         let text = fs::read_to_string(root.join(".info/version")).ok()?;
         Version::at_start_of(text.trim())
@@ -46,6 +51,10 @@ pub fn version_by_layout(program: &Path) -> Option<Version> {
 
 fn version_in_name(folder: &Path) -> Option<Version> {
     let name = folder.file_name()?.to_str()?;
+    // As the HIP SDK has it, in `AMD\ROCm\6.4`.
+    if folder.parent()?.ends_with("ROCm") {
+        return Version::at_start_of(name);
+    }
     Version::at_start_of(name.strip_prefix("rocm-").or(name.strip_prefix("core-"))?)
 }
 
@@ -53,7 +62,14 @@ fn version_in_name(folder: &Path) -> Option<Version> {
 /// `None` for upstream LLVM, even when hipcc drives it.
 pub fn release(program: &Path, banner: &str, llvm: &Version) -> Option<ReleaseId> {
     let after = |mark: &str| Version::after(mark, banner);
-    let mut marks = ["AMD clang version", "AMD LLVM version", "AOMP"].into_iter();
+    // The HIP SDK's clang does not say AMD, but names AMD's repository.
+    let mut marks = [
+        "AMD clang version",
+        "AMD LLVM version",
+        "AOMP",
+        ":Compute-Mirrors/",
+    ]
+    .into_iter();
     // AOCC, AMD's compiler for CPUs, has the same banner.
     let is_fork = marks.any(|mark| banner.contains(mark)) && !banner.contains("AOCC");
     let version = match after(" roc-") {

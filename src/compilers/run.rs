@@ -5,17 +5,16 @@ use std::fmt;
 use std::fs::{self, File};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use wait_timeout::ChildExt;
 
 use crate::platform::files::read_text;
+use crate::platform::os::{self, Group};
 use crate::platform::shutdown::{self, Cleanup, with_cleanup};
-use crate::platform::unix;
 
 pub const PROBE_LIMIT: Duration = Duration::from_secs(20);
 /// How often a running program is checked for cancellation, time and the size of its output.
@@ -71,10 +70,8 @@ impl RunFolder {
     pub fn new() -> Result<Self> {
         let (path, cleanup) = with_cleanup(|| {
             let mut private = tempfile::Builder::new();
-            let folder = private
-                .prefix("gpuflags-")
-                .permissions(unix::owner_only())
-                .tempdir()?;
+            os::make_private(&mut private);
+            let folder = private.prefix("gpuflags-").tempdir()?;
             Ok((folder.path().to_owned(), move || drop(folder)))
         })
         .context("cannot make a temporary folder")?;
@@ -123,14 +120,15 @@ pub fn run(command: &mut Command, limit: Duration, cancel: &Cancel) -> Result<Ru
     run_with_folder(folder, command, limit, cancel)
 }
 
-/// Runs `command` with `folder` as its `TMPDIR`. An exit status other than zero is no error here.
+/// Runs `command` with `folder` for its temporary files. An exit status other than zero is no error here.
 pub fn run_with_folder(
     folder: RunFolder,
     command: &mut Command,
     limit: Duration,
     cancel: &Cancel,
 ) -> Result<Run> {
-    command.env("TMPDIR", &*folder).env("LC_ALL", "C");
+    command.envs(os::TEMP_VARIABLES.iter().map(|name| (name, &*folder)));
+    command.env("LC_ALL", "C");
     capture(folder, command, limit, cancel)
 }
 
@@ -151,8 +149,8 @@ fn capture(
         .stdin(Stdio::null())
         .stdout(File::create(&streams[0])?)
         .stderr(File::create(&streams[1])?);
-    let (mut child, kill_group) = with_cleanup(|| unix::spawn_group(command))
-        .with_context(|| format!("cannot run {program}"))?;
+    let (mut child, kill_group) =
+        with_cleanup(|| Group::spawn(command)).with_context(|| format!("cannot run {program}"))?;
 
     let status = supervise(&mut child, program, &streams, limit, cancel);
     drop(kill_group);
@@ -171,7 +169,7 @@ fn capture(
 
 /// Waits until `child` ends, or until there is a reason to stop it, which is the error.
 fn supervise(
-    child: &mut Child,
+    child: &mut Group,
     program: String,
     streams: &[PathBuf],
     limit: Duration,
@@ -198,30 +196,67 @@ fn supervise(
 mod tests {
     use super::*;
 
-    fn shell(script: &str) -> Command {
-        let mut command = Command::new("sh");
-        command.args(["-c", script]);
+    const PART: &str = "GPUFLAGS_TEST_PART";
+
+    /// This test program, playing a `part` in `folder`.
+    fn actor(part: &str, folder: &Path) -> Command {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.args(["--exact", "compilers::run::tests::act", "--ignored"]);
+        command.env(PART, part).current_dir(folder);
         command
     }
 
-    fn failure(command: &mut Command, limit: Duration) -> anyhow::Error {
-        run(command, limit, &Cancel::default()).err().unwrap()
+    #[test]
+    #[ignore = "the tests below run it as their child"]
+    fn act() {
+        match std::env::var(PART).as_deref() {
+            Ok("parent") => _ = actor("child", Path::new(".")).status(),
+            Ok("child") => {
+                let held = File::create("held").unwrap();
+                held.lock().unwrap();
+                File::create("started").unwrap();
+                std::thread::sleep(Duration::from_secs(600));
+            }
+            Ok("talker") => loop {
+                std::io::Write::write_all(&mut std::io::stderr(), &[b'.'; 1 << 16]).unwrap();
+            },
+            _ => {}
+        }
     }
 
     #[test]
     fn a_time_out_has_a_type_of_its_own() {
-        let error = failure(&mut shell("sleep 600"), Duration::ZERO);
-        assert!(error.context("while compiling").is::<TimedOut>());
+        let folder = tempfile::tempdir().unwrap();
+        let mut child = actor("child", folder.path());
+        let error = run_as_given(&mut child, Duration::ZERO, &Cancel::default()).err();
+        assert!(error.unwrap().context("while compiling").is::<TimedOut>());
+    }
+
+    #[test]
+    fn a_program_is_stopped_together_with_its_children() {
+        let (folder, cancel) = (tempfile::tempdir().unwrap(), Cancel::default());
+        let is_soon = |is_done: &dyn Fn() -> bool| {
+            let mut polls = (0..3000).inspect(|_| std::thread::sleep(CHECK_INTERVAL));
+            polls.any(|_| is_done())
+        };
+        std::thread::scope(|scope| {
+            let mut parent = actor("parent", folder.path());
+            let cancel = &cancel;
+            let run = scope.spawn(move || run_as_given(&mut parent, Duration::MAX, cancel).err());
+            let has_started = is_soon(&|| folder.path().join("started").exists());
+            cancel.cancel();
+            assert!(has_started && run.join().unwrap().is_some());
+        });
+        // The lock goes when the process that holds it does.
+        let held = File::open(folder.path().join("held")).unwrap();
+        assert!(is_soon(&|| held.try_lock().is_ok()));
     }
 
     #[test]
     fn endless_output_is_stopped_while_it_runs() {
-        for script in ["cat /dev/zero", "cat /dev/zero >&2"] {
-            let error = failure(&mut shell(script), PROBE_LIMIT);
-            assert_eq!(
-                error.to_string(),
-                "sh printed more than the limit of 256 MiB"
-            );
-        }
+        let mut talker = actor("talker", Path::new("."));
+        let error = run(&mut talker, Duration::MAX, &Cancel::default()).err();
+        let error = error.unwrap().to_string();
+        assert!(error.ends_with("printed more than the limit of 256 MiB"));
     }
 }

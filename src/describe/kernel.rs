@@ -2,6 +2,7 @@
 
 use super::sheet::Sheet;
 use crate::figures::{Figure, Kernel, Mix};
+use crate::text::one_line;
 
 /// Follows a figure that a caveat applies to.
 pub const PARTIAL: char = '*';
@@ -14,7 +15,7 @@ pub fn kernel_sheet(kernel: &Kernel, mix: Option<Mix>) -> Sheet {
             sheet.row("variant", options);
         }
         if file.short_name.is_some() {
-            sheet.row("file", file.path.to_string_lossy().escape_debug());
+            sheet.row("file", one_line(&file.path.to_string_lossy()));
         }
     }
     let figures = kernel.vendor().into_iter().flat_map(Figure::of);

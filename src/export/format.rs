@@ -6,7 +6,7 @@ use strum::{Display, EnumMessage, EnumString, VariantArray};
 
 use super::syntax::Syntax;
 use super::tool::Toolchain;
-use crate::catalog::{Compiler, Family, Gpu, Tool, Vendor, catalog};
+use crate::catalog::{Compiler, DriverMode, Family, Gpu, Tool, Vendor, catalog};
 use crate::diagnostic::Finding;
 use crate::diagnostic::rules::WrongFormat;
 use crate::selection::Target;
@@ -81,8 +81,8 @@ impl Format {
         let syntax = syntax.filter(|&syntax| self.has(syntax)).unwrap_or(usual);
         let tool = compiler.program().map(|program| program.tool);
         match (toolchain, syntax) {
-            (Toolchain::Hiprtc, Syntax::Sh) => (Toolchain::HiprtcVariable, syntax),
-            (Toolchain::Triton, Syntax::Sh) => (Toolchain::TritonVariables, syntax),
+            (Toolchain::Hiprtc, _) if syntax.is_shell() => (Toolchain::HiprtcVariable, syntax),
+            (Toolchain::Triton, _) if syntax.is_shell() => (Toolchain::TritonVariables, syntax),
             (Toolchain::Triton, _) => (toolchain, Syntax::Keywords),
             (Toolchain::ClangOpenmp, _) if tool == Some(Tool::Flang) => {
                 (Toolchain::FlangOpenmp, syntax)
@@ -97,9 +97,14 @@ impl Format {
         all.filter(move |&syntax| self.has(syntax))
     }
 
-    /// Those of them that give another text than no `--syntax` does.
-    pub fn other_syntaxes(self, compiler: &Compiler) -> impl Iterator<Item = Syntax> {
-        let usual = self.meaning(None, compiler);
+    /// Those of them that give another text than no `--syntax` does, for a user of `shell`.
+    pub fn other_syntaxes(
+        self,
+        compiler: &Compiler,
+        shell: Syntax,
+    ) -> impl Iterator<Item = Syntax> {
+        let (toolchain, usual) = self.meaning(None, compiler);
+        let usual = (toolchain, if usual.is_shell() { shell } else { usual });
         self.syntaxes()
             .filter(move |&syntax| self.meaning(Some(syntax), compiler) != usual)
     }
@@ -107,8 +112,8 @@ impl Format {
     fn has(self, syntax: Syntax) -> bool {
         match self {
             Format::Cmake => false,
-            Format::Env => syntax == Syntax::Sh,
-            Format::Opencl => syntax != Syntax::Sh,
+            Format::Env => syntax.is_shell(),
+            Format::Opencl => !syntax.is_shell(),
             Format::Triton => syntax != Syntax::C,
             _ => true,
         }
@@ -159,8 +164,8 @@ impl Format {
     /// What it prints in `syntax`.
     pub fn summary_in(self, syntax: Syntax) -> &'static str {
         match (self, syntax) {
-            (Format::Hiprtc, Syntax::Sh) => "The variable that hipRTC reads",
-            (Format::Triton, Syntax::Sh) => "Triton's variables alone",
+            (Format::Hiprtc, _) if syntax.is_shell() => "The variable that hipRTC reads",
+            (Format::Triton, _) if syntax.is_shell() => "Triton's variables alone",
             _ => syntax.get_documentation().unwrap_or_default(),
         }
     }
@@ -186,6 +191,13 @@ impl Format {
         }
         if compiler.is_triton() && self != Format::Triton {
             return Some(WrongFormat::ForTriton { format, compiler }.into());
+        }
+        let is_clang_cl = compiler
+            .program()
+            .is_some_and(|own| (own.tool, own.mode) == (Tool::Clang, DriverMode::Cl));
+        if is_clang_cl && matches!(self, Format::Clang | Format::Openmp) {
+            let what = &format!("the {format} format");
+            return Some(WrongFormat::ForClangCl { what }.into());
         }
         let mut gpus = targets.iter().map(|target| target.gpu);
         let gpu = gpus.find(|gpu| !self.serves(gpu.family))?;

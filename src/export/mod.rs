@@ -37,7 +37,7 @@ use crate::selection::{Selection, Spelled, Suggestion, Target, clash, judge_gpu}
 pub struct Export {
     toolchain: Toolchain,
     syntax: Syntax,
-    /// `None` if the targets themselves cannot be expressed.
+    /// `None` if the targets themselves cannot be expressed, or the syntax cannot write the result.
     pub commands: Option<Commands>,
     pub findings: Vec<Finding>,
     on_host: Vec<OptionId>,
@@ -134,6 +134,24 @@ impl Export {
             findings: worst_first(findings),
             on_host,
         }
+        .if_writable()
+    }
+
+    /// For `shell`, if it is a line for a shell at all.
+    pub fn in_shell(mut self, shell: Syntax) -> Self {
+        if self.syntax.is_shell() {
+            self.syntax = shell;
+        }
+        self.if_writable()
+    }
+
+    fn if_writable(mut self) -> Self {
+        let commands = self.commands.as_ref();
+        if let Some(obstacle) = commands.and_then(|all| self.syntax.writer().obstacle(all)) {
+            self.findings.insert(0, obstacle);
+            self.commands = None;
+        }
+        self
     }
 
     pub fn has_errors(&self) -> bool {

@@ -156,6 +156,7 @@ impl Plan {
         let program = own.map_or(tool.to_string(), |program| program.command.clone());
         Invocation {
             language: self.language,
+            mode: own.map(|program| program.mode).unwrap_or_default(),
             ..Invocation::new(tool, program)
         }
     }

@@ -1,5 +1,5 @@
 //! What "better" means. `try`, `sweep`, `tune`, `--baseline` and the explorer all go by this, and
-//! `docs/tune.md` gives the reasons.
+//! `docs/guide/tune.md` gives the reasons.
 
 use serde::{Deserialize, Serialize};
 use strum::Display;

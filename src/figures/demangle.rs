@@ -1,11 +1,10 @@
 //! From a symbol to the name in the source.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 
-use crate::text::identifiers;
+use crate::text::{identifiers, one_line};
 
 /// A mangled name can refer back to its own parts, and so expand without bound.
 const LONGEST_DEMANGLED: usize = 1 << 15;
@@ -38,27 +37,6 @@ pub(super) fn demangle_with_effort(symbol: &str) -> (String, usize) {
     };
     let name = if write().is_some() { &text.0 } else { symbol };
     (one_line(name).into_owned(), text.0.len())
-}
-
-/// With `\n` for a newline and so on, so that a name from a file cannot pass for a row of ours.
-pub(super) fn one_line(name: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-    // Unlike `all`, `fold` never stops early, so it compiles to vector instructions.
-    let is_plain = name
-        .bytes()
-        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-    if is_plain {
-        return name.into();
-    }
-    let mut escaped = String::new();
-    for c in name.chars() {
-        if is_unsafe(c) {
-            escaped.extend(c.escape_default());
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped.into()
 }
 
 /// `scan` of `void ns::scan<float, 8>(float*)`.

@@ -1,4 +1,4 @@
-//! The numbers that a compiler gives about a kernel. `docs/figures.md` explains each.
+//! The numbers that a compiler gives about a kernel. `docs/reference/figures.md` explains each.
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};

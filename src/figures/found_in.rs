@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::Kernel;
 use super::binary::triton;
-use super::demangle::one_line;
+use crate::text::one_line;
 
 /// Options with which Triton compiled a kernel.
 pub type Variant = serde_json::Map<String, Value>;
@@ -73,10 +73,7 @@ impl Kernel {
             Some(_) => file.variant_text(),
             None => file.short_name.clone(),
         });
-        let object = self
-            .object
-            .as_ref()
-            .map(|one| one.escape_debug().to_string());
+        let object = self.object.as_ref().map(|one| one_line(one).into_owned());
         file.into_iter().chain(object).join(", ")
     }
 }

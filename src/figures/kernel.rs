@@ -7,10 +7,11 @@ use arcstr::ArcStr;
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::demangle::{demangle, function_name, one_line};
+use super::demangle::{demangle, function_name};
 use super::occupancy::{Capacity, LARGEST_BLOCK, Occupancy};
 use super::{Figure, FoundIn};
 use crate::catalog::{Cell, Gpu, TargetId, Vendor, catalog};
+use crate::text::one_line;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Kernel {

@@ -1,7 +1,7 @@
 //! How many waves of a kernel fit on one SIMD of an AMD GPU, and what keeps that from being more.
 //!
 //! The rules are those of LLVM 20 to 22, but with LDS in granules, as the hardware hands it out.
-//! `docs/figures.md` says how other releases differ.
+//! `docs/reference/figures.md` says how other releases differ.
 
 use std::fmt;
 use std::ops::RangeInclusive;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::argument::{Argument, Flag, Role, TargetName, Word};
 use super::language::Language;
-use crate::catalog::Tool;
+use crate::catalog::{DriverMode, Tool};
 use crate::diagnostic::Finding;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,6 +13,9 @@ pub struct Invocation {
     pub tool: Option<Tool>,
     /// The words that start the command, such as `ocloc compile`.
     pub program: Vec<String>,
+    pub mode: DriverMode,
+    /// The arguments that were written after `/clang:`.
+    pub passed: Vec<Word>,
     pub directory: Option<PathBuf>,
     /// `None` where nothing says. A whole command then both compiles and links.
     pub step: Option<Step>,

@@ -6,12 +6,14 @@
 mod argument;
 mod carrier;
 mod carrier_words;
+pub mod cl;
 mod command;
 mod flag_option;
 mod host_compiler;
 pub mod igc;
 mod language;
 pub mod llvm;
+mod nvidia;
 mod parse;
 mod render;
 pub mod spelling;

@@ -9,13 +9,15 @@ use super::igc::icpx;
 use super::language::Language;
 use super::target_role::TargetRole;
 use super::token::{Token, Tokens, TooDeep};
-use super::{host_compiler, igc, llvm};
+use super::{cl, host_compiler, igc, llvm, nvidia};
 use crate::catalog::{Set, Tool};
 use crate::diagnostic::rules::WordSplitting;
 
 /// Keep one for all the commands of an input: they repeat their words, and it remembers them.
 #[derive(Default)]
 pub struct Parser {
+    /// The commands are known to run on Windows.
+    pub is_for_windows: bool,
     /// For each tool, the set of each word that came with no carrier.
     recognised: HashMap<Option<Tool>, HashMap<String, Option<Set>>>,
 }
@@ -36,6 +38,7 @@ impl Parser {
         invocation: &mut Invocation,
         words: Vec<Word>,
     ) -> Result<(), TooDeep> {
+        let words = cl::read(invocation, words, self.is_for_windows);
         let tool = invocation.tool;
         if let (Some(Tool::Other), Some(program)) = (tool, invocation.program.first())
             && let Some((word, finding)) = host_compiler::gpu_flag(program, &words)
@@ -46,6 +49,7 @@ impl Parser {
         parse.icpx = icpx::preview::Preview::of(&words, tool);
         parse.command(words, &[], tool)?;
         icpx::syntax::finish(parse.invocation, &parse.icpx);
+        nvidia::report_leftovers(invocation);
         Ok(())
     }
 
@@ -138,7 +142,12 @@ impl Parse<'_> {
             return Ok(());
         };
         if carrier.payload == Payload::Targets(TargetRole::OffloadArch) {
-            self.check_target_flag(&token.word, word.text.is_empty(), rest.is_empty());
+            let has_gap = word.text.split(',').any(str::is_empty);
+            self.check_target_flag(
+                &token.word,
+                has_gap,
+                rest.is_empty() && word.text.is_empty(),
+            );
         }
         if carrier.is_back_end() {
             icpx::preview::join_continuations(&carrier, &mut word, rest);
@@ -318,8 +327,8 @@ fn default_of_variable(text: &str) -> Option<&str> {
 }
 
 fn is_source_or_object(text: &str) -> bool {
-    const EXTENSIONS: [&str; 11] = [
-        "c", "cc", "cpp", "cxx", "cu", "hip", "cl", "ll", "bc", "spv", "o",
+    const EXTENSIONS: [&str; 12] = [
+        "c", "cc", "cpp", "cxx", "cu", "hip", "cl", "ll", "bc", "spv", "o", "obj",
     ];
     let extension = text.rsplit_once('.').map(|(_, extension)| extension);
     // A word with `=` is a variable, whose value may only end in a file.

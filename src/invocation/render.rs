@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::argument::Argument;
 use super::carrier::{Carrier, Join, Payload};
 use super::command::Invocation;
-use super::igc;
+use super::{cl, igc};
+use crate::catalog::DriverMode;
 
 /// A command as the system runs it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,10 +40,14 @@ impl Invocation {
             .iter()
             .filter_map(|assignment| assignment.split_once('='))
             .map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let mut groups = groups(&arguments, 0);
+        if self.mode == DriverMode::Cl {
+            groups = groups.into_iter().map(cl::written).collect();
+        }
         CommandLine {
             environment: environment.sorted().collect(),
             program: self.program.clone(),
-            groups: groups(&arguments, 0),
+            groups,
         }
     }
 }

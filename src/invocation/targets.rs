@@ -11,6 +11,7 @@ use super::parse::Parse;
 use super::target_role::TargetRole;
 use super::token::Token;
 use crate::catalog::{Family, Gpu, TargetId, Tool, Vendor, catalog};
+use crate::diagnostic::Finding;
 use crate::diagnostic::rules::BadTargetList;
 use crate::text::squash;
 
@@ -32,12 +33,12 @@ const CLANG_WORDS: [&str; 3] = ["native", "amdgcnspirv", "generic"];
 
 impl Parse<'_> {
     /// A list that ends a command with no input may be a prefix, to which a script adds the GPU.
-    pub(super) fn check_target_flag(&mut self, flag: &Word, is_empty: bool, is_last: bool) {
+    pub(super) fn check_target_flag(&mut self, flag: &Word, has_gap: bool, may_be_cut: bool) {
         let mut earlier = self.invocation.arguments.iter();
-        let is_whole = !is_empty || !is_last || earlier.any(|one| one.role == Role::Input);
+        let is_whole = !may_be_cut || earlier.any(|one| one.role == Role::Input);
         if self.invocation.tool == Some(Tool::Clang) && flag.text.starts_with("--amdgpu-target") {
             self.invocation.syntax_error(flag, BadTargetList::OfHipcc);
-        } else if is_empty && is_whole && self.invocation.is_clang_driver() {
+        } else if has_gap && is_whole && self.invocation.is_clang_driver() {
             let mistake = BadTargetList::Empty { flag: &flag.text };
             self.invocation.syntax_error(flag, mistake);
         }
@@ -57,8 +58,19 @@ impl Parse<'_> {
             _ if text.contains(' ') && (text.contains("$(") || text.contains("{{")) => {
                 TargetRole::Mentioned
             }
+            // HIP's variables also list the GPUs of a build for NVIDIA.
+            TargetRole::Listed if items(text).any(is_cuda_architecture) => TargetRole::Mentioned,
             role => role,
         };
+        if list
+            .carriers
+            .last()
+            .is_some_and(|variable| variable.name == CMAKE_LIST)
+        {
+            self.invocation
+                .syntax_errors
+                .extend(spaces_in_cmake_list(&list.word));
+        }
         if matches!(role, TargetRole::OffloadArch | TargetRole::Device) {
             self.check_separators(list);
         }
@@ -107,6 +119,25 @@ impl TargetName<'_> {
             (None, _) => Vendor::Amd,
         }
     }
+}
+
+/// Such as `80` or `86-real`.
+fn is_cuda_architecture(item: &str) -> bool {
+    let number = item.trim_end_matches("-real").trim_end_matches("-virtual");
+    number
+        .parse::<u32>()
+        .is_ok_and(|number| (30..200).contains(&number))
+}
+
+/// CMake makes a flag of each item of this list.
+pub const CMAKE_LIST: &str = "CMAKE_HIP_ARCHITECTURES";
+
+pub fn spaces_in_cmake_list(list: &Word) -> Option<(Word, Finding)> {
+    let (text, items) = (list.text.trim(), &items(&list.text).collect_vec());
+    if !text.contains(' ') || is_computed(text) || !items.iter().all(|item| resembles_gpu(item)) {
+        return None;
+    }
+    Some((list.clone(), BadTargetList::SpaceInCmake { items }.into()))
 }
 
 /// Whether a variable of this name lists the GPUs to choose from, and not those to build.
@@ -205,6 +236,7 @@ pub fn resembles_gpu(word: &str) -> bool {
     let letters = name
         .bytes()
         .take(3)
+        .unique()
         .filter(|letter| b"gfxGFX".contains(letter))
         .count();
     let digits = name

@@ -8,14 +8,15 @@ use itertools::Itertools;
 use super::recorded_link::{RecordedLink, is_link_input};
 use super::step::value_start;
 use super::{Build, edits, ocloc, sycl};
-use crate::catalog::Tool;
+use crate::catalog::{DriverMode, Tool};
 use crate::check::input::parse_arguments;
-use crate::compilers::clang_behind_hipcc;
+use crate::compilers::installed_clang;
 use crate::compilers::run::ask;
 use crate::diagnostic::Fault;
 use crate::export::Toolchain;
 use crate::invocation::igc::icpx::generates_code_in_compile;
 use crate::invocation::{Argument, Invocation, Parser, Payload, Role, Step, Word};
+use crate::platform::files::{RealPath, has_folder};
 use crate::platform::response_files::FilesNear;
 use crate::selection::parse_target;
 
@@ -35,12 +36,22 @@ impl Base {
     pub fn new(build: &Build, toolchain: Toolchain) -> Result<Self> {
         let (file, program) = (&build.file, program(build, toolchain)?);
         let own = file.command(Some(build.gpu));
+        if own.is_some_and(|own| own.compile.mode == DriverMode::Cl) {
+            let fault = Fault::new(
+                "a command with MSVC's arguments, as for clang-cl and icx, cannot be measured",
+            );
+            bail!(
+                fault.fix(
+                    "give its -I and -D after --, or give the built file to `gpuflags kernels`"
+                )
+            );
+        }
         let directory = own.and_then(|own| own.compile.directory.clone());
         let directory = std::path::absolute(Path::new(".").join(directory.unwrap_or_default()))?;
         let extra = extra_command(build, &program, &directory)?;
         let parts = || own.map(|own| &own.compile).into_iter().chain([&extra]);
 
-        let real_source = file.path.canonicalize()?;
+        let real_source = file.path.real_path()?;
         let is_source = |argument: &Argument| names_file(argument, &directory, &real_source);
         let source = match parts()
             .flat_map(|part| &part.arguments)
@@ -119,7 +130,7 @@ fn names_file(argument: &Argument, directory: &Path, real_path: &Path) -> bool {
     (is_bare || argument.role == Role::Input)
         && directory
             .join(text)
-            .canonicalize()
+            .real_path()
             .is_ok_and(|path| path == real_path)
 }
 
@@ -172,8 +183,8 @@ fn as_seen_from(directory: &Path, word: &str) -> String {
         _ => value_start(word),
     };
     let (flag, path) = word.split_at(start);
-    match Path::new(path).canonicalize() {
-        Ok(real) if directory.join(path).canonicalize().ok().as_ref() != Some(&real) => {
+    match Path::new(path).real_path() {
+        Ok(real) if directory.join(path).real_path().ok().as_ref() != Some(&real) => {
             format!("{flag}{}", real.display())
         }
         _ => word.to_owned(),
@@ -185,15 +196,19 @@ fn program(build: &Build, toolchain: Toolchain) -> Result<Invocation> {
     // hipcc would add its HIP options to any other language.
     if (program.tool, toolchain) == (Tool::Hipcc, Toolchain::Clang) {
         let banner = ask(Path::new(&program.command), &["--version"])?.both_streams();
-        let clang = clang_behind_hipcc(&banner)?.display().to_string();
+        let clang = installed_clang(&banner)?.display().to_string();
         return Ok(Invocation::new(Tool::Clang, clang));
     }
     // A compile runs in the build's folder, where a relative path would lead nowhere.
-    let command = match program.command.contains('/') {
+    let command = match has_folder(&program.command) {
         true => std::path::absolute(&program.command)?.display().to_string(),
         false => program.command.clone(),
     };
-    Ok(Invocation::new(program.tool, command))
+    let mut invocation = Invocation::new(program.tool, command);
+    if program.mode == DriverMode::Cl {
+        invocation.push_words(["--driver-mode=g++"]);
+    }
+    Ok(invocation)
 }
 
 /// Whether it is not only for one of the build's other GPUs.

@@ -38,7 +38,7 @@ impl Cache {
             return None;
         }
         Some(Self {
-            folder: files::directories()?.cache_dir().join("compiles"),
+            folder: files::Folder::Cache.path()?.join("compiles"),
             max_bytes,
             compiler: compilers::fingerprint(compiler)?,
             bytes_since_trim: AtomicU64::new(0),

@@ -10,6 +10,7 @@ use crate::check::input::database::{self, CompileCommand, FILE_NAME};
 use crate::diagnostic::Fault;
 use crate::invocation::{Carrier, Invocation, Language, Role};
 use crate::platform::files;
+use crate::platform::files::RealPath;
 use crate::platform::response_files::FilesNear;
 use crate::selection::{Target, parse_target};
 
@@ -26,14 +27,14 @@ pub(super) fn commands_in_database(
     path: &Path,
     database: &Path,
 ) -> Result<(PathBuf, Vec<Invocation>)> {
-    let real_path = path.canonicalize().ok();
+    let real_path = path.real_path().ok();
     let is_wanted = |entry: &CompileCommand| match &real_path {
         Some(real) => {
             // A link can have another name than the file that it leads to.
             [real.as_path(), path]
                 .iter()
                 .any(|own| entry.file.file_name() == own.file_name())
-                && real_path == entry.path().canonicalize().ok()
+                && real_path == entry.path().real_path().ok()
         }
         None => entry.path().ends_with(path),
     };
@@ -131,7 +132,7 @@ pub fn nearby_database(path: &Path) -> Option<PathBuf> {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         name.contains("build") || name == "out"
     };
-    let real_path = path.canonicalize().ok()?;
+    let real_path = path.real_path().ok()?;
     let mut folders = real_path.ancestors().skip(1).flat_map(|folder| {
         let children = folder.read_dir().into_iter().flatten().flatten();
         let builds = children.map(|child| child.path()).filter(is_build_folder);

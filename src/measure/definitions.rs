@@ -18,6 +18,7 @@ use crate::figures::{Compiled, Figure, Kernel, KernelFilter};
 use crate::invocation::Language;
 use crate::patch::{ChangedFile, Definition, Dialect, FileRole, Head};
 use crate::patch::{KernelAttribute, Patch, Placed, SourceText};
+use crate::platform::files::RealPath;
 use crate::selection::Selection;
 
 const IR: &str = "kernel.ll";
@@ -114,12 +115,7 @@ impl Runner {
             let file = nodes.get(between(function, "file: ", ",")?)?;
             let [folder, name] = ["directory: \"", "filename: \""]
                 .map(|label| unescaped(between(file, label, "\"").unwrap_or_default()));
-            let path = self
-                .directory()
-                .join(folder)
-                .join(name)
-                .canonicalize()
-                .ok()?;
+            let path = self.directory().join(folder).join(name).real_path().ok()?;
             let name = between(function, "name: \"", "\"")?.split('<').next()?;
             let line: usize = between(function, "line: ", ",")?.parse().ok()?;
             Some(((path, line, name), symbol))
@@ -188,14 +184,14 @@ impl Runner {
     }
 
     fn sources(&self, product: &Product, cc1: Option<&Step>) -> Result<Sources> {
-        let real = |path: &String| self.directory().join(path).canonicalize().ok();
+        let real = |path: &String| self.directory().join(path).real_path().ok();
         let pairs = cc1
             .into_iter()
             .flat_map(|step| step.0.iter().tuple_windows());
         let system = pairs.filter(|(flag, _)| SYSTEM_FOLDERS.contains(&flag.as_str()));
         let all = product.dependencies.iter().filter_map(real);
         Ok(Sources {
-            main: self.source().canonicalize()?,
+            main: self.source().real_path()?,
             all: all.unique().collect(),
             system_folders: system.filter_map(|(_, folder)| real(folder)).collect(),
         })

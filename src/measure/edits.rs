@@ -1,8 +1,9 @@
 //! The changes that are made to the user's command before the driver is asked about it.
 
 use crate::catalog::{Opt, Tool};
-use crate::export::Macro;
+use crate::export::{Macro, Syntax};
 use crate::invocation::{Argument, Flag, Invocation, Payload};
+use crate::platform::os;
 
 /// Adds `settings` to `base`, in place of the flags that they conflict with, and takes away the flags
 /// of the `unspelled` options.
@@ -89,13 +90,15 @@ pub fn remove_save_temps(command: &mut Invocation) {
     command.arguments.retain(|argument| !saves(argument));
 }
 
-/// A word that a shell would act on. hipcc runs clang through one, and quotes only macros and the `source`.
+/// A word that a shell would act on. hipcc runs clang through one. It quotes only macros and the
+/// `source`, and only for a POSIX shell.
 pub fn shell_syntax_in(command: &Invocation, source: &str) -> Option<String> {
     if command.tool != Some(Tool::Hipcc) {
         return None;
     }
     let is_active = |word: &String| {
-        let is_quoted = word.starts_with("-D") || word == source;
+        let is_quoted =
+            os::SCRIPT_SHELL == Syntax::Sh && (word.starts_with("-D") || word == source);
         word.contains(['`', '\n'])
             || word.contains("$(")
             || (!is_quoted && word.contains([';', '|', '&', '<', '>']))

@@ -18,8 +18,8 @@ use super::task::{FOLDER, Key, Place, Product, Task, placed};
 use crate::catalog::Runnable;
 use crate::compilers::run::{Cancel, Run, RunFolder, TimedOut, run_with_folder};
 use crate::platform::confine::writing_only_to;
-use crate::platform::files::{Stamp, hash};
-use crate::platform::unix::free_bytes;
+use crate::platform::files::{Stamp, has_folder, hash};
+use crate::platform::os;
 
 /// The files of a run that anything reads. IGC dumps many more.
 const KEPT_EXTENSIONS: [&str; 5] = ["s", "asm", "dat", "bin", "spv"];
@@ -159,9 +159,13 @@ impl Executor {
                 run = self.run_step(&through_script, task, &folder)?;
             }
             if !run.status.success() {
-                let verb = run.status.code().map_or("crashed", |_| "failed");
+                let verb = if os::has_crashed(run.status) {
+                    "crashed"
+                } else {
+                    "failed"
+                };
                 let summary = format!("{} {verb} ({})", self.compiler, run.status);
-                if free_bytes(&folder).is_ok_and(|free| free < FULL_DISK_BYTES) {
+                if fs4::available_space(&*folder).is_ok_and(|free| free < FULL_DISK_BYTES) {
                     return Err(io::Error::from(io::ErrorKind::StorageFull).into());
                 }
                 return Err(Failure::new(summary, run.both_streams()).into());
@@ -221,7 +225,7 @@ impl Task {
 
 fn program(step: &Step, task: &Task) -> PathBuf {
     match task.directory() {
-        Some(directory) if step.program().contains('/') => directory.join(step.program()),
+        Some(directory) if has_folder(step.program()) => directory.join(step.program()),
         _ => step.program().into(),
     }
 }
@@ -243,8 +247,9 @@ fn lack_of_room(error: &anyhow::Error) -> Option<String> {
     };
     let folder = std::env::temp_dir();
     Some(format!(
-        "the compiler cannot write in {}: {wording}; make room there, or set TMPDIR to another folder",
-        folder.display()
+        "the compiler cannot write in {}: {wording}; make room there, or set {} to another folder",
+        folder.display(),
+        os::TEMP_VARIABLES[0]
     ))
 }
 

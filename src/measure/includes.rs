@@ -1,5 +1,6 @@
 //! Guesses which headers ocloc reads, so that the explorer can watch them. ocloc lists none.
 
+use crate::platform::files::RealPath;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ pub fn included_by(source: &Path, folders: &[PathBuf]) -> BTreeSet<PathBuf> {
     let mut found = BTreeSet::new();
     let mut pending = vec![source.to_owned()];
     while let Some(file) = pending.pop() {
-        if !file.canonicalize().is_ok_and(|real| found.insert(real)) {
+        if !file.real_path().is_ok_and(|real| found.insert(real)) {
             continue;
         }
         let text = fs::read(&file).unwrap_or_default();

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::step::{Step, value_start};
 use super::task::{InputFile, Product, Task};
 use super::{Job, Runner};
+use crate::platform::files::has_folder;
 
 pub fn run(runner: &Runner, job: &Job, more: &[&str]) -> Result<Product> {
     let (mut words, mut inputs) = (job.arguments.clone(), Vec::new());
@@ -24,7 +25,7 @@ pub fn run(runner: &Runner, job: &Job, more: &[&str]) -> Result<Product> {
             originals.push(path.display().to_string());
         }
         // Whether it is read or written, a path now leads into the temporary folder.
-        if value.contains('/') {
+        if has_folder(value) {
             let inside = if path.is_dir() {
                 ".".into()
             } else {

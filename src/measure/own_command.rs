@@ -12,12 +12,13 @@ use super::plan::Plan;
 use super::recorded_link::RecordedLink;
 use super::step::Step;
 use super::task::placed;
-use crate::catalog::{Compiler, Gpu, Tool};
+use crate::catalog::{Compiler, DriverMode, Gpu, Tool};
 use crate::compilers;
 use crate::compilers::run::{Cancel, PROBE_LIMIT, RunFolder, run_with_folder};
 use crate::diagnostic::Fault;
 use crate::invocation::llvm::link_switches;
 use crate::invocation::{Invocation, Language, Role};
+use crate::platform::files::has_folder;
 use crate::selection::{Target, parse_target};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,14 +111,17 @@ pub fn compiler_of(command: &Invocation, file: &Path) -> Result<&'static Compile
 fn place_of(command: &Invocation) -> String {
     let program = command.program.concat();
     match &command.directory {
-        Some(directory) if program.contains('/') => directory.join(program).display().to_string(),
+        Some(directory) if has_folder(&program) => directory.join(program).display().to_string(),
         _ => program,
     }
 }
 
 /// The AMD GPUs that the driver would compile for, wherever it has them from. `None` if it does not say.
 fn planned_targets(compile: &Invocation) -> Option<Vec<Target>> {
-    if !compile.is_clang_driver() || edits::shell_syntax_in(compile, "").is_some() {
+    if !compile.is_clang_driver()
+        || compile.mode == DriverMode::Cl
+        || edits::shell_syntax_in(compile, "").is_some()
+    {
         return None;
     }
     let mut question = compile.clone();

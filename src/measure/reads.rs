@@ -59,7 +59,10 @@ pub fn listed_in(folder: &Path, directory: &Path) -> Vec<String> {
 }
 
 pub fn prerequisites(rule: &str) -> Vec<String> {
-    let words = rule.replace("\\\n", " ").replace("\\ ", "\0");
+    let words = rule
+        .replace("\r\n", "\n")
+        .replace("\\\n", " ")
+        .replace("\\ ", "\0");
     let names = words.split_whitespace().filter(|word| !word.ends_with(':'));
     let unescaped = |word: &str| {
         word.replace('\0', " ")

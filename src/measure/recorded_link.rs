@@ -14,6 +14,7 @@ use crate::check::input::database::{self, CompileCommand};
 use crate::compilers::run::{Cancel, PROBE_LIMIT, run};
 use crate::invocation::{Argument, Invocation, Role};
 use crate::platform::files::{Stamp, read_text};
+use crate::platform::os;
 use crate::platform::response_files::FilesNear;
 
 const NINJA_FILE: &str = "build.ninja";
@@ -181,7 +182,7 @@ pub fn is_link_input(argument: &Argument, directory: &Path) -> bool {
 }
 
 fn is_built_file(word: &str) -> bool {
-    let name = word.rsplit('/').next().unwrap_or(word);
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     let mut endings = name.split('.').skip(1);
     !word.starts_with('-') && endings.any(|ending| ["o", "obj", "a", "so", "lib"].contains(&ending))
 }
@@ -189,7 +190,7 @@ fn is_built_file(word: &str) -> bool {
 impl Recorded {
     /// Each command of a line for the shell.
     fn of_line(line: &str, directory: &Path) -> Vec<Self> {
-        let words = shlex::split(line).unwrap_or_default();
+        let words = os::split_command(line).unwrap_or_default();
         let recorded = |words: &[String]| Self {
             directory: directory.to_owned(),
             words: words.to_vec(),

@@ -19,6 +19,7 @@ pub use attribute::KernelAttribute;
 pub use definition::{Definition, Dialect, FileRole, Head, SourceText};
 
 use crate::diagnostic::Fault;
+use crate::text::with_slashes;
 use edit::Edit;
 
 /// An attribute on one definition.
@@ -111,9 +112,9 @@ impl Patch {
 impl ChangedFile {
     fn diff(&self, folder: &Path) -> String {
         let SourceText { path, bytes, .. } = &self.original;
-        let path = path.strip_prefix(folder).unwrap_or(path).display();
+        let path = with_slashes(path.strip_prefix(folder).unwrap_or(path));
         // As git does, a tab ends a name that has a space.
-        let end = path.to_string().find(' ').map_or("", |_| "\t");
+        let end = path.find(' ').map_or("", |_| "\t");
         // A diff is text, so it cannot quote the lines around the change in another encoding.
         let context = str::from_utf8(bytes).map_or(0, |_| 3);
         let [before, after] = [bytes, &self.bytes].map(|bytes| String::from_utf8_lossy(bytes));

@@ -10,17 +10,19 @@ use anyhow::{Context, Result, ensure};
 use crossterm::clipboard::CopyToClipboard;
 use wait_timeout::ChildExt;
 
-use crate::platform::unix;
+use crate::platform::os;
 
 /// How long a display or a tmux server has to answer.
 const TIME_LIMIT: Duration = Duration::from_secs(1);
 /// The hidden subcommand that runs `hold`.
 pub const HOLDER: &str = "hold-clipboard";
+/// Such a system always has a clipboard, which keeps the text by itself.
+const IS_BUILT_IN: bool = cfg!(any(target_os = "macos", windows));
 
 /// Says where the text went. A terminal never confirms a copy, so for it the word is "sent".
 pub fn copy(text: &str) -> Result<&'static str> {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-    let has_desktop = cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    let has_desktop = IS_BUILT_IN || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
     let on_desktop = has_desktop && to_desktop(text).is_ok();
     if is_set("TMUX") {
         return match (to_tmux(text), on_desktop) {
@@ -48,8 +50,11 @@ pub fn copy(text: &str) -> Result<&'static str> {
 
 /// On X11 and Wayland the text is gone when its owner exits, so a helper process owns it.
 fn to_desktop(text: &str) -> Result<()> {
+    if IS_BUILT_IN {
+        return Ok(arboard::Clipboard::new()?.set_text(text)?);
+    }
     // The helper outlives us, and must not keep a caller's pipe open or its lock held.
-    unix::withhold_inherited_descriptors();
+    os::withhold_inherited_descriptors();
     let mut command = Command::new(env::current_exe()?);
     command.arg(HOLDER).current_dir("/").stdout(Stdio::piped());
     let mut holder = spawn_with_input(&mut command, text)?;
@@ -67,18 +72,18 @@ fn to_desktop(text: &str) -> Result<()> {
 
 /// The helper process. It puts standard input on the clipboard, and prints a line to say so.
 pub fn hold() -> Result<()> {
-    unix::leave_session()?;
+    os::leave_session()?;
     let text = io::read_to_string(io::stdin())?;
     let mut clipboard = arboard::Clipboard::new()?;
     clipboard.set_text(&text)?;
     writeln!(io::stdout())?;
-    #[cfg(not(target_os = "macos"))]
+    #[cfg(not(any(target_os = "macos", windows)))]
     serve(clipboard, text);
     Ok(())
 }
 
 /// Returns when something else is copied, or the display is gone.
-#[cfg(not(target_os = "macos"))]
+#[cfg(not(any(target_os = "macos", windows)))]
 fn serve(mut clipboard: arboard::Clipboard, text: String) {
     use arboard::SetExtLinux;
     const DISPLAY_CHECK: Duration = Duration::from_millis(500);
@@ -132,7 +137,7 @@ fn osc_52(text: &str) -> String {
 }
 
 fn to_terminal(sequence: &str) -> io::Result<()> {
-    unix::terminal()?.write_all(sequence.as_bytes())
+    os::terminal()?.write_all(sequence.as_bytes())
 }
 
 /// A thread does the writing, since a child that reads nothing would block it.

@@ -1,16 +1,16 @@
 //! Reading and writing whole files, and where ours live.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::{Duration, Instant, SystemTime};
+use std::{env, thread};
 
 use atomic_write_file::AtomicWriteFile;
 use directories::ProjectDirs;
 
-use crate::platform::shutdown;
+use crate::platform::{os, shutdown};
 use crate::text;
 
 /// Another save holds the lock for a moment, which is not worth a message.
@@ -44,9 +44,45 @@ pub fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// `None` for a user with no home.
-pub fn directories() -> Option<ProjectDirs> {
-    ProjectDirs::from("", "", "gpuflags")
+/// Where this program keeps the user's files.
+#[derive(Clone, Copy)]
+pub enum Folder {
+    Config,
+    Data,
+    Cache,
+}
+
+impl Folder {
+    /// `None` for a user with no home.
+    pub fn path(self) -> Option<PathBuf> {
+        let usual = ProjectDirs::from("", "", "gpuflags")?;
+        let (variable, usual) = match self {
+            Folder::Config => ("XDG_CONFIG_HOME", usual.config_dir()),
+            Folder::Data => ("XDG_DATA_HOME", usual.data_local_dir()),
+            Folder::Cache => ("XDG_CACHE_HOME", usual.cache_dir()),
+        };
+        // No variable moves the folders of Windows, so those of Linux count there too.
+        match env::var_os(variable).map(PathBuf::from) {
+            Some(chosen) if cfg!(windows) && chosen.is_absolute() => Some(chosen.join("gpuflags")),
+            _ => Some(usual.to_owned()),
+        }
+    }
+}
+
+pub trait RealPath {
+    /// Absolute and with every link followed, in the form that compilers and people write.
+    fn real_path(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real_path(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
+
+/// As opposed to a bare name, which is looked for on `PATH`.
+pub fn has_folder(program: &str) -> bool {
+    program.contains(std::path::is_separator)
 }
 
 /// Bytes that are not text are replaced.
@@ -93,9 +129,10 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
 fn ensure_replaceable(path: &Path) -> io::Result<()> {
     match fs::metadata(path) {
         Ok(old) if !old.is_file() => Err(io::Error::other("it is not a regular file")),
-        Ok(old) if old.permissions().readonly() => Err(io::Error::other(
-            "it is read-only; allow writing with `chmod u+w`",
-        )),
+        Ok(old) if old.permissions().readonly() => Err(io::Error::other(format!(
+            "it is read-only; allow writing with `{}`",
+            os::ALLOW_WRITING
+        ))),
         Ok(_) => File::options().write(true).open(path).map(drop),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         Err(error) => Err(error),
@@ -108,19 +145,17 @@ fn ensure_replaceable(path: &Path) -> io::Result<()> {
 /// The lock is on the folder, because a save replaces the file and a lock file would litter a project.
 pub fn lock(path: &Path, on_wait: impl FnOnce(&Path)) -> io::Result<File> {
     let path = destination(path)?;
-    let folder_path = path.parent().unwrap_or(&path);
-    let folder = File::open(folder_path)?;
-    let start = Instant::now();
-    while start.elapsed() < QUIET_WAIT {
-        match folder.try_lock() {
-            Ok(()) => return Ok(folder),
-            Err(TryLockError::WouldBlock) => thread::sleep(LOCK_RETRY),
-            Err(TryLockError::Error(error)) => return Err(error),
+    let folder = path.parent().unwrap_or(&path);
+    let (start, mut on_wait) = (Instant::now(), Some(on_wait));
+    loop {
+        if let Some(lock) = os::try_lock(folder)? {
+            return Ok(lock);
         }
+        if let Some(on_wait) = on_wait.take_if(|_| start.elapsed() > QUIET_WAIT) {
+            on_wait(folder);
+        }
+        thread::sleep(LOCK_RETRY);
     }
-    on_wait(folder_path);
-    folder.lock()?;
-    Ok(folder)
 }
 
 /// The file that a write to `path` changes, with its folder made. Unlike `canonicalize`, this

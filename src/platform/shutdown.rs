@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::{io, process};
 
-use crate::platform::unix;
+use crate::platform::os;
 
 type Undo = Box<dyn FnOnce() + Send>;
 
@@ -71,11 +71,11 @@ pub fn exit(code: i32) -> ! {
 /// If that fails, a signal still ends the program, but without the clean-up.
 fn watch_signals() {
     static WATCH: Once = Once::new();
-    WATCH.call_once(|| _ = unix::on_termination(handle_signal));
+    WATCH.call_once(|| _ = os::on_termination(handle_signal));
 }
 
 fn handle_signal(code: i32) {
-    if CHILD_HAS_KEYS.load(Ordering::SeqCst) && [unix::INTERRUPTED, unix::QUIT].contains(&code) {
+    if CHILD_HAS_KEYS.load(Ordering::SeqCst) && os::ENDINGS_BY_KEY.contains(&code) {
         return;
     }
     let diversion = DIVERSION
@@ -83,7 +83,7 @@ fn handle_signal(code: i32) {
         .unwrap_or_else(PoisonError::into_inner)
         .take();
     match diversion {
-        Some(stop_work) if code == unix::INTERRUPTED => stop_work(),
+        Some(stop_work) if code == os::INTERRUPTED => stop_work(),
         _ => exit(code),
     }
 }

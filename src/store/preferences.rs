@@ -60,5 +60,5 @@ impl Preferences {
 }
 
 fn path() -> Option<PathBuf> {
-    Some(files::directories()?.data_local_dir().join("settings.json"))
+    Some(files::Folder::Data.path()?.join("settings.json"))
 }

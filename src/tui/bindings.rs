@@ -1,5 +1,5 @@
 //! Key bindings. Each component lists its own, and dispatch, the footer, the menu and
-//! `docs/keys.md` all read those lists.
+//! `docs/reference/keys.md` all read those lists.
 
 use super::keys::Key;
 use super::state::State;

@@ -24,7 +24,7 @@ use super::state::{Effect, Message, Popup, State};
 use super::terminal::{Mouse, Screen};
 use super::watcher::Watcher;
 use crate::export::{Export, Style};
-use crate::platform::{clipboard, editor, shutdown, unix};
+use crate::platform::{clipboard, editor, os, shutdown};
 use crate::store::profile::Edit;
 use crate::store::profile_files::ProfileFile;
 
@@ -283,7 +283,7 @@ impl EventLoop {
             match self.events.recv()? {
                 Event::EditorClosed(ending) => return Ok(ending),
                 Event::Input(input) => self.postponed.push_back(input),
-                Event::Stop => unix::stop()?,
+                Event::Stop => os::stop()?,
                 Event::Continue => {}
                 event => self.handle(event)?,
             }
@@ -291,7 +291,7 @@ impl EventLoop {
     }
 
     fn suspend(&mut self) {
-        if !unix::suspend_job() {
+        if !os::suspend_job() {
             let state = &mut self.app.state;
             state.say(Tone::Bad, "there is no shell to suspend to");
         }

@@ -10,7 +10,7 @@ use crossterm::event::{Event as Input, MouseEventKind};
 
 use super::state::{Message, SaveEvent};
 use crate::compilers::run::Cancel;
-use crate::platform::unix::{self, JobSignal};
+use crate::platform::os;
 
 pub enum Event {
     Input(Input),
@@ -39,8 +39,7 @@ impl Keyboard {
     pub fn pause(&self) -> Result<Pause> {
         let (sender, _resume) = mpsc::sync_channel(0);
         self.0.send(sender)?;
-        // A read cannot be cancelled, but it returns when the terminal is resized.
-        unix::feign_resize()?;
+        os::end_reading()?;
         _resume.recv()?;
         Ok(Pause { _resume })
     }
@@ -51,8 +50,8 @@ pub fn listen(events: &Sender<Event>) -> Result<Keyboard> {
     let sender = events.clone();
     let (keyboard, pauses) = mpsc::channel::<SyncSender<()>>();
     thread::spawn(move || {
-        while let Ok(input) = crossterm::event::read() {
-            if !is_mouse_motion(&input) {
+        while let Ok(input) = os::read_input() {
+            for input in input.into_iter().filter(|input| !is_mouse_motion(input)) {
                 _ = sender.send(Event::Input(input));
             }
             if let Ok(pause) = pauses.try_recv() {
@@ -62,15 +61,11 @@ pub fn listen(events: &Sender<Event>) -> Result<Keyboard> {
         }
         _ = sender.send(Event::InputLost);
     });
-    let (sender, signals) = (events.clone(), unix::job_signals()?);
-    thread::spawn(move || {
-        for signal in signals {
-            _ = sender.send(match signal {
-                JobSignal::Stop => Event::Stop,
-                JobSignal::Continue => Event::Continue,
-            });
-        }
-    });
+    let (stop, resume) = (events.clone(), events.clone());
+    os::on_job_control(
+        move || _ = stop.send(Event::Stop),
+        move || _ = resume.send(Event::Continue),
+    )?;
     Ok(Keyboard(keyboard))
 }
 

@@ -1,4 +1,4 @@
-//! The explorer. `docs/architecture.md` follows a key press through these modules.
+//! The explorer. `docs/developers/architecture.md` follows a key press through these modules.
 
 mod app;
 mod bindings;

@@ -16,8 +16,8 @@ use crossterm::terminal::{
 use ratatui::backend::CrosstermBackend;
 
 use super::app::{App, Colour};
+use crate::platform::os;
 use crate::platform::shutdown::{self, Cleanup, with_cleanup};
-use crate::platform::unix;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mouse {
@@ -36,16 +36,16 @@ pub struct Screen {
 
 impl Screen {
     pub fn open(mouse: Mouse) -> io::Result<Self> {
-        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, unix::terminal()?));
-        let ((), restore) = with_cleanup(|| enter(mouse).map(|()| ((), || _ = leave())))?;
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, os::terminal()?));
+        let ((), restore) = with_cleanup(|| enter(mouse).map(|()| ((), move || _ = leave(mouse))))?;
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            _ = leave();
+            _ = leave(mouse);
             report_panic(info);
             std::process::exit(101);
         }));
         // crossterm would spin on a dead terminal.
-        unix::on_hangup(shutdown::exit)?;
+        os::on_hangup(shutdown::exit)?;
         let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let colour = if has_colour {
             Colour::Palette
@@ -76,36 +76,39 @@ impl Screen {
 
     /// Leaves the terminal to another program, until `reclaim`.
     pub fn release(&mut self) -> io::Result<()> {
-        leave()
+        leave(self.mouse)
     }
 
     /// Stops the program until the shell continues it.
     pub fn stop(&mut self) -> io::Result<()> {
-        leave()?;
-        unix::stop()?;
+        leave(self.mouse)?;
+        os::stop()?;
         self.reclaim()
     }
 }
 
 fn enter(mouse: Mouse) -> io::Result<()> {
     enable_raw_mode()?;
-    let mut tty = BufWriter::new(unix::terminal()?);
+    let mut tty = BufWriter::new(os::terminal()?);
     if mouse == Mouse::Captured {
         execute!(tty, EnableMouseCapture)?;
     }
-    execute!(tty, EnterAlternateScreen, EnableBracketedPaste)
+    if os::MARKS_PASTES {
+        execute!(tty, EnableBracketedPaste)?;
+    }
+    execute!(tty, EnterAlternateScreen)
 }
 
-fn leave() -> io::Result<()> {
-    if is_raw_mode_enabled()? {
-        disable_raw_mode()?;
-        execute!(
-            BufWriter::new(unix::terminal()?),
-            DisableMouseCapture,
-            DisableBracketedPaste,
-            LeaveAlternateScreen,
-            Show
-        )?;
+fn leave(mouse: Mouse) -> io::Result<()> {
+    if !is_raw_mode_enabled()? {
+        return Ok(());
     }
-    Ok(())
+    let mut tty = BufWriter::new(os::terminal()?);
+    // On Windows this puts back the console's mode of the time of the capture, which was raw.
+    let released = match mouse {
+        Mouse::Captured => execute!(tty, DisableMouseCapture),
+        Mouse::LeftToTerminal => Ok(()),
+    };
+    disable_raw_mode()?;
+    execute!(tty, DisableBracketedPaste, LeaveAlternateScreen, Show).and(released)
 }

@@ -1,6 +1,5 @@
 //! Tunes for the user's own commands, which build with the candidate's flags and measure the result.
 
-use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -16,6 +15,7 @@ use crate::compilers::run::{Cancel, Run, TimedOut, run_as_given};
 use crate::export::{Format, Style};
 use crate::measure::Build;
 use crate::platform::files::hash;
+use crate::platform::os;
 use crate::selection::Target;
 
 const FLAGS_VARIABLE: &str = "GPUFLAGS";
@@ -212,6 +212,7 @@ impl Benchmark<'_> {
             self.compiler,
             self.format,
         )?;
+        let export = export.in_shell(os::SCRIPT_SHELL).without_errors()?;
         Ok([
             (
                 FLAGS_VARIABLE,
@@ -263,8 +264,8 @@ impl BenchmarkObjective<'_> {
 
     /// An error unless it succeeds in time. `what` is its name in that error.
     fn shell(&self, what: &str, command: &str, variables: &Variables) -> Result<Run> {
-        let (mut shell, limit) = (Command::new("/bin/sh"), self.benchmark.limit);
-        shell.args(["-c", command]).envs(variables.clone());
+        let (mut shell, limit) = (os::shell(command), self.benchmark.limit);
+        shell.envs(variables.clone());
         let run = match run_as_given(&mut shell, limit, self.cancel) {
             Err(error) if error.is::<TimedOut>() => {
                 let seconds = limit.as_secs();

@@ -15,6 +15,7 @@ use crate::diagnostic::rules::IncompleteFigures;
 use crate::figures::Kernel;
 use crate::figures::binary::assembly;
 use crate::figures::lines::{LineReader, Unknown};
+use crate::platform::files::RealPath;
 use crate::platform::files::Stamp;
 
 /// Those of `kernels` that a compiler's assembly at `path` has.
@@ -71,7 +72,7 @@ pub fn annotate_assembly(path: &Path, kernels: &[&Kernel]) -> Result<Vec<Annotat
 /// A relative name is from the folder of the compile, which is likely the assembly's or this one.
 fn locate(name: &Path, assembly: &Path) -> PathBuf {
     let beside = assembly.with_file_name("").join(name);
-    let found = beside.canonicalize().or_else(|_| name.canonicalize());
+    let found = beside.real_path().or_else(|_| name.real_path());
     found.unwrap_or_else(|_| name.to_owned())
 }
 

@@ -35,7 +35,7 @@ pub enum WantedCompiler {
 
 /// Where a patch is applied, with every link resolved as in the patch's own paths.
 pub fn current_folder() -> Result<PathBuf> {
-    std::fs::canonicalize(".").context("the current folder is gone")
+    dunce::canonicalize(".").context("the current folder is gone")
 }
 
 impl Workbench {

@@ -15,12 +15,13 @@ use crate::diagnostic::Finding;
 use crate::diagnostic::rules::UnreadFile;
 use crate::figures::{Binaries, Binary};
 use crate::measure::built_files;
+use crate::platform::files::RealPath;
 use crate::selection::Target;
 
 /// The files that a database compiles for a GPU, in its order.
 pub fn files_of_build(database: &Path) -> Result<Vec<PathBuf>> {
     let files = built_files(database)?.into_iter().map(|file| file.path);
-    let files = files.unique_by(|path| path.canonicalize().unwrap_or(path.clone()));
+    let files = files.unique_by(|path| path.real_path().unwrap_or(path.clone()));
     let files = files.collect_vec();
     let name = database.display();
     ensure!(!files.is_empty(), "{name} compiles nothing for a GPU");

@@ -10,6 +10,7 @@ use super::bench::Workbench;
 use super::build_listing::files_of_build;
 use super::survey::{ASSEMBLY_EXTENSIONS, Location, has_extension, is_python_or_cached};
 use crate::catalog::{Compiler, Gpu};
+use crate::check::input::database::CompileCommand;
 use crate::diagnostic::Fault;
 use crate::figures::binary::kind::{self, FileKind};
 use crate::measure::{KernelFile, USUAL_TIMEOUT, built_files, database_file, nearby_database};
@@ -158,11 +159,9 @@ impl BuildOptions {
 
     /// Whether the build's own command is known, and not only some of its arguments.
     pub fn has_builds_command(&self) -> bool {
-        let starts_with_program = self
-            .extra
-            .first()
-            .is_some_and(|word| !word.starts_with(['-', '@']));
-        self.database.is_some() || starts_with_program || self.extra.iter().any(|word| word == "-c")
+        self.database.is_some()
+            || CompileCommand::of_words(&self.extra).is_some()
+            || self.extra.iter().any(|word| word == "-c")
     }
 
     /// The folder of a database that has `source`, to suggest. It is never used unasked, because

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
@@ -229,7 +228,7 @@ impl Workbench {
 /// The file that debug information calls `name`. With `-ffile-prefix-map` there is no such file, so
 /// it is the one that the compiler read whose path ends most like it.
 fn locate(name: &Path, source: &Path, dependencies: &[PathBuf]) -> PathBuf {
-    let whole = |path: &Path| fs::canonicalize(path).ok();
+    let whole = |path: &Path| dunce::canonicalize(path).ok();
     let shared_end = |path: &Path| {
         let pairs = path.components().rev().zip(name.components().rev());
         pairs

@@ -12,6 +12,7 @@ use crate::compilers::run::Cancel;
 use crate::figures::Kernel;
 use crate::measure::{BuiltFile, built_files};
 use crate::platform::files;
+use crate::platform::files::RealPath;
 use crate::text::identifiers;
 
 const LARGEST_SOURCE: u64 = 16 << 20;
@@ -79,7 +80,7 @@ fn rank(candidates: &mut [SourceCandidate], kernel: &Kernel, cancel: &Cancel) {
             .is_ok_and(|built| built.kernels().any(|own| own.name == kernel.name))
     };
     // A kernel that was listed from a build's folder may already name its object.
-    let real = |path: &Path| path.canonicalize().ok();
+    let real = |path: &Path| path.real_path().ok();
     let own_object = kernel.path().and_then(real);
     let is_own = |one: &SourceCandidate| one.object.as_deref().and_then(real) == own_object;
     if let Some(index) = own_object

@@ -161,14 +161,14 @@ fn at_prompt(user: &User, shell: &str, startup: &str) -> Terminal {
     terminal
 }
 
-const MANUAL: &str = include_str!("../../docs/use.md");
+const MANUAL: &str = include_str!("../../docs/guide/shell.md");
 
 fn completion(shell: &str) {
     let user = User::with_compilers();
     user.install("my-llc", "");
     let command = format!("gpuflags completions {shell}");
-    let setup = MANUAL.lines().find(|line| line.contains(&command));
-    let mut terminal = at_prompt(&user, shell, setup.unwrap());
+    let setup = MANUAL.split('`').find(|code| code.contains(&command));
+    let mut terminal = at_prompt(&user, shell, &setup.unwrap().replace("\\|", "|"));
     for (typed, added) in [
         ("set amdgpu-enable-vo", "pd"),
         ("show --gpu gfx95", "0"),

@@ -135,6 +135,12 @@ fn each_step_serves_its_goal(compiler: &'static str) {
         files.push(format!("k{index}.{extension}"));
         user.write(&files[index], read(assets.join("portable.h")) + source);
     }
+    let own = if extension == "hip" {
+        "hip-goals.hip"
+    } else {
+        "intel-goals.cl"
+    };
+    files.insert(0, support::kernel(own));
     let mut idle = Vec::new();
     for (goal, step) in steps_for(compiler) {
         let serves = |kernel: &Value| {
@@ -147,6 +153,8 @@ fn each_step_serves_its_goal(compiler: &'static str) {
             let rises = |figures: &[&str]| figures.iter().any(|figure| moved(figure).is_gt());
             match &*goal {
                 _ if step.why.contains("same") => kernel["identical"] == true,
+                _ if step.why.contains("debug information") => kernel["identical"] == true,
+                _ if step.why.contains("keep their threads") => !falls(&["threads_per_eu"]),
                 "spills" => falls(&["vgpr_spills", "spill_bytes"]),
                 "arrays" => falls(&["scratch_array_bytes", "private_bytes"]),
                 "size" => falls(&["code_bytes", "instructions"]),

@@ -19,6 +19,7 @@ mod hardware;
 mod host;
 mod lines;
 mod links;
+mod manual;
 mod messages;
 mod occupancy;
 mod options;
@@ -38,6 +39,7 @@ mod target_features;
 mod three_answers;
 mod trial;
 mod tuning;
+mod windows;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -127,6 +129,8 @@ fn main() {
     files::register(&mut suite);
     flag_order::register(&mut suite);
     sanitizers::register(&mut suite);
+    manual::register(&mut suite);
+    windows::register(&mut suite);
     every_option::register(&mut suite);
     libtest_mimic::run(&Arguments::from_args(), suite.0).exit();
 }

@@ -257,6 +257,7 @@ fn a_damaged_database_and_a_binary_are_refused() {
     assert_eq!(log.json()["gpus"][0], "gfx942");
 }
 
+#[cfg(unix)]
 #[test]
 fn response_files_are_followed_and_one_that_cannot_be_is_reported() {
     let user = User::new();

@@ -239,6 +239,7 @@ fn a_pci_id_names_a_gpu_and_an_nvidia_name_is_not_covered() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn search_takes_a_pasted_flag_and_runs_no_compiler() {
     let user = User::new();
@@ -300,6 +301,7 @@ fn a_closed_pipe_leaves_the_exit_code_as_it_was() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn output_that_cannot_be_written_is_an_error() {
     User::new()
@@ -307,6 +309,7 @@ fn output_that_cannot_be_written_is_an_error() {
         .refused(&["cannot write the output"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn bash_completes_names_and_paths_with_or_without_an_equals_sign() {
     let user = User::new();
@@ -340,6 +343,7 @@ fn the_man_page_covers_the_subcommands() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_signal_that_the_caller_ignores_stays_ignored() {
     let user = User::new();
@@ -358,6 +362,7 @@ fn a_signal_that_the_caller_ignores_stays_ignored() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_tmux_without_the_w_flag_still_gets_the_text_and_passes_it_on() {
     let user = User::new();
@@ -418,6 +423,7 @@ fn a_goal_lists_settings_that_export_takes() {
     assert_eq!(ask("show amdgpu-dce-in-ra")["for_developers"], true);
 }
 
+#[cfg(unix)]
 #[test]
 fn list_and_search_show_summaries_and_fit_the_terminal() {
     let user = User::new();

@@ -13,6 +13,7 @@ fn user() -> User {
     user
 }
 
+#[cfg(unix)]
 #[test]
 fn a_files_values_go_on_top_in_any_checkout_and_from_any_folder() {
     let user = user();
@@ -50,9 +51,10 @@ fn a_files_values_go_on_top_in_any_checkout_and_from_any_folder() {
 fn your_own_profile_names_a_file_in_full_and_a_projects_never_does() {
     let user = user();
     user.run("set --gpu gfx90a --file outside.hip O=1").ok();
-    let path = user.home().join("outside.hip").canonicalize().unwrap();
+    let path = dunce::canonicalize(user.home().join("outside.hip")).unwrap();
     assert!(
         user.read(".config/gpuflags/profile.toml")
+            .replace(r"\\", r"\")
             .contains(path.to_str().unwrap())
     );
     user.run(&format!("set {ON} --file {} O=1", path.display()))

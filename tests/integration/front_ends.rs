@@ -52,7 +52,7 @@ fn what_triton_would_ignore_or_fail_on_is_refused() {
         ("gfx942 schedule_hint=attention", "triton-3.4 to triton-3.7"),
         ("gfx942:xnack+", "xnack"),
         ("gfx1030", "triton-3.4 to triton-3.8"),
-        ("gfx942 --syntax c", "use sh or python"),
+        ("gfx942 --syntax c", "use sh, powershell, cmd or python"),
         (
             "gfx942 --compiler triton-3.7 amdgpu-sched-strategy=max-ilp",
             "it is in triton-3.8",

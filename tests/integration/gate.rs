@@ -1,5 +1,6 @@
 //! `check` as a gate in CI: it never passes what it has not read.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use itertools::Itertools;
@@ -8,6 +9,7 @@ use support::{User, column};
 const CHECK: &str = "check --compiler llvm-22 --compiler igc-2.40";
 const WRONG: &str = "hipcc -mllvm -amdgpu-gone k.hip";
 
+#[cfg(unix)]
 #[test]
 fn a_folder_gives_what_its_files_give_one_by_one() {
     let user = User::new();
@@ -57,7 +59,7 @@ fn prose_source_and_tests_in_a_folder_get_only_notes() {
     let prose = format!("def f():\n    \"\"\"Not `{WRONG}`.\"\"\"\n    log('gfx1250: no')\n");
     user.write("p/setup.py", prose + "    is_new = arch() == 'gfx9996'\n");
     let output = user.run(&format!("{CHECK} p --json --deny-warnings"));
-    let files = ["p/README.md", "p/k.cpp", "p/test_flags.py"];
+    let files = ["p/README.md", "p/k.cpp", "p/test_flags.py"].map(support::native);
     assert_eq!(column(&output.json()["findings"], "file"), files);
     output.ok();
     assert_eq!(user.run(&format!("{CHECK} p/README.md")).code, Some(1));

@@ -196,6 +196,7 @@ fn a_baseline_of_the_first_format_still_compares_rightly() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn an_override_changes_the_code_that_is_loaded() {
     let user = User::new();
@@ -329,6 +330,7 @@ fn a_name_cannot_forge_a_row() {
 }
 
 /// A few kilobytes that expand to four million kernels, or to hundreds of megabytes of names.
+#[cfg(unix)]
 #[test]
 fn a_small_file_with_too_much_in_it_is_refused_in_200_megabytes() {
     let user = User::new();
@@ -359,6 +361,7 @@ fn a_small_file_with_too_much_in_it_is_refused_in_200_megabytes() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn on_a_terminal_it_fits_and_shows_only_the_worst() {
     let user = User::new();
@@ -387,6 +390,7 @@ fn on_a_terminal_it_fits_and_shows_only_the_worst() {
 
 /// The file has the size and the number of kernels of a large real library. Most of it is holes,
 /// which take no room on disk.
+#[cfg(unix)]
 #[test]
 fn a_library_of_over_a_gigabyte_is_read_in_200_megabytes() {
     const CODE_OBJECT_SIZE: usize = 1 << 20;

@@ -1,6 +1,6 @@
-//! The tree keeps the layout that `docs/architecture.md` describes: a module uses only those above
-//! it in the table, nothing above the line does I/O, and only `platform/unix.rs` makes calls that
-//! only Unix has. The explorer and the subcommands compile only through the workbench, and the
+//! The tree keeps the layout that `docs/developers/architecture.md` describes: a module uses only those above
+//! it in the table, nothing above the line does I/O, and only `platform` does what differs
+//! between platforms. The explorer and the subcommands compile only through the workbench, and the
 //! explorer's state knows nothing of how it is drawn. This reads the source as text, so it catches slips and not disguises.
 
 use std::fs;
@@ -12,9 +12,9 @@ use regex::Regex;
 const LINE: &str = "──";
 const IO: &str = concat!(
     r"\bstd::(\{[^;]*)?\b(env|fs|net|process|thread)\b|\b[Ss]td(in|out|err)\(|\b(e?print(ln)?|dbg)!",
-    r"|\.(canonicalize|exists|is_dir|is_file|is_symlink|read_dir|read_link|try_exists)\(\)",
+    r"|\.(real_path|exists|is_dir|is_file|is_symlink|read_dir|read_link|try_exists)\(\)",
 );
-const UNIX: &str = r"\bstd::os\b|\b(close_fds|rustix|signal_hook)::";
+const OF_ONE_PLATFORM: &str = r"\bstd::os\b|\b(close_fds|rustix|signal_hook|ctrlc|process_wrap)::|\bcfg!?\([^)]*(unix|windows|target_os)";
 
 /// What `source`, which is the text of `file` under `src/`, must not use.
 fn violations<'a>(layers: &[&str], file: &str, source: &'a str) -> Vec<&'a str> {
@@ -38,8 +38,8 @@ fn violations<'a>(layers: &[&str], file: &str, source: &'a str) -> Vec<&'a str> 
     if module == "tui" {
         forbidden.push(r"\^[A-Z]\b".into());
     }
-    if file != "platform/unix.rs" {
-        forbidden.push(UNIX.into());
+    if module != "platform" {
+        forbidden.push(OF_ONE_PLATFORM.into());
     }
     let comment_or_forbidden = Regex::new(&format!("//.*|{}", forbidden.join("|"))).unwrap();
     let without_tests = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
@@ -49,7 +49,7 @@ fn violations<'a>(layers: &[&str], file: &str, source: &'a str) -> Vec<&'a str> 
 }
 
 fn documented_layers() -> Vec<&'static str> {
-    let rows = include_str!("../../docs/architecture.md")
+    let rows = include_str!("../../docs/developers/architecture.md")
         .lines()
         .skip_while(|line| !line.starts_with("| Module"))
         .take_while(|line| line.starts_with('|'))
@@ -66,7 +66,8 @@ fn imports_run_one_way_and_the_core_does_no_io() {
     let mut found = Vec::new();
     for entry in ignore::Walk::new(&root) {
         let path = entry.unwrap().into_path();
-        let file = path.strip_prefix(&root).unwrap().to_str().unwrap();
+        let file = path.strip_prefix(&root).unwrap().iter();
+        let file = &*file.map(|part| part.display()).join("/");
         let is_test = file.ends_with("tests.rs") || file.contains("/tests/");
         if file.ends_with(".rs") && !is_test && !["lib.rs", "main.rs"].contains(&file) {
             let source = fs::read_to_string(&path).unwrap();

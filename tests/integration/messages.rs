@@ -133,3 +133,23 @@ fn a_paragraph_of_cmake_is_one_message_with_its_heading() {
     assert_eq!(found[0]["problem"], "cmake-lacks-rocm-package");
     assert_eq!(found[0]["severity"], "warning");
 }
+
+#[test]
+fn an_override_is_advised_only_where_there_may_be_code_for_it() {
+    let advised = |gpu: &str, folder: &str, listed: &str| {
+        let log = format!(
+            "rocBLAS error: Cannot read {folder}TensileLibrary.dat: Illegal seek for GPU arch : {gpu}\n{listed}"
+        );
+        let printed = User::new()
+            .run_with_input("check --compiler llvm-22 --json -", log)
+            .stdout;
+        let (_, rest) = printed.split_once("HSA_OVERRIDE_GFX_VERSION=")?;
+        Some(rest.split(',').next()?.to_owned())
+    };
+    let list = " List of available TensileLibrary Files :\n\"/l/TensileLibrary_lazy_gfx1100.dat\"";
+    assert_eq!(advised("gfx1103", "/l/", "").unwrap(), "11.0.2");
+    assert_eq!(advised("gfx1103", "/l/", list).unwrap(), "11.0.0");
+    assert_eq!(advised("gfx1201", "/l/", list), None);
+    assert_eq!(advised("gfx906", "/l/", ""), None);
+    assert_eq!(advised("gfx1103", r"C:\l\", ""), None);
+}

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{BufRead, BufReader};
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
@@ -158,6 +159,7 @@ fn eight_parallel_saves_lose_nothing() {
 
 /// A limit on file size stops a write part-way: by killing the process or, with the signal
 /// ignored, by failing as a full disk does.
+#[cfg(unix)]
 #[test]
 fn a_kill_or_a_full_disk_during_a_save_leaves_the_old_profile_whole() {
     let long = format!("{FORMAT_1}{}", "# padding\n".repeat(500));
@@ -176,6 +178,7 @@ fn a_kill_or_a_full_disk_during_a_save_leaves_the_old_profile_whole() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_profile_that_is_a_link_stays_one() {
     let user = with_profile(FORMAT_1);
@@ -187,6 +190,7 @@ fn a_profile_that_is_a_link_stays_one() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_to_a_missing_file_stays_one_and_the_file_is_made() {
     let user = User::new();
@@ -206,6 +210,7 @@ fn a_link_to_a_missing_file_stays_one_and_the_file_is_made() {
         .refused(&["loop.toml", "form a loop"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_read_only_profile_is_left_alone() {
     let user = with_profile(FORMAT_1);
@@ -218,8 +223,10 @@ fn a_read_only_profile_is_left_alone() {
 #[test]
 fn a_wait_for_the_lock_is_announced_and_then_the_save_goes_on() {
     let user = User::new();
-    let lock = File::open(user.home()).unwrap();
-    lock.lock().unwrap();
+    #[cfg(unix)]
+    let lock = File::open(user.home()).and_then(|folder| folder.lock().map(|()| folder));
+    #[cfg(windows)]
+    let lock = File::create(user.home().join(".gpuflags-lock"));
     let arguments = "set --profile p.toml --gpu gfx90a --compiler llvm-22 O=1";
     let mut command = user.command(binary());
     command.args(arguments.split(' ')).stderr(Stdio::piped());
@@ -227,7 +234,7 @@ fn a_wait_for_the_lock_is_announced_and_then_the_save_goes_on() {
     let mut messages = BufReader::new(set.stderr.take().unwrap()).lines();
     assert!(messages.next().unwrap().unwrap().contains("waiting for"));
     assert!(!user.home().join("p.toml").exists());
-    lock.unlock().unwrap();
+    drop(lock.unwrap());
     assert!(set.wait().unwrap().success());
     assert_eq!(
         flags(&user, "gfx90a"),

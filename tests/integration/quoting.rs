@@ -1,26 +1,9 @@
 //! Any value that `export` accepts reaches the compiler unchanged.
 
-use support::User;
+use support::{User, awkward_value};
 
 const AMD: &str = "--gpu gfx942 --compiler llvm-22";
 const INTEL: &str = "--compiler igc-2.40 --gpu pvc";
-
-fn awkward_value(random: &mut fastrand::Rng) -> String {
-    // Half of the values lack what IGC's strings cannot carry, so that most formats get to quote some.
-    let harmless = "ab7$`!#&|;<>(){}[]*?~^%@:/+-é日";
-    let alphabet = [harmless, &format!("{harmless}'\"\\ ,='\"\\ \t\n")][random.usize(..2)]
-        .chars()
-        .collect::<Vec<_>>();
-    let middle: String = (0..random.usize(1..8))
-        .map(|_| alphabet[random.usize(..alphabet.len())])
-        .collect();
-    // A value is trimmed when it is typed.
-    if middle.trim() == middle {
-        middle
-    } else {
-        format!("x{middle}x")
-    }
-}
 
 /// The line is run with programs that print their arguments and environment, and those must be what `--json` says.
 #[test]

@@ -271,6 +271,7 @@ fn a_compiler_is_listed_until_it_is_removed() {
         .refused(&["shipped release"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn what_is_no_compiler_is_refused() {
     let user = User::new();

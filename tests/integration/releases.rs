@@ -25,6 +25,7 @@ fn mock_with_banner(banner: &str, option: &str) -> String {
     )
 }
 
+#[cfg(unix)]
 #[test]
 fn a_probe_is_kept_until_the_program_changes() {
     let user = User::new();
@@ -44,6 +45,7 @@ fn a_probe_is_kept_until_the_program_changes() {
     export("amdgpu-first").refused(&["amdgpu-first"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_probe_is_dropped_when_the_compiler_behind_a_wrapper_changes() {
     let user = User::new();
@@ -62,6 +64,7 @@ fn a_probe_is_dropped_when_the_compiler_behind_a_wrapper_changes() {
     export("amdgpu-old").refused(&["amdgpu-old"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_crash_in_a_probe_is_reported_with_its_status_and_message() {
     for question in ["--version", "*mcpu=help*", "*help-list-hidden*", "*zz@*"] {
@@ -76,6 +79,7 @@ fn a_crash_in_a_probe_is_reported_with_its_status_and_message() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_program_is_asked_about_an_option_that_nobody_lists() {
     let user = User::new();
@@ -92,12 +96,14 @@ fn a_program_is_asked_about_an_option_that_nobody_lists() {
 }
 
 /// Installs a mock clang at `path` under the home folder.
+#[cfg(unix)]
 fn install_at(user: &User, path: &str, banner: &str) {
     user.install("moved", &mock_with_banner(banner, "amdgpu-any"));
     let line = format!("PATH=/usr/bin:/bin; install -D bin/moved {path} && rm bin/moved");
     user.shell(&line).ok();
 }
 
+#[cfg(unix)]
 #[test]
 fn rocm_is_recognised_by_its_banner_or_its_layout() {
     let tagged = |tag| format!("AMD clang version 19.0.0git (https://example.org roc-{tag} 25 ab)");
@@ -131,6 +137,7 @@ fn rocm_is_recognised_by_its_banner_or_its_layout() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn rocm_is_preferred_to_a_clang_on_the_path() {
     let user = User::new();
@@ -144,6 +151,7 @@ fn rocm_is_preferred_to_a_clang_on_the_path() {
         .ok();
 }
 
+#[cfg(unix)]
 #[test]
 fn hipcc_is_probed_through_the_clang_of_its_own_version() {
     let user = User::new();
@@ -456,6 +464,7 @@ fn a_target_feature_is_exported_and_checked_in_every_amd_format() {
         .refused(&["whole command"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn another_back_ends_option_is_known_but_not_offered() {
     for (option, is_offered) in [

@@ -13,6 +13,7 @@ const IDLE_AND_UNKNOWN: &str =
 fn user_with_files() -> User {
     let user = User::new();
     user.write("CMakeLists.txt", "set(GPU_TARGETS gfx942");
+    user.write("build.sh", "cmake -DGPU_TARGETS=gfx90a;gfx942");
     user.write("Options.cpp", r#"cl::opt<bool> Mine("amdgpu-mine");"#);
     let builds = [
         ("other.json", GFX11_GENERIC, 0),
@@ -35,7 +36,7 @@ fn user_with_files() -> User {
 
 /// What `show --json` says of each rule. A unit test holds the page to the list of rules.
 fn rules(user: &User) -> Vec<Value> {
-    let rows = include_str!("../../docs/rules.md").lines();
+    let rows = include_str!("../../docs/reference/rules.md").lines();
     let names = rows.filter_map(|row| row.strip_prefix("| `")?.split('`').next());
     let show = |name| {
         let shown = user.run(&format!("show {name} --json")).json();
@@ -46,11 +47,13 @@ fn rules(user: &User) -> Vec<Value> {
     names.map(show).collect()
 }
 
+#[cfg(unix)]
 fn run_example(user: &User, command: &str, flag: &str) -> Output {
     let (subcommand, rest) = command["gpuflags ".len()..].split_once(' ').unwrap();
     user.shell(&format!("'{}' {subcommand} {flag} {rest}", binary()))
 }
 
+#[cfg(unix)]
 #[test]
 fn each_example_reports_its_rule_with_its_severity() {
     let user = user_with_files();

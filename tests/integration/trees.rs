@@ -1,10 +1,11 @@
 //! `kernels` on many files at once: folders, wheels, thin and kpack archives, and Triton's cache.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 use support::binaries::*;
-use support::{User, binary, column};
+use support::{User, binary, column, native};
 
 fn code(gpu: u32, name: &str, spills: u64) -> Vec<u8> {
     code_object(gpu, &[amd_kernel(name, 64, spills)])
@@ -25,6 +26,7 @@ fn listed(user: &User, arguments: &str) -> Vec<String> {
         ["name", "target", "file"]
             .map(|field| one[field].as_str().unwrap())
             .join(" ")
+            .replace('\\', "/")
     };
     let mut rows = Vec::from_iter(found["kernels"].as_array().unwrap().iter().map(row));
     rows.sort();
@@ -90,6 +92,7 @@ fn a_wheel_gives_what_its_unpacked_folder_does() {
     insta::assert_snapshot!(user.run("kernels p.whl").ok());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_file_counts_once_however_it_is_reached() {
     let user = User::new();
@@ -130,6 +133,8 @@ fn a_damaged_file_fails_the_command_and_the_rest_are_listed() {
         ("zeros.hsaco", &[0; 600], "only zeros"),
         ("a\nb.kpack", b"KPAK\x02\0\0\0\0\0\0\0\0\0\0\0", "version 2"),
     ] {
+        // Windows allows no line end in a name.
+        let name = &name.replace('\n', if cfg!(windows) { "" } else { "\n" });
         let user = User::new();
         user.write("d/good.co", &good);
         user.write(&format!("d/{name}"), bytes);
@@ -158,7 +163,7 @@ fn a_member_whose_bytes_have_changed_is_damaged() {
     user.write("p.whl", &wheel);
     assert_eq!(
         user.run("kernels p.whl")
-            .says(&["p.whl/b.co", "checksum"])
+            .says(&[&native("p.whl/b.co"), "checksum"])
             .code,
         Some(1)
     );
@@ -199,7 +204,7 @@ fn a_package_runs_if_it_has_code_and_names_the_files_that_have_none() {
     let partly = user.run("kernels p --gpu gfx1100");
     assert_eq!(
         partly
-            .says(&["gfx1100 can load in 1 file: p/lib/libold.so"])
+            .says(&[&native("gfx1100 can load in 1 file: p/lib/libold.so")])
             .code,
         Some(0)
     );
@@ -207,6 +212,7 @@ fn a_package_runs_if_it_has_code_and_names_the_files_that_have_none() {
         .refused(&["no code that gfx950 can load, only for gfx90a, gfx1100"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_missing_kpack_archive_is_named() {
     let user = user_with_package();
@@ -268,7 +274,7 @@ fn a_baseline_pairs_files_though_their_folder_has_another_name() {
         swapped
             .says(&["2 kernels got worse"])
             .stdout
-            .contains("k (one/k.o) on gfx90a: VGPR spills 0 → 9")
+            .contains(&native("k (one/k.o) on gfx90a: VGPR spills 0 → 9"))
     );
     let lost = build("lost", [(both, 0), (&[GFX90A], 9)]);
     assert_eq!(
@@ -290,6 +296,7 @@ fn add_variant(user: &User, folder: &str, spills: u64, shared: u64, options: Val
     user.write(&format!("{folder}/__grp__sharer.json"), "{}");
 }
 
+#[cfg(unix)]
 #[test]
 fn tritons_variants_have_their_lds_and_what_tells_them_apart() {
     let user = User::new();
@@ -358,6 +365,7 @@ fn what_was_not_read_is_not_said_to_lack_code() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn the_explorer_lists_a_tree_and_what_it_could_not_read() {
     let user = user_with_package();

@@ -1,7 +1,9 @@
 //! Runs the real binary as a user with an empty home would.
 
 pub mod binaries;
+#[cfg(unix)]
 pub mod stand_ins;
+#[cfg(unix)]
 pub mod terminal;
 
 use std::ffi::OsStr;
@@ -18,10 +20,9 @@ pub fn binary() -> &'static str {
     static PATH: LazyLock<PathBuf> = LazyLock::new(|| {
         let test = std::env::current_exe().unwrap();
         // Cargo says where it is only since version 1.94.
-        std::env::var_os("CARGO_BIN_EXE_gpuflags").map_or_else(
-            || test.parent().unwrap().with_file_name("gpuflags"),
-            PathBuf::from,
-        )
+        let beside = test.parent().unwrap().with_file_name("gpuflags");
+        let beside = beside.with_extension(std::env::consts::EXE_EXTENSION);
+        std::env::var_os("CARGO_BIN_EXE_gpuflags").map_or(beside, PathBuf::from)
     });
     PATH.to_str().unwrap()
 }
@@ -85,6 +86,20 @@ impl User {
             .env_clear()
             .envs(self.environment())
             .current_dir(self.home());
+        // There `HOME` moves nothing, and no program starts without the system's own variables.
+        if cfg!(windows) {
+            let folders = [
+                ("CONFIG", ".config"),
+                ("DATA", ".local/share"),
+                ("CACHE", ".cache"),
+            ];
+            command.envs(
+                folders.map(|(kind, name)| (format!("XDG_{kind}_HOME"), self.home().join(name))),
+            );
+            let system = ["SystemRoot", "TMP"].map(|name| (name, std::env::var_os(name).unwrap()));
+            // The expected lines are for sh, as in Git Bash.
+            command.envs(system).env("MSYSTEM", "MINGW64");
+        }
         command
     }
 
@@ -94,26 +109,31 @@ impl User {
     }
 
     pub fn run_with_input(&self, arguments: &str, input: impl AsRef<[u8]>) -> Output {
+        // The backslashes of a path on Windows are no escapes.
+        let home = self.home().to_str().unwrap();
+        let arguments = arguments.replace(home, &home.replace('\\', "/"));
         finish(
             self.command(binary())
-                .args(shlex::split(arguments).unwrap()),
+                .args(shlex::split(&arguments).unwrap()),
             input.as_ref(),
         )
     }
 
     /// A line for a real `sh`, in the home folder.
+    #[cfg(unix)]
     pub fn shell(&self, line: &str) -> Output {
         finish(self.command("/bin/sh").args(["-c", line]), b"")
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.home().join(name);
+        let path = self.home().join(native(name));
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, contents).unwrap();
         path
     }
 
     /// A shell script that stands in for a program, on the `PATH` of `User::new`.
+    #[cfg(unix)]
     pub fn install(&self, name: &str, script: &str) -> PathBuf {
         let text = self.write(
             &format!("scripts/{name}"),
@@ -197,6 +217,47 @@ impl Output {
         }
         self
     }
+}
+
+/// Text with the characters that shells act on.
+pub fn awkward_value(random: &mut fastrand::Rng) -> String {
+    // Half of the values lack what IGC's strings cannot carry, so that most formats get to quote some.
+    let harmless = "ab7$`!#&|;<>(){}[]*?~^%@:/+-.é日’";
+    let alphabet = [harmless, &format!("{harmless}'\"\\ ,='\"\\ \t\n")][random.usize(..2)]
+        .chars()
+        .collect::<Vec<_>>();
+    let middle: String = (0..random.usize(1..8))
+        .map(|_| alphabet[random.usize(..alphabet.len())])
+        .collect();
+    // A value is trimmed when it is typed.
+    if middle.trim() == middle {
+        middle
+    } else {
+        format!("x{middle}x")
+    }
+}
+
+/// With this platform's separator in place of each slash.
+pub fn native(text: &str) -> String {
+    text.replace('/', std::path::MAIN_SEPARATOR_STR)
+}
+
+/// Fails unless the file at `path` in the repository holds `text`. `INSTA_UPDATE=always` writes it.
+#[track_caller]
+pub fn assert_generated(path: &str, text: &str) {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path);
+    let text =
+        format!("<!-- Generated. `INSTA_UPDATE=always cargo test` writes it again. -->\n\n{text}");
+    if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+        std::fs::write(&file, &text).unwrap();
+    }
+    let is_current = std::fs::read_to_string(file).is_ok_and(|old| old.lines().eq(text.lines()));
+    assert!(
+        is_current,
+        "{path} is stale; run `INSTA_UPDATE=always cargo test`"
+    );
 }
 
 pub fn kernel(name: &str) -> String {

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::lint::running::stand_in;
 use super::read::Invocations;
 use super::report::Report;
-use crate::catalog::{Compiler, ErrorMessage, Fix, Gpu, Lookup, catalog};
+use crate::catalog::{Compiler, ErrorMessage, Fix, Gpu, Lookup, SupportStatus, catalog};
 use crate::check::input::{Document, NoFiles};
 use crate::diagnostic::rules::{KnownMessage, Sighting};
 use crate::diagnostic::{Finding, Severity};
@@ -76,7 +76,14 @@ impl<'a> Diagnosis<'a> {
     fn with_override(&self) -> Option<Finding> {
         let (seen, gpu) = (&self.seen, self.seen.gpu?);
         let older = catalog().gpus.iter().take_while(|other| *other != gpu);
-        let stand_in = stand_in(gpu, older);
+        let stand_in = match &seen.message.loadable {
+            Some(listed) => stand_in(gpu, listed.iter().copied()),
+            // A package that lacks a supported GPU has no code for an unsupported one either.
+            None => stand_in(
+                gpu,
+                older.filter(|other| is_supported(other) || !is_supported(gpu)),
+            ),
+        };
         Some(
             KnownMessage::OnGpu {
                 seen,
@@ -128,4 +135,13 @@ impl<'a> Diagnosis<'a> {
             }),
         )
     }
+}
+
+/// By AMD, in any release whose list was read.
+fn is_supported(gpu: &Gpu) -> bool {
+    let mut lists = catalog()
+        .rocm_support
+        .iter()
+        .filter_map(|list| list.of(gpu));
+    lists.any(|support| support.status != SupportStatus::Unlisted)
 }

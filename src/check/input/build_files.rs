@@ -29,9 +29,9 @@ pub fn file_kind(name: &str) -> FileKind {
         "configure",
     ];
     const BUILD_EXTENSIONS: [&str; 5] = ["cmake", "mk", "bzl", "bazel", "dockerfile"];
-    const SCRIPT_EXTENSIONS: [&str; 17] = [
-        "sh", "bash", "bat", "ps1", "py", "nix", "toml", "yml", "yaml", "json", "inc", "env",
-        "cfg", "bazelrc", "spec", "ebuild", "sbatch",
+    const SCRIPT_EXTENSIONS: [&str; 19] = [
+        "sh", "bash", "bat", "cmd", "ps1", "psm1", "py", "nix", "toml", "yml", "yaml", "json",
+        "inc", "env", "cfg", "bazelrc", "spec", "ebuild", "sbatch",
     ];
     const CODE_EXTENSIONS: &[&str] = &[
         "c", "cc", "cpp", "cxx", "h", "hh", "hpp", "inl", "cu", "cuh", "hip", "cl", "ll", "mlir",

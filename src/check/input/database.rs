@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::collector::{Collector, parse_arguments};
 use super::limits::refuse_long_command;
 use super::response::ResponseFiles;
+use super::windows;
 use crate::catalog::Tool;
 use crate::diagnostic::Fault;
 use crate::diagnostic::rules::{SeparateLink, UnreadInput};
@@ -152,6 +153,7 @@ impl CompileCommand {
                 ..Invocation::default()
             },
         };
+        parser.is_for_windows = windows::has_drive(&self.directory.to_string_lossy());
         invocation.directory = Some(self.directory.clone());
         parse_arguments(parser, &mut invocation, words.map(word).collect(), files)?;
         Ok(invocation)
@@ -159,15 +161,9 @@ impl CompileCommand {
 
     fn split_command(&self) -> Option<Vec<String>> {
         let command = self.command.as_deref()?;
-        let is_from_windows = self
-            .directory
-            .to_str()
-            .is_some_and(|path| path.get(1..2) == Some(":"));
-        if !is_from_windows {
-            return shlex::split(command);
-        }
-        // There a backslash separates folders, and escapes only a quote.
-        shlex::split(&command.replace('\\', "/").replace("/\"", "\\\""))
+        let directory = self.directory.to_string_lossy();
+        let places = [&directory, command];
+        windows::split(command, places.into_iter().any(windows::starts_as_windows))
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::build_files::{FileKind, file_kind};
 use super::collector::Collector;
+use super::free_text::Dialect;
 use super::guards::Guards;
 use super::limits::refuse_long_command;
 use super::response::ResponseFiles;
@@ -29,8 +30,8 @@ pub struct Document {
 enum Syntax {
     Database,
     Cmake,
-    /// A script or build file, in which `#` starts a comment.
-    Script,
+    /// A script or build file, which has comments.
+    Script(Dialect),
     /// A log, or anything else.
     Text,
     /// The string of `clBuildProgram`.
@@ -43,11 +44,11 @@ impl Document {
         let text = log::cleaned(text.into())?;
         let is_small = text.len() <= MAX_CMAKE_BYTES;
         let syntax = match file_name.and_then(syntax_of_file) {
-            Some(Syntax::Cmake) if !is_small => Syntax::Script,
+            Some(Syntax::Cmake) if !is_small => Syntax::Script(Dialect::Any),
             Some(syntax) => syntax,
             None if database::resembles(&text) => Syntax::Database,
             None if is_small && cmake::resembles(&text) => Syntax::Cmake,
-            None if text.starts_with("#!") => Syntax::Script,
+            None if text.starts_with("#!") => Syntax::Script(Dialect::Any),
             None => Syntax::Text,
         };
         let messages = match syntax {
@@ -66,7 +67,7 @@ impl Document {
     pub fn command(text: String) -> Self {
         Self {
             text,
-            syntax: Syntax::Script,
+            syntax: Syntax::Script(Dialect::Sh),
             messages: Vec::new(),
             recognised: Vec::new(),
         }
@@ -124,7 +125,7 @@ impl Document {
         let conditions = match self.syntax {
             Syntax::Database | Syntax::OptionString => Vec::new(),
             Syntax::Cmake => cmake::conditions(&self.text),
-            Syntax::Script | Syntax::Text => free_text::conditions(&self.text),
+            Syntax::Script(_) | Syntax::Text => free_text::conditions(&self.text),
         };
         Guards::new(&self.text, conditions)
     }
@@ -146,7 +147,7 @@ impl Document {
         match self.syntax {
             Syntax::Database => database::read(&self.text, &mut collector),
             Syntax::Cmake => cmake::read(&self.text, &mut collector),
-            Syntax::Script => free_text::read_script(&self.text, &mut collector),
+            Syntax::Script(dialect) => free_text::read_script(&self.text, dialect, &mut collector),
             Syntax::Text => free_text::read_log(
                 &messages::without(&self.text, &self.messages),
                 &mut collector,
@@ -179,6 +180,6 @@ fn syntax_of_file(name: &str) -> Option<Syntax> {
             file_kind(name),
             FileKind::BuildFile | FileKind::Script | FileKind::Code
         );
-        is_script.then_some(Syntax::Script)
+        is_script.then(|| Syntax::Script(Dialect::of_file(name)))
     }
 }

@@ -39,7 +39,9 @@ fn add_configuration(invocation: &mut Invocation, files: &dyn ResponseFiles) -> 
         files,
     );
     let own = std::mem::take(&mut invocation.arguments);
+    let (mode, passed) = (invocation.mode, std::mem::take(&mut invocation.passed));
     Parser::default().command(invocation, words)?;
+    (invocation.mode, invocation.passed) = (mode, passed);
     invocation.arguments.extend(own);
     Ok(())
 }

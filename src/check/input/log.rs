@@ -10,18 +10,19 @@ use itertools::Itertools;
 use regex_lite::Regex;
 
 /// `text` with plain line ends, and without colour codes and NUL bytes. An error if it is no text.
-pub fn cleaned(Decoded { text, had_errors }: Decoded) -> Result<String, Fault> {
-    if memchr::memchr3(b'\r', b'\0', 0x1b, text.as_bytes()).is_none() {
-        return Ok(text);
+pub fn cleaned(decoded: Decoded) -> Result<String, Fault> {
+    if memchr::memchr3(b'\r', b'\0', 0x1b, decoded.text.as_bytes()).is_none() {
+        return Ok(decoded.text);
     }
-    if is_binary(&text, had_errors) {
+    if is_binary(&decoded) {
         return Err(
             Fault::new("it holds NUL bytes throughout, so it is not text")
                 .fix("save it as UTF-8, or give a built file to `gpuflags kernels`"),
         );
     }
     // Each line is stripped alone, so that an escape which never ends cannot swallow the rest.
-    let lines = text
+    let lines = decoded
+        .text
         .split('\n')
         .flat_map(|line| line.trim_end_matches('\r').split('\r'));
     let strip = |line: &str| anstream::adapter::strip_str(&line.replace('\0', " ")).to_string();
@@ -29,7 +30,7 @@ pub fn cleaned(Decoded { text, had_errors }: Decoded) -> Result<String, Fault> {
 }
 
 /// A log may have a stray NUL or a run of them. Other files have control characters all over.
-fn is_binary(text: &str, had_errors: bool) -> bool {
+pub fn is_binary(Decoded { text, had_errors }: &Decoded) -> bool {
     let start = &text[..text.floor_char_boundary(4096)];
     if !start.contains('\0') {
         return false;
@@ -38,7 +39,7 @@ fn is_binary(text: &str, had_errors: bool) -> bool {
     let characters = start.chars().dedup_by(|a, b| (*a, *b) == ('\0', '\0'));
     let percent = characters.filter(is_odd).count() * 100 / start.chars().count();
     // About a tenth of random bytes are control characters, and they never decode cleanly.
-    start.starts_with("\x7fELF") || percent >= if had_errors { 5 } else { 20 }
+    start.starts_with("\x7fELF") || percent >= if *had_errors { 5 } else { 20 }
 }
 
 /// `text` with spaces in place of line prefixes and of the source lines that diagnostics show.

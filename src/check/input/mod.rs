@@ -13,10 +13,12 @@ mod log;
 mod messages;
 mod reports;
 mod response;
+mod windows;
 
 pub use build_files::{FileKind, file_kind, mentions_flags};
 pub use collector::parse_arguments;
 pub use document::Document;
 pub use guards::{Condition, Guard, Guards, name_of};
 pub use limits::MAX_BYTES;
+pub use log::is_binary;
 pub use response::{NoFiles, ResponseFiles};

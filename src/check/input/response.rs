@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::windows;
 use crate::diagnostic::rules::{UnreadInput, Unreadable};
 use crate::invocation::{Invocation, MAX_DEPTH, Word, is_computed};
 
@@ -90,7 +91,13 @@ impl Expansion<'_> {
         if self.open.contains(&path) {
             return Err(Unreadable::Circular);
         }
-        let texts = shlex::split(&text.replace("\r\n", "\n")).ok_or(Unreadable::OpenQuote)?;
+        let is_from_windows = text.contains(":\\")
+            || self
+                .invocation
+                .program
+                .iter()
+                .any(|word| windows::starts_as_windows(word));
+        let texts = windows::split(&text, is_from_windows).ok_or(Unreadable::OpenQuote)?;
         self.open.push(path);
         Ok(texts)
     }

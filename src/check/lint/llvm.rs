@@ -1,8 +1,8 @@
 //! LLVM options that are right in themselves, but miss the step that generates the device code.
 
 use super::case::Case;
-use crate::catalog::Set;
-use crate::diagnostic::rules::{NotPerGpu, ReachesHost, WordSplitting, WrongStep};
+use crate::catalog::{DriverMode, Set};
+use crate::diagnostic::rules::{IgnoredByCl, NotPerGpu, ReachesHost, WordSplitting, WrongStep};
 use crate::diagnostic::{Finding, Severity};
 use crate::export::shell;
 use crate::invocation::llvm::{CodeGenerator, Route};
@@ -26,12 +26,36 @@ struct Lint<'a> {
 
 impl Lint<'_> {
     fn flag(&self, flag: Flag) -> Option<Finding> {
-        self.joined_in_vain(flag)
+        self.ignored_by_cl(flag)
+            .or_else(|| self.joined_in_vain(flag))
             .or_else(|| self.case.for_no_target(flag))
             .or_else(|| self.sent_to_host(flag))
             .or_else(|| self.lost_per_gpu(flag))
             .or_else(|| self.lost_by_linker(flag))
             .or_else(|| self.lost_by_compiler(flag))
+    }
+
+    fn ignored_by_cl(&self, flag: Flag) -> Option<Finding> {
+        let Case {
+            invocation,
+            compiler,
+            ..
+        } = self.case;
+        let is_clang_cl = invocation.mode == DriverMode::Cl && invocation.is_clang_driver();
+        if !is_clang_cl || !flag.carriers.is_empty() || invocation.passed.contains(flag.word) {
+            return None;
+        }
+        let (driver, shipped) = (
+            flag.option()?.rules().driver.as_deref()?,
+            compiler.shipped(),
+        );
+        if driver
+            .cl
+            .is_taken_by(shipped.upstream.as_ref().unwrap_or(&shipped.id))
+        {
+            return None;
+        }
+        Some(IgnoredByCl::Flag { word: flag.text() }.into())
     }
 
     fn joined_in_vain(&self, flag: Flag) -> Option<Finding> {
@@ -132,6 +156,7 @@ impl Lint<'_> {
         let argument = Argument::flag(Set::Amdgpu, [word]).within(self.route.link_carriers(word));
         let command = Invocation {
             arguments: vec![argument],
+            mode: self.case.invocation.mode,
             ..Invocation::default()
         };
         shell::join(&command.render().arguments())

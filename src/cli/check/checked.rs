@@ -1,11 +1,27 @@
-//! One input, with its report and the lines that the findings are on.
+//! The inputs, each with its report and the lines that the findings are on.
 
 use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use crate::check::Report;
 use crate::check::input::Document;
+use crate::check::{Located, Report};
+
+#[derive(Default)]
+pub struct Results {
+    pub checked: Vec<Checked>,
+    /// Why some files of a folder were not checked.
+    pub unread: Vec<String>,
+    /// Whether a build's input has any flag, target or known message.
+    pub has_anything: bool,
+}
+
+impl Results {
+    pub fn findings(&self) -> impl Iterator<Item = (&Checked, &Located)> + Clone {
+        let all = self.checked.iter();
+        all.flat_map(|one| one.report.findings.iter().map(move |found| (one, found)))
+    }
+}
 
 /// One input, and what was found in it.
 pub struct Checked {

@@ -8,10 +8,11 @@ use anyhow::{Result, ensure};
 use ignore::{DirEntry, WalkBuilder};
 use itertools::Itertools;
 
-use crate::check::input::{Document, FileKind, MAX_BYTES, file_kind};
+use crate::check::input::{Document, FileKind, MAX_BYTES, file_kind, is_binary};
 use crate::cli::WrongUsage;
 use crate::export::shell;
 use crate::platform::files;
+use crate::platform::files::RealPath;
 use crate::platform::response_files::FilesNear;
 use crate::text::decode;
 
@@ -82,7 +83,7 @@ fn files_in(folder: &Path) -> Vec<Input> {
     let paths = walk.sort_by_file_name(Ord::cmp).build().filter_map(input);
     // A file goes by its real name, if that is among them.
     let real_first = paths.sorted_by_key(|path| path.is_symlink());
-    let distinct = real_first.unique_by(|path| path.canonicalize().unwrap_or(path.clone()));
+    let distinct = real_first.unique_by(|path| path.real_path().unwrap_or(path.clone()));
     distinct
         .map(|path| Input::Found(path.clone(), kind_of(&path)))
         .collect()
@@ -158,5 +159,5 @@ impl Input {
 fn is_data(path: &Path) -> Result<bool> {
     let mut head = Vec::new();
     File::open(path)?.take(4096).read_to_end(&mut head)?;
-    Ok(path.metadata()?.len() > MAX_BYTES || Document::new(decode(&head), None).is_err())
+    Ok(path.metadata()?.len() > MAX_BYTES || is_binary(&decode(&head)))
 }

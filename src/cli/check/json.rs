@@ -1,9 +1,9 @@
-//! The report as JSON, as `docs/json.md` describes it.
+//! The report as JSON, as `docs/reference/json.md` describes it.
 
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::checked::Checked;
+use super::checked::{Checked, Results};
 use super::compilers::Compilers;
 use crate::catalog::{Gpu, OptionId, TargetId};
 use crate::check::{Explained, Located};
@@ -49,20 +49,10 @@ struct FindingJson<'a> {
 }
 
 impl<'a> ReportJson<'a> {
-    pub fn new(
-        checked: &'a [Checked],
-        compilers: &Compilers,
-        has_anything: bool,
-        unread: &'a [String],
-    ) -> Self {
+    pub fn new(results: &'a Results, compilers: &Compilers) -> Self {
+        let checked = &results.checked;
         let targets = checked.iter().flat_map(|one| &one.report.targets);
         let options = checked.iter().flat_map(|one| &one.report.options);
-        let findings_of = |one: &'a Checked| {
-            one.report
-                .findings
-                .iter()
-                .map(|found| FindingJson::new(one, found))
-        };
         Self {
             gpus: targets
                 .clone()
@@ -78,11 +68,14 @@ impl<'a> ReportJson<'a> {
             options: options
                 .map(|option| OptionJson::new(option, compilers))
                 .collect(),
-            findings: checked.iter().flat_map(findings_of).collect(),
+            findings: results
+                .findings()
+                .map(|(one, found)| FindingJson::new(one, found))
+                .collect(),
             files: checked.iter().map(|one| one.name.as_str()).collect(),
             ignored: checked.iter().map(|one| one.report.ignored).sum(),
-            nothing_to_check: !has_anything,
-            unread,
+            nothing_to_check: !results.has_anything,
+            unread: &results.unread,
         }
     }
 }

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail, ensure};
 use clap_complete::ArgValueCandidates;
 
-use checked::Checked;
+use checked::{Checked, Results};
 use compilers::Compilers;
 use inputs::Input;
 
@@ -57,17 +57,17 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         WrongUsage("give --sarif or --json, and not both")
     );
     let mut compilers = Compilers::default();
-    let (devices, mut checked) = (devices(context)?, Vec::new());
+    let (devices, mut results) = (devices(context)?, Results::default());
     let mut unknown = arguments.ignore.clone();
     unknown.retain(|name| !is_known(name));
-    let (mut failures, mut is_all_understood, mut has_anything) = (Vec::new(), true, false);
+    let mut is_all_understood = true;
     for input in inputs::collect(&arguments.paths, &arguments.words)? {
         let (document, invocations) = match read(context, &input) {
             Ok(Some(read)) => read,
             Ok(None) => continue,
             // One such file must not hide the findings of a whole project.
             Err(error) if input.was_found() => {
-                failures.push(format!("{error:#}"));
+                results.unread.push(format!("{error:#}"));
                 continue;
             }
             Err(error) => return Err(error),
@@ -77,33 +77,34 @@ pub fn run(context: &Context, arguments: Arguments) -> Result<Outcome> {
         compilers.add(context, &invocations)?;
         let report = invocations.check(&devices, |vendor| compilers.of(vendor));
         let is_of_build = !invocations.is_empty() && !input.is_aside();
-        has_anything |= is_of_build;
+        results.has_anything |= is_of_build;
         is_all_understood &= input.was_found() || report.unknown_errors() == 0;
         if is_of_build || !input.may_be_data() || !report.findings.is_empty() {
-            checked.push(Checked::new(input.name(), document, report));
+            results
+                .checked
+                .push(Checked::new(input.name(), document, report));
         }
     }
     if let Some(name) = unknown.first() {
         bail!(nothing_to_ignore(name));
     }
     if arguments.sarif {
-        print_json(&sarif::log(&checked, &failures))?;
+        print_json(&sarif::log(&results))?;
     } else if context.shared.json {
-        print_json(&json::ReportJson::new(
-            &checked,
-            &compilers,
-            has_anything,
-            &failures,
-        ))?;
+        print_json(&json::ReportJson::new(&results, &compilers))?;
     } else {
-        text::print_report(&checked, &compilers, has_anything, failures.len())?;
+        text::print_report(&results, &compilers)?;
     }
-    for failure in &failures {
+    for failure in &results.unread {
         tell(format_args!("error: {failure}"));
     }
-    let worst = checked.iter().filter_map(|one| one.report.worst()).max();
-    let has_error = worst == Some(Severity::Error) || !failures.is_empty();
-    let has_doubt = worst == Some(Severity::Warning) || !is_all_understood || !has_anything;
+    let worst = results
+        .checked
+        .iter()
+        .filter_map(|one| one.report.worst())
+        .max();
+    let has_error = worst == Some(Severity::Error) || !results.unread.is_empty();
+    let has_doubt = worst == Some(Severity::Warning) || !is_all_understood || !results.has_anything;
     Ok(Outcome::failure_if(
         has_error || (arguments.deny_warnings && has_doubt),
     ))

@@ -6,9 +6,10 @@ use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::checked::Checked;
+use super::checked::{Checked, Results};
 use crate::check::Located;
 use crate::diagnostic::Rule;
+use crate::text::with_slashes;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -18,11 +19,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
-/// `failures` say why some inputs were not checked.
-pub fn log(checked: &[Checked], failures: &[String]) -> Value {
-    let findings = checked
-        .iter()
-        .flat_map(|one| one.report.findings.iter().map(move |found| (one, found)));
+pub fn log(results: &Results) -> Value {
+    let (findings, failures) = (results.findings(), &results.unread);
     let rules = findings
         .clone()
         .map(|(_, found)| found.finding.rule)
@@ -75,9 +73,11 @@ fn result(input: &Checked, located: &Located) -> Value {
 }
 
 fn uri(name: &str) -> String {
-    let path = utf8_percent_encode(name.trim_start_matches("./"), ESCAPED);
-    match Path::new(name).is_absolute() {
-        true => format!("file://{path}"),
-        false => path.to_string(),
+    let (path, escaped) = (Path::new(name), |text| utf8_percent_encode(text, ESCAPED));
+    let text = with_slashes(path);
+    match text.split_once(":/") {
+        _ if !path.is_absolute() => escaped(text.trim_start_matches("./")).to_string(),
+        Some((drive, rest)) if drive.len() == 1 => format!("file:///{drive}:/{}", escaped(rest)),
+        _ => format!("file://{}", escaped(&text)),
     }
 }

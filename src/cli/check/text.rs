@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::checked::Checked;
+use super::checked::{Checked, Results};
 use super::compilers::Compilers;
 use crate::check::{Explained, Located};
 use crate::cli::output::{print, print_styled, print_table, terminal_width};
@@ -19,12 +19,8 @@ use crate::text::{counted, printable};
 const MARGIN: usize = 4096;
 const MOST_SHOWN: usize = 200;
 
-pub fn print_report(
-    checked: &[Checked],
-    compilers: &Compilers,
-    has_anything: bool,
-    unread: usize,
-) -> Result<()> {
+pub fn print_report(results: &Results, compilers: &Compilers) -> Result<()> {
+    let (checked, unread) = (&results.checked, results.unread.len());
     let targets = checked.iter().flat_map(|one| &one.report.targets);
     let targets = targets.unique_by(|target| target.id()).collect_vec();
     let options = checked.iter().flat_map(|one| &one.report.options);
@@ -32,10 +28,7 @@ pub fn print_report(
         .map(|option| option_row(option, &targets, compilers))
         .unique()
         .collect_vec();
-    let findings = checked
-        .iter()
-        .flat_map(|one| one.report.findings.iter().map(move |found| (one, found)));
-    let findings = findings.collect_vec();
+    let findings = results.findings().collect_vec();
 
     let rows = targets
         .iter()
@@ -54,7 +47,7 @@ pub fn print_report(
         counted(options.len(), "option"),
     ];
     amounts.extend(amounts_of_findings(checked));
-    if !has_anything {
+    if !results.has_anything {
         amounts = vec!["nothing to check: no GPU flag, target or known message was found".into()];
     }
     if let count @ 1.. = checked.iter().map(|one| one.report.unknown_errors()).sum() {

@@ -24,7 +24,7 @@ pub fn take_paths(first: Option<PathBuf>, settings: &mut Vec<String>) -> Vec<Pat
         .all(|path| !path.is_dir() && !Input::is_built(path));
     let is_setting = |word: &str| {
         let (path, name) = (Path::new(word), word.split('=').next().unwrap_or_default());
-        let is_like_path = name.contains(['.', '/']) && name.parse::<OptionId>().is_err();
+        let is_like_path = name.contains(['.', '/', '\\']) && name.parse::<OptionId>().is_err();
         // A folder beside a source file may have the name of a switch.
         let is_found = path.is_file() || (path.exists() && !may_compile);
         !is_found && !is_like_path && (may_compile || word.contains('='))

@@ -15,10 +15,10 @@ use super::changes::{KernelJson, kernels_json};
 use super::context::SavedValues;
 use super::output::{print_json, tell, tell_findings};
 use super::patch::{PatchArguments, PatchJson, print_patch};
+use super::shared::Shared;
 use super::{Context, Outcome};
 use crate::compilers::run::Cancel;
 use crate::diagnostic::Finding;
-use crate::export::Style;
 use crate::figures::{KernelChanges, Mix, OtherKernel, STATIC_FIGURES, Trial};
 use crate::patch::Patch;
 use crate::selection::{Selection, Target};
@@ -110,13 +110,12 @@ pub fn run(
     let upgrades = Upgrade::all(&columns);
     let placed = columns.iter().map(|column| &column.trial.selected.patch);
     let patch = Patch::new(placed.flat_map(|one| one.attributes.clone()).collect())?;
-    let style = context.shared.style();
     match (&columns[..], context.shared.json) {
-        ([only], true) => print_json(&only.json(diff, style)?)?,
+        ([only], true) => print_json(&only.json(diff, &context.shared)?)?,
         (_, true) => print_json(&SeveralJson {
             trials: columns
                 .iter()
-                .map(|column| column.json(diff, style))
+                .map(|column| column.json(diff, &context.shared))
                 .try_collect()?,
             upgrades: upgrades.iter().map(|one| one.json(diff)).collect(),
         })?,
@@ -179,7 +178,7 @@ impl Column {
         }
         if !benches().map(Workbench::compiler).all_equal() {
             let name = self.bench.compiler().name();
-            let ending = name.rsplit('/').next().unwrap_or_default();
+            let ending = name.rsplit(['/', '\\']).next().unwrap_or_default();
             let names = benches().map(|bench| bench.compiler().name());
             let is_clear = names.filter(|other| other.ends_with(ending)).all_equal();
             parts.push(if is_clear { ending } else { name }.to_owned());
@@ -200,7 +199,7 @@ impl Column {
         })
     }
 
-    fn json(&self, with_diff: bool, style: Style) -> Result<TrialJson<'_>> {
+    fn json(&self, with_diff: bool, shared: &Shared) -> Result<TrialJson<'_>> {
         let Self {
             bench, trial, rows, ..
         } = self;
@@ -213,7 +212,10 @@ impl Column {
                 baseline: &trial.baseline.arguments,
                 selected: &trial.selected.arguments,
             },
-            command: bench.export()?.text(style),
+            command: bench
+                .export()?
+                .in_shell(shared.shell())
+                .text(shared.style()),
             patch: PatchJson::new(&trial.selected.patch, &self.others)?,
             findings: &trial.selected.findings,
             diff: with_diff.then(|| trial.diff()),

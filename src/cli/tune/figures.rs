@@ -9,8 +9,8 @@ use crate::cli::candidates::CandidateJson;
 use crate::cli::changes::{KernelJson, kernels_json};
 use crate::cli::output::{print, print_table};
 use crate::cli::patch::{PatchJson, print_others};
+use crate::cli::shared::Shared;
 use crate::describe::{bindings, what_limits};
-use crate::export::Style;
 use crate::figures::{CONCERNS, Change, Figure, KernelChanges, short_names, sort_worst_first};
 use crate::text::counted;
 use crate::workbench::{FigureOutcome, Proposal, Tuning};
@@ -45,7 +45,7 @@ struct AlternativeJson<'a> {
 }
 
 impl<'a> FiguresJson<'a> {
-    pub fn new(outcome: &'a FigureOutcome, tuning: &Tuning, style: Style) -> Result<Self> {
+    pub fn new(outcome: &'a FigureOutcome, tuning: &Tuning, shared: &Shared) -> Result<Self> {
         let gpu = tuning.base.gpu;
         let json = |proposal: &'a Proposal| {
             anyhow::Ok(ProposalJson {
@@ -58,7 +58,9 @@ impl<'a> FiguresJson<'a> {
             let export = tuning.export_for_build(&proposal.settings, tuning.format);
             anyhow::Ok(AlternativeJson {
                 settings: proposal.settings.iter().map(CandidateJson::new).collect(),
-                command: export.ok().and_then(|export| export.text(style)),
+                command: export
+                    .ok()
+                    .and_then(|export| export.in_shell(shared.shell()).text(shared.style())),
                 proposal: json(proposal)?,
             })
         };

@@ -45,7 +45,7 @@ pub struct Arguments {
     /// Stop after this many compiles, or runs of --run; repeats count [default: 400 compiles, 100 runs]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     budget: Option<u32>,
-    /// Save the result for this GPU, as `set` does
+    /// Save the result as `set` does: for this source file if its build's command is known, and otherwise for the GPU
     #[arg(long)]
     save: bool,
     #[command(flatten)]
@@ -177,7 +177,10 @@ impl Arguments {
 }
 
 fn print_result(context: &Context, tuning: &Tuning, tuned: &Tuned<Measure>) -> Result<()> {
-    let export = |format| tuning.export_for_build(&tuned.settings, format);
+    let export = |format| -> Result<_> {
+        let export = tuning.export_for_build(&tuned.settings, format)?;
+        Ok(export.in_shell(context.shared.shell()).without_errors()?)
+    };
     // A kernel is tuned in its build's own format, which may carry what `--format` cannot.
     let export = match (export(tuning.format), &tuning.bench) {
         (Err(refusal), Some(bench)) => {
@@ -194,7 +197,7 @@ fn print_result(context: &Context, tuning: &Tuning, tuned: &Tuned<Measure>) -> R
         warn_of_unmatched(&outcome.unmatched);
     }
     match context.shared.json {
-        true => report::print_as_json(tuning, tuned, &export, context.shared.style())?,
+        true => report::print_as_json(tuning, tuned, &export, &context.shared)?,
         false => report::print_as_text(tuning, tuned, &export, context.shared.style())?,
     }
     if matches!(tuned.outcome, Measure::Figure(_)) {

@@ -9,6 +9,7 @@ use super::figures::{FiguresJson, print_alternatives, print_answer};
 use crate::cli::candidates::CandidateJson;
 use crate::cli::output::{print, print_json, print_table, tell};
 use crate::cli::patch::print_patch;
+use crate::cli::shared::Shared;
 use crate::export::{Export, Style};
 use crate::patch::Patch;
 use crate::text::counted;
@@ -74,11 +75,12 @@ pub(super) fn print_as_json(
     tuning: &Tuning,
     tuned: &Tuned<Measure>,
     export: &Export,
-    style: Style,
+    shared: &Shared,
 ) -> Result<()> {
+    let style = shared.style();
     let outcome = match &tuned.outcome {
         Measure::Figure(outcome) => {
-            OutcomeJson::Figure(Box::new(FiguresJson::new(outcome, tuning, style)?))
+            OutcomeJson::Figure(Box::new(FiguresJson::new(outcome, tuning, shared)?))
         }
         Measure::Benchmark(runs) => OutcomeJson::Benchmark(runs.json()),
     };

@@ -8,7 +8,7 @@ use crate::cli::Context;
 use crate::cli::output::{tell, tell_waiting};
 use crate::diagnostic::Finding;
 use crate::diagnostic::rules::NotPerFile;
-use crate::export::{per_file_obstacle, shell};
+use crate::export::per_file_obstacle;
 use crate::invocation::llvm::acts_on_code_generator;
 use crate::selection::{Target, target_setting};
 use crate::store::profile::{Edit, Profile, SourcePath};
@@ -93,7 +93,12 @@ fn warn_of_unmeasured(context: &Context, gpu: &str, file: Option<&SourcePath>, i
     if ids.is_empty() {
         return;
     }
-    let file = file.map(|file| format!(" --file {}", shell::quote(&file.path().to_string_lossy())));
+    let file = file.map(|file| {
+        format!(
+            " --file {}",
+            context.shared.shell().quote(&file.path().to_string_lossy())
+        )
+    });
     let (file, ids) = (file.unwrap_or_default(), ids.iter().join(" "));
     let which = match context.shared.profile {
         Some(_) => " with the same --profile",

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use crate::compilers::run::{Run, ask};
+use crate::platform::os;
 
 /// A shell exits with this or more when its program could not start, or was killed by a signal.
 const SHELL_FAILURE: i32 = 126;
@@ -16,10 +17,11 @@ pub fn ask_unless_crashed(program: &Path, arguments: &[impl AsRef<OsStr>]) -> Re
     let run = ask(program, arguments)?;
     // An old ocloc refuses with a negative number, which arrives here as a large one.
     let shell_failures = SHELL_FAILURE..SHELL_FAILURE + 34;
-    let has_crashed = run
-        .status
-        .code()
-        .is_none_or(|c| shell_failures.contains(&c));
+    let has_crashed = os::has_crashed(run.status)
+        || run
+            .status
+            .code()
+            .is_some_and(|code| shell_failures.contains(&code));
     ensure!(!has_crashed, failure(&run));
     Ok(run)
 }

@@ -11,7 +11,7 @@ use super::llvm::LlvmProgram;
 use crate::catalog::{
     Behaviour, CompileKind, DriverFlag, Facts, Form, Initial, Kind, Meaning, Opt, Processor,
 };
-use crate::catalog::{Release, Set, Spelling, Width, catalog};
+use crate::catalog::{DriverMode, Release, Set, Spelling, Width, catalog};
 
 const HIP: &str = "-x hip -nogpuinc";
 const ANY_GPU: &str = "--offload-arch=gfx90a";
@@ -42,18 +42,34 @@ pub fn probe_flang(flang: &Path, release: &mut Release) -> Result<()> {
     Ok(())
 }
 
+/// Only in MSVC's mode does a driver take `/?` for a request for help.
+pub fn mode(driver: &Path, banner: &str) -> Result<DriverMode> {
+    let is_cl =
+        banner.contains("-windows-msvc") && ask_unless_crashed(driver, &["/?"])?.status.success();
+    Ok(if is_cl {
+        DriverMode::Cl
+    } else {
+        DriverMode::Gnu
+    })
+}
+
+pub fn compiles_hip(clang_cl: &Path) -> Result<bool> {
+    let plan = ask_unless_crashed(clang_cl, &["-###", ANY_GPU])?.stderr;
+    Ok(!plan.contains("unknown argument ignored"))
+}
+
 /// What the driver would run, and its complaints.
 fn plan(clang: &Path, language: &str, arguments: &[impl AsRef<str>]) -> Result<String> {
     let start = ["-###", "-nogpulib"].into_iter().chain(language.split(' '));
     let arguments = start
         .chain(arguments.iter().map(AsRef::as_ref))
-        .chain(["-c", "/dev/null"]);
+        .chain(["-c", "-"]);
     Ok(ask_unless_crashed(clang, &arguments.collect_vec())?.stderr)
 }
 
 /// What the driver would run to compile and link with one back-end option.
 fn link_plan(clang: &Path, language: &str) -> Result<String> {
-    let arguments = format!("-### -nogpulib {language} {ANY_GPU} -mllvm -marker /dev/null");
+    let arguments = format!("-### -nogpulib {language} {ANY_GPU} -mllvm -marker -");
     Ok(ask_unless_crashed(clang, &arguments.split(' ').collect_vec())?.stderr)
 }
 

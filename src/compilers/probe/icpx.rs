@@ -8,6 +8,7 @@ use super::answer::ask_unless_crashed;
 use super::{driver, ocloc};
 use crate::catalog::{CompileKind, Facts, Release, Set, Tool, Vendor, Version, catalog};
 use crate::compilers::reading::Reading;
+use crate::platform::files::has_folder;
 
 /// What the first line of icpx's `--version` holds, before the version.
 pub const BANNER_MARK: &str = "oneAPI DPC++/C++ Compiler ";
@@ -48,14 +49,22 @@ fn flags(icpx: &Path) -> Result<Vec<Facts>> {
 
 /// What icpx would run for a build ahead of time, and its complaints.
 fn plan(icpx: &Path, flags: &[&str]) -> Result<String> {
-    let start = ["-###", "-fsycl", "-fsycl-targets=spir64_gen", "-x", "c++"];
-    let arguments = [&start, flags, &["/dev/null"]].concat();
+    let start = [
+        "--driver-mode=g++",
+        "-###",
+        "-fsycl",
+        "-fsycl-targets=spir64_gen",
+        "-x",
+        "c++",
+    ];
+    let arguments = [&start, flags, &["-"]].concat();
     Ok(ask_unless_crashed(icpx, &arguments)?.stderr)
 }
 
 /// The plan gives the whole path of an ocloc that icpx finds, and otherwise the bare name.
 fn ocloc_of(icpx: &Path) -> Result<Option<PathBuf>> {
     let plan = plan(icpx, &[])?;
-    let path = plan.split('"').find(|word| word.ends_with("/ocloc"));
+    let mut words = plan.lines().filter_map(shlex::split).flatten();
+    let path = words.find(|word| has_folder(word) && Tool::of_program(word) == Some(Tool::Ocloc));
     Ok(path.map(PathBuf::from))
 }

@@ -7,15 +7,18 @@ mod icpx;
 mod llvm;
 mod ocloc;
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use self::answer::{ask_unless_crashed, failure};
 use self::llvm::LlvmProgram;
 use super::reading::Reading;
 use super::rocm;
-use crate::catalog::{Facts, Release, ReleaseId, Series, Set, Tool, Vendor, Version, catalog};
+use crate::catalog::{
+    DriverMode, Facts, Release, ReleaseId, Series, Set, Tool, Vendor, Version, catalog,
+};
 
 #[cfg(feature = "xtask")]
 pub use driver::described_flag;
@@ -29,7 +32,11 @@ pub fn probe(program: &Path) -> Result<Reading> {
     let run = ask_unless_crashed(program, &["--version"])?;
     let banner = run.both_streams();
     if banner.contains(icpx::BANNER_MARK) {
-        return icpx::probe(program, &banner);
+        let mode = driver::mode(program, &banner)?;
+        return Ok(Reading {
+            mode,
+            ..icpx::probe(program, &banner)?
+        });
     }
     let version_line = |name: &str| {
         let mark = format!("{name} version ");
@@ -40,7 +47,10 @@ pub fn probe(program: &Path) -> Result<Reading> {
     }
     match (version_line("clang"), version_line("LLVM")) {
         (Some(line), _) if banner.contains("HIP version") => {
-            llvm(&clang_behind_hipcc(&banner)?, Tool::Hipcc, &banner, line)
+            llvm(&installed_clang(&banner)?, Tool::Hipcc, &banner, line)
+        }
+        (Some(line), _) if driver::mode(program, &banner)? == DriverMode::Cl => {
+            clang_cl(program, &banner, line)
         }
         (Some(line), _) => llvm(program, Tool::Clang, &banner, line),
         (None, Some(line)) => llvm(program, Tool::Llc, &banner, line),
@@ -56,31 +66,49 @@ pub fn probe(program: &Path) -> Result<Reading> {
 }
 
 /// Those of `names` that the LLVM behind `program` takes, although its help does not list them.
-pub fn unlisted_options(program: &Path, tool: Tool, names: &[&str]) -> Result<Vec<Facts>> {
+pub fn unlisted_options(
+    program: &Path,
+    tool: Tool,
+    mode: DriverMode,
+    names: &[&str],
+) -> Result<Vec<Facts>> {
     let path = match tool {
-        Tool::Hipcc | Tool::Flang => &clang_behind_hipcc(&banner(program)?)?,
+        Tool::Hipcc | Tool::Flang => &installed_clang(&banner(program)?)?,
+        _ if mode == DriverMode::Cl => &installed_clang(&banner(program)?)?,
         _ => program,
     };
     LlvmProgram { path, tool }.unlisted(names)
 }
 
-/// The clang that hipcc drives, from what `hipcc --version` prints.
-pub fn clang_behind_hipcc(banner: &str) -> Result<PathBuf> {
+/// The clang that is behind hipcc, flang or clang-cl, from what their `--version` prints.
+pub fn installed_clang(banner: &str) -> Result<PathBuf> {
     let mut lines = banner.lines();
     let folder = lines.find_map(|line| line.strip_prefix("InstalledDir: "));
-    let folder = folder.context("hipcc does not say where its clang is")?;
+    let folder = folder.context("it does not say where its clang is")?;
     let folder = Path::new(folder.trim());
     // Debian's hipcc drives a numbered clang, and the plain name beside it is another release.
     let major = Version::after("clang version ", banner).and_then(|v| v.numbers().first().copied());
-    let numbered = major.map(|major| folder.join(format!("clang-{major}")));
+    let numbered = major.map(|major| folder.join(format!("clang-{major}{EXE_SUFFIX}")));
     Ok(numbered
         .filter(|clang| clang.exists())
-        .unwrap_or(folder.join("clang")))
+        .unwrap_or(folder.join(format!("clang{EXE_SUFFIX}"))))
+}
+
+/// The clang beside it takes the flags that it passes on.
+fn clang_cl(program: &Path, banner: &str, version_line: &str) -> Result<Reading> {
+    ensure!(
+        driver::compiles_hip(program)?,
+        "this clang-cl ignores --offload-arch; use the clang++ beside it"
+    );
+    Ok(Reading {
+        mode: DriverMode::Cl,
+        ..llvm(&installed_clang(banner)?, Tool::Clang, banner, version_line)?
+    })
 }
 
 /// The clang beside flang generates its device code, so that is asked for all but the driver's flags.
 fn flang(program: &Path, banner: &str, version_line: &str) -> Result<Reading> {
-    let clang = clang_behind_hipcc(banner)?;
+    let clang = installed_clang(banner)?;
     let mut reading = llvm(&clang, Tool::Flang, banner, version_line)
         .with_context(|| format!("it needs {} to link device code", clang.display()))?;
     driver::probe_flang(program, &mut reading.release)?;

@@ -81,7 +81,7 @@ fn igc_library(program: &Path, device: Option<&Processor>) -> Result<Option<Path
         .filter_map(|line| Some(line.split_once("calling init: ")?.1));
     Ok(loaded
         .find(|path| path.contains("libigc.so"))
-        .and_then(|path| fs::canonicalize(path).ok()))
+        .and_then(|path| dunce::canonicalize(path).ok()))
 }
 
 /// Debian names every 1.x library `1.0.1`, which tells nothing.

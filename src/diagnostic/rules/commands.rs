@@ -38,6 +38,33 @@ rules! {
             say!("clang rejects {flag} with no `=` after it").fix(format!("write {flag}=GPU, as one word")),
     }
 
+    /// The script's shell cuts the flag in two. A semicolon ends a command in sh and PowerShell.
+    /// PowerShell also splits a flag with one dash at a dot, and refuses one with a comma. Quotes
+    /// around the flag prevent all of these.
+    #[rule("split-by-shell", Error)]
+    #[example("check --compiler llvm-22 build.sh", given = "a script with `cmake -DGPU_TARGETS=gfx90a;gfx942`")]
+    enum SplitByShell<'a> {
+        AtSemicolon { lost: &'a str } =>
+            say!("the shell ends the command at this semicolon, so {lost} is not in the list").fix("put quotes around the list"),
+        AtDot { before: &'a str, after: &'a str } =>
+            say!("PowerShell passes this as two arguments, {before} and {after}").fix(format!("write '{before}{after}'")),
+        AtComma { word: &'a str } =>
+            say!("PowerShell stops with a parse error at the comma in {word}").fix(format!("write '{word}'")),
+    }
+
+    /// clang-cl, or icx on Windows, ignores the flag. They take MSVC's arguments, and many of
+    /// clang's only after `/clang:`.
+    #[rule("ignored-by-cl", Warning)]
+    #[example("check --compiler llvm-22 -- clang-cl -xhip --offload-arch=gfx1100 -mcumode")]
+    enum IgnoredByCl<'a> {
+        Flag { word: &'a str } => say!("clang-cl ignores {word}").fix(format!("write /clang:{word}")),
+        Spelling { word: &'a str, instead: &'a str } =>
+            say!("on Windows, icx ignores {word}").fix(format!("write {instead}")),
+        Carrier { word: &'a str } =>
+            say!("this driver ignores {word}, and reads the next word as an argument of the whole command")
+                .fix("put /clang: before each of the two"),
+    }
+
     /// CMake changes a pair such as `-mllvm -option` on its way to the compiler. It keeps a quoted
     /// pair as one argument, and drops the second `-mllvm` of a list as a repeat. `SHELL:` before
     /// each pair prevents both.
@@ -77,6 +104,14 @@ rules! {
         Given { program: &'a str, word: &'a str, takers: &'a [&'a str] } =>
             say!("{program} rejects {word}, which is for a GPU compiler")
                 .fix(format!("compile this file with {}", takers.join(" or "))),
+    }
+
+    /// A command for an AMD GPU has a flag or target of nvcc's.
+    #[rule("for-nvidia", Error)]
+    #[example("check --compiler llvm-22 -- hipcc --offload-arch=gfx942 --use_fast_math")]
+    enum ForNvidia<'a> {
+        Flag { name: &'a str, instead: &'a str } => say!("{name} is a flag of nvcc, which clang rejects").fix(instead),
+        Target { text: &'a str } => say!("{text} is NVIDIA's, and HIP's compiler rejects it").fix("remove it"),
     }
 
     /// One of IGC's keys is written so that IGC ignores it. `-igc_opts` takes one list in single

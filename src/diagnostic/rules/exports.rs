@@ -32,6 +32,8 @@ rules! {
         TargetInVariable { option: &'a Opt } =>
             say!("{option} is part of the target, which the program gives to hipRTC itself")
                 .fix("use the c or python syntax, or unset it"),
+        ForClangCl { what: &'a str } =>
+            say!("clang-cl cannot be used for {what}").fix("choose the clang++ beside it as the compiler"),
         OpenmpTooOld { compiler: &'a Compiler } =>
             say!("{compiler} does not take --offload-arch for OpenMP").fix("use a later release"),
         ForClangFlag { words: &'a [String], tool: Tool } =>
@@ -56,13 +58,19 @@ rules! {
     }
 
     /// The value has a character that cannot be quoted on its way to the compiler. IGC's strings
-    /// have no escapes, rustc splits at spaces, and CMake acts on some characters however they are
-    /// quoted.
+    /// have no escapes, rustc splits at spaces, and CMake and the shells of Windows act on some
+    /// characters however they are quoted.
     #[rule("unquotable-value", Error)]
     #[example("export --compiler igc-2.40 --gpu pvc --format ocloc DumpToCustomDir=a,b")]
     enum UnquotableValue<'a> {
         Cmake { option: &'a Opt, character: char } =>
             say!("CMake would interpret the `{character}` in the value of {option}"),
+        Cmd { text: &'a str } =>
+            say!("cmd cannot pass on `{text}` as it is").fix("change that value, or use another syntax"),
+        CmdLength { most: usize } =>
+            say!("the line is longer than the {most} characters that cmd takes").fix("use the powershell syntax"),
+        Powershell { text: &'a str } =>
+            say!("not every PowerShell can pass on `{text}` as it is").fix("change that value, or use another syntax"),
         Rustc { option: &'a Opt } => say!("rustc splits -Cllvm-args at spaces, and {option} holds one"),
         Hiprtc { option: &'a Opt } =>
             say!("hipRTC splits its variable at spaces, and {option} holds one").fix("use the c or python syntax"),

@@ -14,14 +14,8 @@ use crate::text::{alternatives, counted};
 
 const NEW_BASELINE: &str = "if that is intended, save a new baseline with --json";
 
-/// A path from a folder or a zip file can hold any character, and must not pass for a line of ours.
 fn shown(path: impl AsRef<Path>) -> String {
-    let text = path.as_ref().to_string_lossy();
-    let escaped = |c: char| match c.is_control() {
-        true => c.escape_default().to_string(),
-        false => c.to_string(),
-    };
-    text.chars().map(escaped).collect()
+    crate::text::one_line(&path.as_ref().to_string_lossy()).into_owned()
 }
 
 rules! {

@@ -73,8 +73,12 @@ mod tests {
             )
         };
         let table = all().map(row).join("\n");
-        let is_listed =
-            include_str!("../../../docs/rules.md").ends_with(&format!("|---|\n{table}\n"));
-        assert!(is_listed, "docs/rules.md must end with:\n{table}");
+        let page = format!(
+            "# Rules\n\n\
+             Every finding ends with the name of its rule. `gpuflags show RULE` explains one with an example, and\n\
+             [`check` can ignore it](../guide/check.md#in-ci). The severity is the usual one, and some cases have another.\n\n\
+             | Rule | Severity | Means |\n|---|---|---|\n{table}\n"
+        );
+        support::assert_generated("docs/reference/rules.md", &page);
     }
 }

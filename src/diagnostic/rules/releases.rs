@@ -102,6 +102,7 @@ pub fn lacking_option(option: &Opt, compiler: &Compiler) -> Wording {
 
 pub fn lacking_gpu(gpu: &Gpu, compiler: &Compiler) -> Wording {
     let successor = gpu.successor.as_ref();
+    let successor = successor.filter(|name| compiler.release.processor(name).is_some());
     let successor = successor.map(|successor| format!("use its successor {successor}"));
     let elsewhere = match compiler.is_triton() {
         true => tritons_with(|triton| triton.processor(gpu).is_some()),
@@ -130,7 +131,13 @@ fn replacement(option: &Opt, compiler: &Compiler) -> Option<String> {
     let (_, without_set) = setting.split_once('/')?;
     let is_same_name = id.name == option.name();
     let advised = if is_same_name { setting } else { without_set };
-    Some(format!("use {advised} instead"))
+    // A value stands for the old switch being on.
+    let when = if setting.contains('=') {
+        "to turn it on, "
+    } else {
+        ""
+    };
+    Some(format!("{when}use {advised} instead"))
 }
 
 /// Which releases to turn to. Those of the compiler's own series come before any other.

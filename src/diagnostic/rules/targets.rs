@@ -102,8 +102,10 @@ rules! {
     enum BadTargetList<'a> {
         Separator { text: &'a str, items: &'a [&'a str] } =>
             say!("the compiler reads `{text}` as one target").fix(format!("write {}", items.join(","))),
+        SpaceInCmake { items: &'a [&'a str] } =>
+            say!("CMake's lists have no spaces, so the compiler takes the second GPU for a file").fix(format!("write \"{}\"", items.join(";"))),
         Empty { flag: &'a str } =>
-            say!("{flag} is empty, so the compiler refuses it or builds for its default GPU")
+            say!("a name in {flag} is empty, so the compiler refuses it or builds for its default GPU")
                 .fix("name a GPU; a script that detects one may have found none"),
         OfHipcc =>
             say!("--amdgpu-target is an old flag of hipcc, which clang never had").fix("write --offload-arch"),

@@ -3,13 +3,14 @@
 use itertools::Itertools;
 
 use super::writer::{Style, Writer};
+use crate::catalog::DriverMode;
 use crate::diagnostic::Finding;
-use crate::diagnostic::rules::{NotPerFile, UnquotableValue};
+use crate::diagnostic::rules::{NotPerFile, UnquotableValue, WrongFormat};
 use crate::export::commands::{
     Commands, END_QUIET, FileOptions, Link, Linking, START_QUIET, SourceName,
 };
 use crate::export::shell;
-use crate::invocation::{Invocation, Language};
+use crate::invocation::{Invocation, Language, cl};
 use crate::selection::Spelled;
 
 /// CMake and Make act on these however they are quoted: variables, lists and brackets.
@@ -29,6 +30,14 @@ impl Writer for Cmake {
         let character = value.value.label().chars().find(|c| ACTIVE.contains(c))?;
         let option = value.option;
         Some(UnquotableValue::Cmake { option, character }.into())
+    }
+
+    /// With clang-cl, CMake runs the linker itself.
+    fn obstacle(&self, Commands { compile, link, .. }: &Commands) -> Option<Finding> {
+        let is_clang_cl = compile.mode == DriverMode::Cl && compile.is_clang_driver();
+        let what = "a CMake build whose link generates the device code";
+        (is_clang_cl && matches!(link, Link::Required(_)))
+            .then(|| WrongFormat::ForClangCl { what }.into())
     }
 
     fn text(&self, commands: &Commands, style: Style) -> String {
@@ -84,6 +93,10 @@ fn guarded(step: &str, invocation: &Invocation, list: &str) -> String {
     }
     // hipcc counts as Clang. A clang that is `CXX` may compile plain C++ too, and must not warn.
     let is_hip = format!("$<OR:$<{step}_LANGUAGE:HIP>,$<{step}_LANG_AND_ID:CXX,Clang>>");
+    let list = match invocation.mode {
+        DriverMode::Gnu => list,
+        DriverMode::Cl => &[&cl::passed(START_QUIET), list, &cl::passed(END_QUIET)].join(";"),
+    };
     format!("$<{is_hip}:{START_QUIET};{list};{END_QUIET}>")
 }
 

@@ -36,6 +36,9 @@ fn call(invocation: &Invocation) -> String {
     if command.environment.is_empty() {
         return keywords;
     }
-    let variables = sh::assignments(&command.environment).join(" ");
+    let variables = command.environment.iter();
+    let variables = variables
+        .map(|(name, value)| (sh::SH.assign)(name, value))
+        .join(" ");
     format!("# In the environment: {variables}\n{keywords}")
 }

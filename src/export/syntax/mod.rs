@@ -1,9 +1,12 @@
 //! The ways to write commands down.
 
 pub(super) mod cmake;
+mod cmd;
 mod keywords;
+mod line;
 mod list;
 mod plain;
+mod powershell;
 mod sh;
 mod writer;
 
@@ -28,6 +31,10 @@ use writer::Writer;
 pub enum Syntax {
     /// A line for a POSIX shell
     Sh,
+    /// A line for PowerShell
+    Powershell,
+    /// A line for Windows' cmd, or a batch file
+    Cmd,
     /// A list of the arguments for Python, Meson or Bazel
     Python,
     /// A list of the arguments for C or C++
@@ -41,9 +48,25 @@ pub enum Syntax {
 }
 
 impl Syntax {
+    pub fn is_shell(self) -> bool {
+        matches!(self, Syntax::Sh | Syntax::Powershell | Syntax::Cmd)
+    }
+
+    /// One argument, for this shell. Any other syntax counts as sh.
+    pub fn quote(self, word: &str) -> String {
+        let shell = match self {
+            Syntax::Powershell => powershell::POWERSHELL,
+            Syntax::Cmd => cmd::CMD,
+            _ => sh::SH,
+        };
+        (shell.quote)(word)
+    }
+
     pub(super) fn writer(self) -> &'static dyn Writer {
         match self {
-            Syntax::Sh => &sh::Sh,
+            Syntax::Sh => &sh::SH,
+            Syntax::Powershell => &powershell::POWERSHELL,
+            Syntax::Cmd => &cmd::CMD,
             Syntax::Python => &list::PYTHON,
             Syntax::C => &list::C,
             Syntax::Keywords => &keywords::Keywords,

@@ -11,6 +11,11 @@ pub trait Writer {
     /// Why this syntax cannot carry `value`, if it cannot.
     fn objection(&self, value: &Spelled) -> Option<Finding>;
 
+    /// Why it cannot write `commands` as a whole, if it cannot.
+    fn obstacle(&self, _: &Commands) -> Option<Finding> {
+        None
+    }
+
     fn text(&self, commands: &Commands, style: Style) -> String;
 
     /// The text for the link step alone.

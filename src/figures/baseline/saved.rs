@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::figures::demangle::one_line;
 use crate::figures::occupancy::Occupancy;
 use crate::figures::{Caveat, Figure, FoundIn, Kernel, KernelFilter, Variant};
+use crate::text::one_line;
 
 /// Goes up when the same binary gets other figures. Format 1 has no number, takes LDS by the byte,
 /// and believes a code object's metadata.

@@ -34,12 +34,13 @@ use arcstr::ArcStr;
 use itertools::Itertools;
 use object::read::archive::ArchiveFile;
 
-use super::demangle::{demangle_with_effort, one_line};
+use super::demangle::demangle_with_effort;
 use super::{FoundIn, Kernel};
 use crate::catalog::{Family, Gpu, TargetId};
 use crate::check::overridden_gpu;
 use crate::diagnostic::rules::Unread;
 use crate::selection::Target;
+use crate::text::one_line;
 use limits::Budget;
 use region::Region;
 use walk::Walk;

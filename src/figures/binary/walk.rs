@@ -24,7 +24,7 @@ use super::{Binary, DeviceCode, Member, Wanted, fingerprint};
 use super::{assembly, code_object, coff, kpack, patch_tokens, zebin};
 use crate::catalog::{Vendor, catalog};
 use crate::diagnostic::rules::Unread;
-use crate::figures::demangle::one_line;
+use crate::text::one_line;
 
 const EM_INTELGT: u16 = 205;
 const DEEPEST_NESTING: usize = 8;

@@ -219,8 +219,11 @@ mod tests {
             "\t.file\t0 \"/b\" \"../k.hip\" md5 0x1\n\t.file\t1 \"in c\" \"\\303\\251\\\".h\"\n\
              \t.file\t2 \"/usr/x.h\"\n\t.file\t\"k.hip\"\n",
         );
-        let paths = [0, 1, 2].map(|number| files[&number].to_str().unwrap());
-        assert_eq!(paths, ["/b/../k.hip", "/b/in c/é\".h", "/usr/x.h"]);
+        let paths = [0, 1, 2].map(|number| &files[&number]);
+        assert_eq!(
+            paths,
+            ["/b/../k.hip", "/b/in c/é\".h", "/usr/x.h"].map(std::path::Path::new)
+        );
         assert_eq!(files.len(), 3);
     }
 }

@@ -87,7 +87,7 @@ pub fn of_amd(code: &Code, info: &DebugInfo, files: &mut Files) -> Vec<Placed> {
 pub fn of_intel(code: &Code, files: &mut Files) -> Vec<Placed> {
     let mut number = |name: &String| {
         // ocloc hands IGC the text of the source, and IGC gives that a number for a name.
-        let own_name = name.rsplit('/').next().unwrap_or_default();
+        let own_name = name.rsplit(['/', '\\']).next().unwrap_or_default();
         match own_name.parse::<u32>() {
             Ok(_) => SOURCE,
             Err(_) => files.number(Path::new(name)),

@@ -1,4 +1,4 @@
-//! The TOML file that holds a selection for each GPU. Its format is in `docs/profiles.md`.
+//! The TOML file that holds a selection for each GPU. Its format is in `docs/reference/profiles.md`.
 
 mod contents;
 mod place;
@@ -22,7 +22,7 @@ use crate::text::decode;
 const MAX_BYTES: u64 = 16 << 20;
 
 pub fn default_path() -> Option<PathBuf> {
-    Some(files::directories()?.config_dir().join("profile.toml"))
+    Some(files::Folder::Config.path()?.join("profile.toml"))
 }
 
 impl Profile {

@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use itertools::{Itertools, repeat_n};
 
 use crate::export::SourceName;
-use crate::platform::files;
+use crate::platform::files::{self, RealPath};
+use crate::text::with_slashes;
 
 /// A deleted file is rarely below more deleted folders than this.
 const MOST_MISSING_PARTS: usize = 32;
@@ -38,7 +39,7 @@ impl Place {
     pub fn of(profile: &Path) -> Self {
         let profile = std::path::absolute(profile).unwrap_or(profile.to_owned());
         let folder = real(profile.parent().unwrap_or(&profile));
-        let own = files::directories().map(|all| real(all.config_dir()));
+        let own = files::Folder::Config.path().map(|own| real(&own));
         Self {
             is_users: own.is_some_and(|own| folder.starts_with(own)),
             name: profile.file_name().unwrap_or_default().into(),
@@ -70,7 +71,7 @@ impl Place {
                 profile: Some(with_slashes(&folder.join(&self.name))),
             },
             None => SourceName {
-                path: source.path().display().to_string(),
+                path: with_slashes(source.path()),
                 profile: None,
             },
         }
@@ -88,16 +89,12 @@ impl Place {
     }
 }
 
-fn with_slashes(path: &Path) -> String {
-    path.iter().map(|part| part.display()).join("/")
-}
-
 /// With the links resolved in as much of it as exists.
 fn real(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or(path.to_owned());
     let mut starts = path.ancestors().take(MOST_MISSING_PARTS);
     let found =
-        starts.find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
+        starts.find_map(|start| Some((start.real_path().ok()?, path.strip_prefix(start).ok()?)));
     let Some((mut real, missing)) = found else {
         return path.clone();
     };

@@ -4,7 +4,7 @@ mod draw;
 pub mod global_keys;
 mod mouse;
 
-use crossterm::event::{Event, KeyEventKind};
+use crossterm::event::Event;
 use tui_input::backend::crossterm::to_input_request;
 
 pub use draw::Colour;
@@ -63,12 +63,10 @@ impl App {
 
     fn action_of(&self, event: Event) -> Option<Action> {
         match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => {
-                match self.shortcut_of(key.into()) {
-                    Some(shortcut) => Some(Action::Run(shortcut.help)),
-                    None => to_input_request(&event).map(Action::Type),
-                }
-            }
+            Event::Key(key) => match self.shortcut_of(key.into()) {
+                Some(shortcut) => Some(Action::Run(shortcut.help)),
+                None => to_input_request(&event).map(Action::Type),
+            },
             Event::Paste(text) => Some(Action::Paste(text)),
             _ => None,
         }

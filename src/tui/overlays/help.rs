@@ -5,7 +5,6 @@ use super::pages;
 use crate::describe::Sheet;
 use crate::tui::bindings::Shortcut;
 
-/// `docs/keys.md` has the same table.
 pub const MARKERS: &[(&str, &str)] = &[
     ("[   ] [ 64]", "The option is unset, or has this value"),
     ("[ ✓ ]", "It has the value that the row shows"),

@@ -84,7 +84,7 @@ pub fn formats(state: &State, gpu: &'static Gpu) -> Picker {
     for format in Format::serving(gpu.family) {
         rows.push(row(format.to_string(), format, None).detail(format.summary()));
         if format == current {
-            let syntaxes = format.other_syntaxes(state.compiler(vendor));
+            let syntaxes = format.other_syntaxes(state.compiler(vendor), state.usual_shell);
             rows.extend(syntaxes.map(|syntax| {
                 row(format!("{format} as {syntax}"), format, Some(syntax))
                     .detail(format.summary_in(syntax))

@@ -151,7 +151,10 @@ fn gpu_label(gpu: &Gpu, separator: &str, state: &State, length: Length) -> Strin
 /// The last part of its path, with an ellipsis while it stands in for one that is being probed.
 fn compiler_label(state: &State, vendor: Vendor) -> String {
     let name = state.compiler(vendor).name();
-    let name = ellipsize(name.rsplit('/').next().unwrap_or(name), LONGEST_LABEL);
+    let name = ellipsize(
+        name.rsplit(['/', '\\']).next().unwrap_or(name),
+        LONGEST_LABEL,
+    );
     if state.loading.contains(&vendor) {
         format!("{name}…")
     } else {

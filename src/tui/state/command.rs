@@ -33,7 +33,9 @@ impl State {
 
     /// `None` for the usual one of the GPU's format.
     pub fn syntax(&self, gpu: &Gpu) -> Option<Syntax> {
-        let mut others = self.format(gpu).other_syntaxes(self.compiler(gpu.vendor()));
+        let mut others = self
+            .format(gpu)
+            .other_syntaxes(self.compiler(gpu.vendor()), self.usual_shell);
         others.find(|&syntax| Some(syntax) == self.syntax)
     }
 
@@ -108,10 +110,12 @@ impl State {
             style: self.style,
         };
         let has_every_file = form.format == Format::Cmake && form.style == Style::WithProgram;
-        Some(match self.open_file().filter(|_| !has_every_file) {
+        let export = match self.open_file().filter(|_| !has_every_file) {
             Some(file) => export_file(&targets, &profile.values_of(file), compiler, form),
             None => export_build(&targets, &profile.values_of_files(), compiler, form),
-        })
+        };
+        let shell = form.syntax.filter(|syntax| syntax.is_shell());
+        Some(export.in_shell(shell.unwrap_or(self.usual_shell)))
     }
 
     /// One command with the values in force, once `edits` are made.

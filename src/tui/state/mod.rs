@@ -70,6 +70,8 @@ pub struct State {
     pub remembered_formats: BTreeMap<Vendor, Format>,
     /// `None` for the format's usual one.
     pub syntax: Option<Syntax>,
+    /// The one that a line is for, unless `syntax` is another.
+    pub usual_shell: Syntax,
     pub style: Style,
 
     pub profile: Profile,
@@ -110,6 +112,7 @@ impl State {
             formats: BTreeMap::new(),
             remembered_formats: BTreeMap::new(),
             syntax: None,
+            usual_shell: Syntax::Sh,
             style: Style::WithProgram,
             profile,
             profile_file: None,

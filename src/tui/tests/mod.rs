@@ -4,6 +4,7 @@ mod front_ends;
 mod goals;
 mod gpus;
 mod kernels;
+mod keys;
 mod mouse;
 mod tasks;
 mod typing;
@@ -37,6 +38,7 @@ use crate::figures::Figure;
 use crate::selection::Selection;
 use crate::store::profile::Profile;
 use crate::store::profile_files::{Owner, ProfileFile};
+use keys::bound_keys;
 
 const NARROW: (u16, u16) = (80, 24);
 const WIDE: (u16, u16) = (120, 28);
@@ -146,41 +148,6 @@ fn mouse(kind: MouseEventKind, column: u16, row: u16) -> Event {
 
 fn typed(character: char) -> Event {
     event(Key::Plain(KeyCode::Char(character)))
-}
-
-/// Every component's shortcuts, under its heading in `docs/keys.md`.
-fn all_shortcuts() -> Vec<(&'static str, Vec<Shortcut>)> {
-    let mut all = vec![
-        ("Everywhere", Everywhere.shortcuts()),
-        ("In every view", InEveryView.shortcuts()),
-    ];
-    let views = views::all();
-    all.extend(views.iter().map(|view| (view.title(), view.shortcuts())));
-    let state = State::new(Profile::default());
-    let prompt = Prompt::new(questions::BlockSize(None), Some(""));
-    let offer = OfferDialog::new(Offer {
-        base: Selection::new(),
-        base_attributes: Vec::new(),
-        by: Figure::Vgprs,
-        answer: None,
-        alternatives: Vec::new(),
-        is_confirmed: true,
-    });
-    all.extend([
-        ("In every overlay", InEveryOverlay.shortcuts()),
-        ("Pickers", gpu_pickers::gpus(&state, None, None).shortcuts()),
-        ("Prompts", prompt.shortcuts()),
-        ("The result of tuning", offer.shortcuts()),
-        ("Pages", Page::new("", |_| Vec::new()).shortcuts()),
-    ]);
-    all
-}
-
-/// Those of the bindings, and backspace.
-fn bound_keys() -> Vec<Key> {
-    let shortcuts = all_shortcuts().into_iter().flat_map(|(_, all)| all);
-    let keys = shortcuts.filter_map(|shortcut| shortcut.key);
-    keys.chain([Key::Plain(KeyCode::Backspace)]).collect()
 }
 
 #[test]
@@ -464,31 +431,4 @@ fn the_keys_that_a_terminal_may_take_have_others() {
     explorer.press(&["?", "help", "enter"]);
     explorer.see("Markers");
     assert_eq!(key('n', KeyModifiers::CONTROL), Key::Plain(KeyCode::Down));
-}
-
-#[test]
-fn the_documented_keys_are_the_bound_ones() {
-    let row = |shortcut: Shortcut| match shortcut.key {
-        Some(key) => {
-            let keys = key.with_others().replace(", ", "`, `");
-            format!("| `{keys}` | {} |\n", shortcut.help)
-        }
-        None => format!("| menu | {} |\n", shortcut.help),
-    };
-    let table = |(heading, shortcuts): (&str, Vec<Shortcut>)| {
-        let rows = shortcuts.into_iter().map(row).join("");
-        format!("## {heading}\n\n| Key | Action |\n|---|---|\n{rows}")
-    };
-    let marker = |(marker, meaning): &(&str, &str)| format!("| `{marker}` | {meaning} |\n");
-    let markers = help::MARKERS.iter().map(marker).join("");
-    let markers = format!("## Markers\n\n| Marker | Meaning |\n|---|---|\n{markers}");
-    let tables = all_shortcuts()
-        .into_iter()
-        .map(table)
-        .chain([markers])
-        .join("\n");
-    assert!(
-        include_str!("../../../docs/keys.md").contains(&tables),
-        "docs/keys.md must hold:\n{tables}"
-    );
 }

@@ -12,7 +12,6 @@ use super::location::{Identity, Location, Zip};
 use super::{damaged, unopened};
 use crate::diagnostic::Finding;
 use crate::figures::binary::kind::FileKind;
-use crate::platform::unix;
 
 /// Other zip files in a folder, such as PyTorch's checkpoints, are data.
 pub const ZIP_EXTENSIONS: [&str; 2] = ["whl", "zip"];
@@ -70,7 +69,7 @@ impl Finder {
     fn try_visit(&mut self, path: &Path, is_named: bool) -> Result<()> {
         let metadata = path.metadata()?;
         let is_special = !metadata.is_file() && !metadata.is_dir();
-        let identity = Identity::OnDisk(unix::file_id(&metadata));
+        let identity = Identity::OnDisk(file_id::get_file_id(path)?);
         if (is_special && !is_named) || !self.seen.insert(identity) {
             return Ok(());
         }

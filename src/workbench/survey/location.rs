@@ -11,7 +11,8 @@ use zip::{CompressionMethod, ZipArchive};
 
 use crate::figures::binary::kind::HEAD_SIZE;
 use crate::figures::binary::{Inflated, Packing};
-use crate::platform::{files, unix};
+use crate::platform::files;
+use crate::platform::files::RealPath;
 use crate::text::decode;
 
 /// A file up to this size takes less time to read whole than piece by piece.
@@ -32,7 +33,7 @@ pub struct Location {
 /// The same for all the names of one file.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Identity {
-    OnDisk(unix::FileId),
+    OnDisk(file_id::FileId),
     Member(PathBuf),
 }
 
@@ -146,7 +147,7 @@ impl Location {
                 Some(Identity::Member(self.path.clone()))
             }
             Some(_) => None,
-            None => Some(Identity::OnDisk(unix::file_id(&self.path.metadata().ok()?))),
+            None => Some(Identity::OnDisk(file_id::get_file_id(&self.path).ok()?)),
         }
     }
 
@@ -156,7 +157,7 @@ impl Location {
 
     /// The file itself, if this is a symbolic link.
     pub fn resolved(&self) -> Self {
-        match self.path.is_symlink().then(|| self.path.canonicalize()) {
+        match self.path.is_symlink().then(|| self.path.real_path()) {
             Some(Ok(real)) => Self::on_disk(real),
             _ => self.clone(),
         }

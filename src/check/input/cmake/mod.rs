@@ -36,7 +36,7 @@ pub fn read(text: &str, collector: &mut Collector) -> Result<(), Fault> {
         Ok(calls) => calls,
         Err(NotCmake(offset)) => {
             report_invalid(text, offset, collector)?;
-            return free_text::read_script(text, collector);
+            return free_text::read_script(text, free_text::Dialect::Any, collector);
         }
     };
     (collector.sink)(options::mistakes(&calls))?;

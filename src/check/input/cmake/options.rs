@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::lexer::{Call, Item};
 use crate::check::input::build_files::mentions_flags;
 use crate::diagnostic::rules::CmakeOptionPair;
+use crate::invocation::targets::{CMAKE_LIST, spaces_in_cmake_list};
 use crate::invocation::{Invocation, Word};
 
 /// A variable with more options than this is no list of flags, and is not followed.
@@ -118,9 +119,20 @@ impl<'a> Reader<'a> {
         if is_string && let Some(ours) = values.iter().find(|item| mentions_flags(item.text)) {
             if ours.text.contains("SHELL:") {
                 self.report(ours, CmakeOptionPair::NoShell { place: variable });
-            } else if values.len() > 1 && !values.iter().any(|item| item.text.starts_with('$')) {
+            } else if values
+                .iter()
+                .filter(|item| !item.text.starts_with('$'))
+                .count()
+                > 1
+            {
                 self.report(ours, CmakeOptionPair::ListInString { variable });
             }
+        }
+        if variable == CMAKE_LIST {
+            let mistakes = values
+                .iter()
+                .filter_map(|item| spaces_in_cmake_list(&word_of(item)));
+            self.mistakes.syntax_errors.extend(mistakes);
         }
         entries.extend(self.entries(values));
         entries.truncate(LONGEST_LIST);
@@ -234,11 +246,14 @@ impl<'a> Reader<'a> {
     }
 
     fn report(&mut self, item: &Item, mistake: CmakeOptionPair) {
-        let word = Word {
-            text: item.text.to_owned(),
-            span: item.span.clone(),
-        };
-        self.mistakes.syntax_error(&word, mistake);
+        self.mistakes.syntax_error(&word_of(item), mistake);
+    }
+}
+
+fn word_of(item: &Item) -> Word {
+    Word {
+        text: item.text.to_owned(),
+        span: item.span.clone(),
     }
 }
 

@@ -7,13 +7,14 @@
 mod branches;
 mod lexer;
 mod mentions;
+mod shell_mistakes;
 mod statement;
 mod typography;
 
 use std::ops::Range;
 
 pub use branches::conditions;
-pub use lexer::{Lexeme, split};
+pub use lexer::{Dialect, Lexeme, split};
 use lexer::{Lexer, starts_command};
 pub use mentions::Surroundings;
 pub use statement::read as read_statement;
@@ -27,8 +28,13 @@ use crate::diagnostic::Fault;
 use crate::diagnostic::rules::UnreadInput;
 use crate::invocation::{Invocation, Word};
 
-pub fn read_script(text: &str, collector: &mut Collector) -> Result<(), Fault> {
-    read_statements(&without_docstrings(text), collector).map(drop)
+pub fn read_script(text: &str, dialect: Dialect, collector: &mut Collector) -> Result<(), Fault> {
+    collector.parser.is_for_windows = dialect.is_of_windows();
+    let text = match dialect {
+        Dialect::Any => &without_docstrings(text),
+        _ => text,
+    };
+    read_statements(text, dialect, collector).map(drop)
 }
 
 /// Python's docstrings are prose. They are replaced by spaces, so that the spans of words hold.
@@ -60,7 +66,7 @@ fn without_docstrings(text: &str) -> String {
 /// Reads text that may be a log or a session at a prompt, and reports the commands that it misses.
 pub fn read_log(text: &str, collector: &mut Collector) -> Result<(), Fault> {
     let text = without_root_prompts(without_echoes(log::without_noise(text).into()));
-    let understood = read_statements(&text, collector)?;
+    let understood = read_statements(&text, Dialect::Any, collector)?;
     for line in missed_commands(&text, &understood) {
         let word = Word {
             text: text[line.clone()].trim().to_owned(),
@@ -109,14 +115,19 @@ fn without_root_prompts(mut text: String) -> String {
 }
 
 /// Returns the spans of the statements that held a GPU flag or a target.
-fn read_statements(text: &str, collector: &mut Collector) -> Result<Vec<Range<usize>>, Fault> {
-    let mut lexer = Lexer::new(text);
+fn read_statements(
+    text: &str,
+    dialect: Dialect,
+    collector: &mut Collector,
+) -> Result<Vec<Range<usize>>, Fault> {
+    let mut lexer = Lexer::of(text, dialect);
     let mut understood = Vec::new();
     while let Some(lexemes) = next_statement(&mut lexer)? {
         let span = lexemes
             .first()
             .zip(lexemes.last())
             .map(|(a, z)| a.word.span.start..z.word.span.end);
+        (collector.sink)(shell_mistakes::of(&lexemes, text, dialect))?;
         if read_statement(lexemes, Surroundings::default(), collector)? {
             understood.extend(span);
         }
@@ -128,6 +139,7 @@ fn next_statement(lexer: &mut Lexer) -> Result<Option<Vec<Lexeme>>, Fault> {
     if lexer.is_at_end() {
         return Ok(None);
     }
+    lexer.start_statement();
     let (mut lexemes, mut bytes) = (Vec::new(), 0);
     while let Some(lexeme) = lexer.next_in_statement()? {
         bytes += lexeme.word.text.len() + 1;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::driver::{self, for_every_gpu, only_for};
-use crate::catalog::{Behaviour, CompileKind, Compiler, Family, HostCode, Set, Tool};
+use crate::catalog::{Behaviour, CompileKind, Compiler, DriverMode, Family, HostCode, Set, Tool};
 use crate::diagnostic::Finding;
 use crate::diagnostic::rules::{AddedFlag, FormatReach, ReachesHost, WrongFormat};
 use crate::export::commands::{Commands, Link};
@@ -60,6 +60,7 @@ fn hip_driver(plan: &Plan) -> Invocation {
     };
     let mut driver = plan.invocation(Tool::Clang);
     match &clang.cxx_command {
+        _ if clang.mode == DriverMode::Cl => {}
         Some(command) => driver.program = vec![command.clone()],
         None => driver.program.push("--driver-mode=g++".into()),
     }
@@ -85,7 +86,13 @@ fn hipcc_variables(plan: &mut Plan) -> Commands {
     let variable = |name: &str, value: String| {
         Argument::new(Role::Other, format!("{name}={value}")).within([Carrier::environment()])
     };
-    let flags = |invocation: &Invocation| shell::join(&invocation.render().arguments());
+    let flags = |invocation: &Invocation| {
+        let for_hipcc = Invocation {
+            mode: DriverMode::Gnu,
+            ..invocation.clone()
+        };
+        shell::join(&for_hipcc.render().arguments())
+    };
     let hip = hip(plan);
     // hipcc does not look for targets in the appended flags. Without this variable, it would add
     // the GPUs of the machine to a command that names none.

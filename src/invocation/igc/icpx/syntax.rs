@@ -45,7 +45,13 @@ fn step(invocation: &Invocation) -> Option<Step> {
         None
     } else if has(&["-c", "-S", "-E", "-fsyntax-only", "-fsycl-device-only"]) {
         Some(Step::Compile)
-    } else if inputs.peek().is_some() && inputs.all(|input| input.word.text.ends_with(".o")) {
+    } else if inputs.peek().is_some()
+        && inputs.all(|input| {
+            [".o", ".obj"]
+                .iter()
+                .any(|end| input.word.text.ends_with(end))
+        })
+    {
         Some(Step::Link)
     } else {
         invocation.step

@@ -1,6 +1,10 @@
 //! Splits shell, Make, Python, TOML and JSON alike into statements and words. Nothing is expanded.
 
+mod dialect;
+
 use itertools::Itertools;
+
+pub use dialect::Dialect;
 
 use crate::catalog::Tool;
 use crate::invocation::{MAX_DEPTH, TooDeep, Word};
@@ -16,6 +20,9 @@ pub struct Lexeme {
 pub struct Lexer<'a> {
     text: &'a str,
     at: usize,
+    /// That of the whole text, and that of the statement.
+    usual_dialect: Dialect,
+    dialect: Dialect,
     /// The open brackets. Within most of them, a statement goes on past the end of its line.
     brackets: Vec<u8>,
     /// How many were open when this line began. A log leaves many open, which is no nesting.
@@ -36,11 +43,26 @@ pub fn starts_command(line: &str) -> bool {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
+        Self::of(text, Dialect::Any)
+    }
+
+    pub fn of(text: &'a str, dialect: Dialect) -> Self {
         Self {
             text,
             at: 0,
+            usual_dialect: dialect,
+            dialect,
             brackets: Vec::new(),
             earlier_brackets: 0,
+        }
+    }
+
+    pub fn start_statement(&mut self) {
+        let (before, rest) = self.text.split_at(self.at);
+        if before.is_empty() || before.ends_with('\n') {
+            self.dialect = self
+                .usual_dialect
+                .within(rest.lines().next().unwrap_or_default());
         }
     }
 
@@ -61,6 +83,10 @@ impl<'a> Lexer<'a> {
                 return Err(TooDeep);
             }
             let rest = self.rest();
+            if let Some(length) = self.dialect.comment(rest) {
+                self.at += length;
+                continue;
+            }
             match rest {
                 [] => return Ok(None),
                 [b'\\' | b'^' | b'`', ..] if self.skip_continuation() => {}
@@ -68,9 +94,6 @@ impl<'a> Lexer<'a> {
                     if self.end_line() {
                         return Ok(None);
                     }
-                }
-                [b'#', ..] | [b'/', b'/', b' ', ..] => {
-                    self.at += self.run_of(0, |byte| byte != b'\n')
                 }
                 [b'$', b'<', ..] => self.open(b'<', 2),
                 [bracket @ (b'(' | b'[' | b'{'), ..] => self.open(*bracket, 1),
@@ -129,10 +152,10 @@ impl<'a> Lexer<'a> {
             .count()
     }
 
-    /// sh, cmd and PowerShell each have their own mark before the newline.
     fn skip_continuation(&mut self) -> bool {
         let blanks = self.run_of(1, |byte| matches!(byte, b' ' | b'\t'));
-        let continues = self.rest().get(1 + blanks) == Some(&b'\n');
+        let continues = self.rest().get(1 + blanks) == Some(&b'\n')
+            && self.dialect.continues_with(self.rest()[0]);
         self.at += if continues { 2 + blanks } else { 0 };
         continues
     }
@@ -151,10 +174,16 @@ impl<'a> Lexer<'a> {
             let is_after_quote = std::mem::take(&mut follows_quote) && plain == 0;
             match self.rest() {
                 [] | [0..=b' ', ..] => break,
-                [b'\\', ..] if self.skip_continuation() => {}
-                [b'\\', b'"' | b'\'' | b'\\' | b' ' | b';' | b'$', ..] => {
+                // A folder of Windows may end with a backslash.
+                [b'\\', b' ' | b'\n' | b'\'', ..] if has_drive_within(text) => self.take(1, text),
+                [b'\\' | b'^', ..] if self.skip_continuation() => {}
+                rest if self.dialect.is_escape(rest, None) => {
                     self.at += 1;
                     self.take(1, text);
+                }
+                [b'\'', ..] if self.dialect == Dialect::Cmd => self.take(1, text),
+                [b'\'', ..] if self.dialect == Dialect::Any && has_drive_within(text) => {
+                    self.take(1, text)
                 }
                 [quote @ (b'"' | b'\''), ..] => follows_quote = self.quoted(*quote, &mut lexeme),
                 [b'`', b'a'..=b'z' | b'/' | b'$', ..] if text.ends_with('=') => self.take(1, text),
@@ -165,7 +194,7 @@ impl<'a> Lexer<'a> {
                 // These end an item of a list or the key of a table.
                 [b',' | b':', ..] if is_after_quote => break,
                 [b','] | [b',', 0..=b' ' | b'"' | b'\'' | b')' | b']' | b'[', ..] => break,
-                [b'$' | b',' | b':' | b'\\', ..] => self.take(1, text),
+                [b'$' | b',' | b':' | b'\\' | b'^', ..] => self.take(1, text),
                 _ => break,
             }
         }
@@ -238,12 +267,13 @@ impl<'a> Lexer<'a> {
             let inside = &self.text.as_bytes()[self.at..end];
             match inside {
                 [b'\\', ..] if self.skip_continuation() => {}
-                [b'\\', b'"' | b'\\' | b'$' | b'`' | b'/', ..] if quote == b'"' => {
+                _ if self.dialect.is_escape(inside, Some(quote)) => {
                     self.at += 1;
                     self.take(1, &mut lexeme.word.text);
                 }
                 _ => {
-                    let plain = memchr::memchr(b'\\', &inside[1..]).unwrap_or(inside.len() - 1);
+                    let plain = memchr::memchr3(b'\\', b'`', quote, &inside[1..])
+                        .unwrap_or(inside.len() - 1);
                     self.take(1 + plain, &mut lexeme.word.text);
                 }
             }
@@ -257,10 +287,13 @@ impl<'a> Lexer<'a> {
     fn length_of_quotation(&self, quote: u8) -> Option<usize> {
         let (rest, mut length) = (self.rest(), 0);
         loop {
-            length += memchr::memchr3(quote, b'\\', b'\n', rest.get(length..)?)?;
+            let is_mark = |byte: &u8| [quote, b'\\', b'`', b'\n'].contains(byte);
+            length += rest.get(length..)?.iter().position(is_mark)?;
             let is_continued = || rest[..length].trim_ascii_end().ends_with(b"\\");
             match rest[length] {
-                b'\\' => length += if quote == b'"' { 2 } else { 1 },
+                _ if self.dialect.is_escape(&rest[length..], Some(quote)) => length += 2,
+                b'\\' | b'`' => length += 1,
+                b'\n' if self.dialect == Dialect::Cmd => return None,
                 b'\n' if quote == b'"' && !starts_command(&self.text[self.at + length + 1..]) => {
                     length += 1
                 }
@@ -272,11 +305,17 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// Whether the start of a word holds a path of Windows, in which an apostrophe is only a letter.
+fn has_drive_within(word: &str) -> bool {
+    word[..word.floor_char_boundary(64)].contains(":\\")
+}
+
 fn is_special(byte: u8) -> bool {
     matches!(
         byte,
         0..=b' '
             | b'\\'
+            | b'^'
             | b'"'
             | b'\''
             | b'$'
