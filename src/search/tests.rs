@@ -81,7 +81,7 @@ fn a_goal_leads_with_what_to_try_on_this_gpu() {
         let first = |gpu, release| names_for(gpu, release, query)[0];
         assert_eq!(first("acm-g10", "igc-2.40"), "256-GRF-per-thread");
         assert_eq!(first("bmg-g21", "igc-1.0.17537"), "256-GRF-per-thread");
-        assert_eq!(first("tgllp", "igc-2.40"), "ForceOCLSIMDWidth");
+        assert_eq!(first("tgllp", "igc-2.40"), "no-spill");
         assert_eq!(first("gfx942", "rocm-6.4"), "gpu-max-threads-per-block");
     }
 }

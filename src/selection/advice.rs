@@ -101,8 +101,8 @@ mod tests {
     fn suggestions_follow_the_gpu() {
         let spills = |gpu| suggested("spills", gpu, "igc-2.40");
         assert_eq!(spills("acm-g10")[0], "256-GRF-per-thread=true");
-        // Iris Xe has no large register file, and Battlemage has no width of 8.
-        assert_eq!(spills("tgllp")[0], "ForceOCLSIMDWidth=8");
+        // Iris Xe has no large register file. Where there is a width of 8, IGC takes it by itself.
+        assert_eq!(spills("tgllp")[0], "no-spill=true");
         assert!(spills("bmg-g21").contains(&"ForceOCLSIMDWidth=16".into()));
         assert!(!spills("acm-g10").contains(&"ForceOCLSIMDWidth=16".into()));
     }

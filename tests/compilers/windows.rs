@@ -183,7 +183,6 @@ fn cmd(wine: &'static str) {
 /// One of these drivers, and the usual driver that it is held against.
 struct Driver {
     user: User,
-    name: &'static str,
     usual: String,
     /// The arguments of `gpuflags` for its GPU and its set of flags.
     gpu: &'static str,
@@ -200,7 +199,6 @@ impl Driver {
         };
         Self {
             user,
-            name,
             usual,
             gpu,
             set,
@@ -255,7 +253,14 @@ fn export_takes_effect(name: &'static str) {
         assert!(!report.stdout.contains("ignored-by-cl"), "{own}");
         Some([own, usual].map(|line| driver.plan(&line)))
     };
-    let words = |plan: &str| plan.split([' ', '\n']).map(str::to_owned).counts();
+    // The two modes name files, choose a C runtime and write assembly in their own ways.
+    let differs = regex::Regex::new(r#"-input=|-defaultlib:|-D_MT|^"-mllvm"$"#).unwrap();
+    let words = |plan: &str| {
+        let alike = plan
+            .split([' ', '\n'])
+            .filter(|word| !differs.is_match(word));
+        alike.map(str::to_owned).counts()
+    };
     let [own_start, usual_start] = plans("").unwrap().map(|plan| words(&plan));
     let more = match driver.set {
         "clang" => ["amdgpu-early-ifcvt", "unroll-count=4"],
