@@ -241,8 +241,9 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     text.split_once(start)?.1.split(end).next()
 }
 
-/// IR writes a byte outside ASCII as `\C3`.
+/// IR writes a byte outside ASCII as `\C3`, and doubles a backslash.
 fn unescaped(text: &str) -> String {
+    let text = text.replace(r"\\", r"\5C");
     let mut parts = text.split('\\');
     let mut bytes = Vec::from(parts.next().unwrap_or_default());
     for part in parts {
@@ -288,4 +289,12 @@ pub fn ensure_effect(compiled: &Compiled) -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_path_of_windows_is_read_from_ir() {
+        assert_eq!(super::unescaped(r"C:\\ab\\\C3\A9.hip"), r"C:\ab\é.hip");
+    }
 }

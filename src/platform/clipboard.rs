@@ -137,7 +137,7 @@ fn osc_52(text: &str) -> String {
 }
 
 fn to_terminal(sequence: &str) -> io::Result<()> {
-    os::terminal()?.write_all(sequence.as_bytes())
+    os::screen()?.write_all(sequence.as_bytes())
 }
 
 /// A thread does the writing, since a child that reads nothing would block it.

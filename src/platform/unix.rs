@@ -103,6 +103,13 @@ pub fn terminal() -> io::Result<File> {
     File::options().read(true).write(true).open("/dev/tty")
 }
 
+pub type Screen = File;
+
+/// That terminal, for this program's own text.
+pub fn screen() -> io::Result<Screen> {
+    terminal()
+}
+
 /// The input of that terminal.
 pub fn keyboard() -> io::Result<File> {
     terminal()

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use std::{any, env, io, mem, thread};
 
 use crossterm::event::{self, Event};
+use crossterm_winapi::{Console, Handle};
 use process_wrap::std::{
     ChildWrapper, CommandWrap, CreationFlags, JobObject, JobObjectChild, KillOnDrop,
 };
@@ -48,6 +49,23 @@ pub fn suspend_job() -> bool {
 
 pub fn terminal() -> io::Result<File> {
     File::options().read(true).write(true).open("CONOUT$")
+}
+
+/// Writes UTF-8 to the console as characters. As bytes it would be read in the console's code page.
+pub struct Screen(Console);
+
+impl io::Write for Screen {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        self.0.write_char_buffer(text).map(|_| text.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn screen() -> io::Result<Screen> {
+    Ok(Screen(Handle::current_out_handle()?.into()))
 }
 
 pub fn keyboard() -> io::Result<File> {

@@ -1,6 +1,5 @@
 //! The screen lives on the tty, so that standard output carries only the command.
 
-use std::fs::File;
 use std::io::{self, BufWriter};
 use std::panic;
 
@@ -28,7 +27,7 @@ pub enum Mouse {
 
 /// The terminal is restored when this is dropped, on a panic, and on a signal.
 pub struct Screen {
-    terminal: ratatui::Terminal<CrosstermBackend<BufWriter<File>>>,
+    terminal: ratatui::Terminal<CrosstermBackend<BufWriter<os::Screen>>>,
     colour: Colour,
     mouse: Mouse,
     _restore: Cleanup,
@@ -36,7 +35,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn open(mouse: Mouse) -> io::Result<Self> {
-        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, os::terminal()?));
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, os::screen()?));
         let ((), restore) = with_cleanup(|| enter(mouse).map(|()| ((), move || _ = leave(mouse))))?;
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
@@ -89,7 +88,7 @@ impl Screen {
 
 fn enter(mouse: Mouse) -> io::Result<()> {
     enable_raw_mode()?;
-    let mut tty = BufWriter::new(os::terminal()?);
+    let mut tty = BufWriter::new(os::screen()?);
     if mouse == Mouse::Captured {
         execute!(tty, EnableMouseCapture)?;
     }
@@ -103,7 +102,7 @@ fn leave(mouse: Mouse) -> io::Result<()> {
     if !is_raw_mode_enabled()? {
         return Ok(());
     }
-    let mut tty = BufWriter::new(os::terminal()?);
+    let mut tty = BufWriter::new(os::screen()?);
     // On Windows this puts back the console's mode of the time of the capture, which was raw.
     let released = match mouse {
         Mouse::Captured => execute!(tty, DisableMouseCapture),

@@ -57,7 +57,7 @@ fn your_own_profile_names_a_file_in_full_and_a_projects_never_does() {
             .replace(r"\\", r"\")
             .contains(path.to_str().unwrap())
     );
-    user.run(&format!("set {ON} --file {} O=1", path.display()))
+    user.run(&format!("set {ON} --file '{}' O=1", path.display()))
         .ok();
     assert!(user.read("p/gpuflags.toml").contains("\"../outside.hip\""));
 }

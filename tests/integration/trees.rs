@@ -86,7 +86,7 @@ fn a_wheel_gives_what_its_unpacked_folder_does() {
         let [folder, wheel] =
             ["p", "p.whl"].map(|path| user.run(&format!("kernels {path} {arguments}")));
         let text =
-            |run: &support::Output| format!("{}{}", run.stdout, run.stderr).replace("p.whl/", "p/");
+            |run: &support::Output| format!("{}{}", run.stdout, run.stderr).replace(&native("p.whl/"), &native("p/"));
         assert_eq!((text(&wheel), wheel.code), (text(&folder), folder.code));
     }
     insta::assert_snapshot!(user.run("kernels p.whl").ok());
@@ -278,7 +278,7 @@ fn a_baseline_pairs_files_though_their_folder_has_another_name() {
     );
     let lost = build("lost", [(both, 0), (&[GFX90A], 9)]);
     assert_eq!(
-        lost.says(&["lost/other/k.o now has no kernel for gfx1100"])
+        lost.says(&[&native("lost/other/k.o now has no kernel for gfx1100")])
             .code,
         Some(1)
     );
