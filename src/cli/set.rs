@@ -13,7 +13,7 @@ use super::output::{print_json, tell, tell_findings, tell_waiting};
 use super::{Context, Outcome, completion};
 use crate::catalog::{Gpu, OptionId, OptionNames, catalog};
 use crate::diagnostic::Finding;
-use crate::export::per_file_obstacle;
+use crate::export::{CodeUnit, per_file_obstacle};
 use crate::selection::{Selection, Setting, Target, vet};
 use crate::store::profile::{Edit, Profile, SourcePath};
 
@@ -57,7 +57,7 @@ pub fn set(context: &Context, SetArguments { settings, file }: SetArguments) -> 
         findings.extend(
             settings
                 .iter()
-                .filter_map(|setting| per_file_obstacle(setting.option)),
+                .filter_map(|setting| per_file_obstacle(setting.option, CodeUnit::File)),
         );
     }
     for target in &targets {

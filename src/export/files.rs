@@ -30,8 +30,25 @@ pub struct Form {
     pub style: Style,
 }
 
+/// What LLVM generates code for, in one run.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum CodeUnit {
+    #[default]
+    File,
+    /// As in a link with `-fgpu-rdc`.
+    WholeBuild,
+}
+
 /// Why no single file can have a value of `option`, if none can.
-pub fn per_file_obstacle(option: &Opt) -> Option<Finding> {
+pub fn per_file_obstacle(option: &Opt, unit: CodeUnit) -> Option<Finding> {
+    if unit == CodeUnit::WholeBuild && acts_on_code_generator(option) {
+        return Some(
+            NotPerFile::SharedStep {
+                values: option.name(),
+            }
+            .into(),
+        );
+    }
     let driver = option.rules().driver.as_deref()?;
     let moves_to_link =
         option.id().set == Set::Clang && driver.code_generation == Some(CodeGeneration::Link);
@@ -140,8 +157,12 @@ impl Export {
         let (ids, path) = (file.options(targets), &file.name.path);
         let options = || ids.iter().filter_map(|id| compiler.option(id));
         let unwritable = cmake::objection_to_name(&file.name);
+        let unit = match link_switches(&build.compile).next() {
+            Some(_) => CodeUnit::WholeBuild,
+            None => CodeUnit::File,
+        };
         let obstacles = options()
-            .filter_map(per_file_obstacle)
+            .filter_map(|option| per_file_obstacle(option, unit))
             .chain(unwritable)
             .collect_vec();
         if !obstacles.is_empty() {
@@ -152,23 +173,17 @@ impl Export {
         };
         let mut targets = file.on_top_of(targets);
         let mut own = export(&targets);
-        let acts_in_link = match self.toolchain {
-            Toolchain::Sycl => own
-                .commands
-                .as_ref()
-                .is_some_and(|own| own.link != build.link),
-            _ => {
-                link_switches(&build.compile).next().is_some()
-                    && options().any(acts_on_code_generator)
-            }
-        };
-        if acts_in_link {
+        let changes_link = own
+            .commands
+            .as_ref()
+            .is_some_and(|own| own.link != build.link);
+        if self.toolchain == Toolchain::Sycl && changes_link {
             // A compile that generates the code already has the build's strings for IGC, which
             // a second string would not replace.
-            if self.toolchain != Toolchain::Sycl || build.compile.arguments.iter().any(is_for_igc) {
+            if build.compile.arguments.iter().any(is_for_igc) {
                 return self
                     .findings
-                    .push(NotPerFile::SharedStep { file: path }.into());
+                    .push(NotPerFile::SharedStep { values: path }.into());
             }
             for target in &mut targets {
                 target

@@ -18,7 +18,7 @@ use itertools::Itertools;
 
 use commands::Commands;
 pub use commands::{Link, SourceName};
-pub use files::{FileValues, Form, export_build, export_file, per_file_obstacle};
+pub use files::{CodeUnit, FileValues, Form, export_build, export_file, per_file_obstacle};
 pub use format::Format;
 pub use macros::Macro;
 use plan::Plan;

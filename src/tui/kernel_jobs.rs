@@ -112,7 +112,7 @@ fn measure(request: &CompileRequest, job: &Job) -> Result<Measurement> {
         format: bench.format()?,
         is_from_build: bench.has_builds_compiler,
         takes_block_limit: bench.takes_block_limit(),
-        shares_code_generation: bench.shares_code_generation(),
+        code_unit: bench.code_unit(),
     }));
     Ok(Measurement {
         trial: Box::new(bench.compare(&bench.target_settings(), &job.stop)?),

@@ -12,6 +12,7 @@ use super::survey::{ASSEMBLY_EXTENSIONS, Location, has_extension, is_python_or_c
 use crate::catalog::{Compiler, Gpu};
 use crate::check::input::database::CompileCommand;
 use crate::diagnostic::Fault;
+use crate::export::CodeUnit;
 use crate::figures::binary::kind::{self, FileKind};
 use crate::measure::{KernelFile, USUAL_TIMEOUT, built_files, database_file, nearby_database};
 use crate::selection::{Selection, Target};
@@ -238,9 +239,11 @@ impl Workbench {
         self.build.file.has_whole_command()
     }
 
-    /// Whether the build's link generates the code of all its files, as with `-fgpu-rdc`.
-    pub fn shares_code_generation(&self) -> bool {
-        !self.build.link_settings().is_empty()
+    pub fn code_unit(&self) -> CodeUnit {
+        match self.build.link_settings().is_empty() {
+            true => CodeUnit::File,
+            false => CodeUnit::WholeBuild,
+        }
     }
 
     /// All that the build's command compiles the file for.

@@ -85,8 +85,9 @@ fn a_wheel_gives_what_its_unpacked_folder_does() {
     for arguments in ["", "--json", "--gpu gfx1100", "--gpu gfx950"] {
         let [folder, wheel] =
             ["p", "p.whl"].map(|path| user.run(&format!("kernels {path} {arguments}")));
-        let text =
-            |run: &support::Output| format!("{}{}", run.stdout, run.stderr).replace(&native("p.whl/"), &native("p/"));
+        let text = |run: &support::Output| {
+            format!("{}{}", run.stdout, run.stderr).replace(&native("p.whl/"), &native("p/"))
+        };
         assert_eq!((text(&wheel), wheel.code), (text(&folder), folder.code));
     }
     insta::assert_snapshot!(user.run("kernels p.whl").ok());

@@ -6,10 +6,7 @@ use itertools::Itertools;
 use crate::catalog::{OptionId, catalog};
 use crate::cli::Context;
 use crate::cli::output::{tell, tell_waiting};
-use crate::diagnostic::Finding;
-use crate::diagnostic::rules::NotPerFile;
 use crate::export::per_file_obstacle;
-use crate::invocation::llvm::acts_on_code_generator;
 use crate::selection::{Target, target_setting};
 use crate::store::profile::{Edit, Profile, SourcePath};
 use crate::workbench::{Candidate, Tuning, apply};
@@ -35,16 +32,9 @@ pub fn save(context: &Context, tuning: &Tuning, settings: &[Candidate]) -> Resul
         // The GPU's value would not reach a file that has its own.
         let is_files_own = source.is_some() && before.own(gpu, source.as_ref()).contains_key(id);
         let file = source.clone().filter(|_| is_for_file || is_files_own);
-        if let (Some(_), Some(obstacle)) = (&file, catalog().option(id).and_then(per_file_obstacle))
+        if let (Some(_), Some(bench), Some(option)) = (&file, bench, catalog().option(id))
+            && let Some(obstacle) = per_file_obstacle(option, bench.code_unit())
         {
-            bail!("nothing was saved: {}", obstacle.with_rule());
-        }
-        if let (Some(file), Some(bench)) = (&file, bench)
-            && bench.shares_code_generation()
-            && catalog().option(id).is_some_and(acts_on_code_generator)
-        {
-            let file = &before.place.name(file).path;
-            let obstacle = Finding::from(NotPerFile::SharedStep { file });
             bail!("nothing was saved: {}", obstacle.with_rule());
         }
         let (option, value) = (id.clone(), Some(value.clone()));

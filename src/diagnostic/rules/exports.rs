@@ -88,8 +88,9 @@ rules! {
     enum NotPerFile<'a> {
         WholeBuild { option: &'a Opt } =>
             say!("{option} must be the same for every file of a build").fix("set it for the whole build"),
-        SharedStep { file: &'a str } =>
-            say!("the values of {file} act where the code is generated, and this build does that with one set of options")
+        /// `values` names an option or a file.
+        SharedStep { values: &'a str } =>
+            say!("the values of {values} act where the code is generated, and this build does that with one set of options")
                 .fix("set them for the whole build, or unset fgpu-rdc or fsycl-rdc"),
         Name { path: &'a str, character: char } =>
             say!("CMake would interpret the {character:?} in {path}").fix("rename it"),

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::{State, Tone, file_name};
 use crate::catalog::{Gpu, OptionId, catalog};
+use crate::diagnostic::Finding;
 use crate::export::per_file_obstacle;
-use crate::invocation::llvm::acts_on_code_generator;
 use crate::selection::{Selection, Value};
 use crate::store::profile::{Edit, SourcePath};
 use crate::tui::keys::{FOR_FILE, UNDO};
@@ -64,13 +64,15 @@ impl State {
     ) -> Option<SourcePath> {
         let file = self.open_file()?;
         let is_own = |gpu: &&Gpu| self.profile.own(gpu, Some(file)).contains_key(id);
-        let can_be_own = catalog().option(id).and_then(per_file_obstacle).is_none();
-        let setup = self.kernels.source.as_ref()?.setup;
-        let misses_link = setup.is_some_and(|setup| setup.shares_code_generation)
-            && catalog().option(id).is_some_and(acts_on_code_generator);
-        let can_be_own = can_be_own && !misses_link;
+        let can_be_own = self.per_file_obstacle(id).is_none();
         let is_for_file = gpus.iter().any(is_own) || (reach == Reach::OpenFile && can_be_own);
         is_for_file.then(|| file.clone())
+    }
+
+    fn per_file_obstacle(&self, id: &OptionId) -> Option<Finding> {
+        let setup = self.kernels.source.as_ref().and_then(|file| file.setup);
+        let unit = setup.map(|setup| setup.code_unit).unwrap_or_default();
+        per_file_obstacle(catalog().option(id)?, unit)
     }
 
     /// The edits after which the open file is compiled with `tuned`, and no others. What was tuned
@@ -105,11 +107,7 @@ impl State {
         let Some(value) = self.profile.own(gpu, from.as_ref()).get(id).cloned() else {
             return self.say(Tone::Plain, format!("{} has no value to move", gpu.name));
         };
-        let (to, place) = match (
-            &from,
-            self.open_file(),
-            catalog().option(id).and_then(per_file_obstacle),
-        ) {
+        let (to, place) = match (&from, self.open_file(), self.per_file_obstacle(id)) {
             (Some(_), ..) => (None, "the whole build".into()),
             (None, _, Some(obstacle)) => return self.say(Tone::Bad, obstacle),
             (None, Some(file), None) => (

@@ -80,7 +80,7 @@ impl Explorer {
             format,
             is_from_build: false,
             takes_block_limit: true,
-            shares_code_generation: false,
+            code_unit: Default::default(),
         }));
         let measurement = Measurement {
             trial,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Block, KernelCode, Offer, RunningTask};
 use crate::catalog::{Compiler, Gpu};
-use crate::export::Format;
+use crate::export::{CodeUnit, Format};
 use crate::figures::{Kernel, Trial};
 use crate::selection::Selection;
 use crate::store::profile::SourcePath;
@@ -40,8 +40,7 @@ pub struct CompileSetup {
     /// The compiler is the one that the build's own command names.
     pub is_from_build: bool,
     pub takes_block_limit: bool,
-    /// The build's link generates the code of all its files, so none can have its own back-end options.
-    pub shares_code_generation: bool,
+    pub code_unit: CodeUnit,
 }
 
 pub struct Measurement {
