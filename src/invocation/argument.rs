@@ -230,7 +230,7 @@ impl<'a> Flag<'a> {
     }
 }
 
-/// Whether a shell, Make, CMake or Python would put something else in its place.
+/// Whether a shell, Make, CMake or Python would put something else in its place. cmd also has `!NAME!`.
 pub fn is_computed(text: &str) -> bool {
-    text.contains(['$', '%', '{', '@', '`', '<', '*'])
+    text.contains(['$', '%', '{', '@', '`', '<', '*']) || text.matches('!').count() > 1
 }

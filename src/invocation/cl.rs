@@ -19,6 +19,9 @@ const ICX_SPELLINGS: [(&str, &str); 5] = [
     ("-fp-model=", "fp:"),
 ];
 
+/// How the flags start that icx also takes with a slash.
+const ICX_STARTS: [&str; 4] = ["fsycl", "fno-sycl", "Xs", "ftarget-compile"];
+
 /// These drivers ignore such a carrier, and read its payload as an argument of its own.
 fn is_ignored_carrier(word: &str) -> bool {
     word.starts_with("-Xarch_") || word.starts_with("-Xoffload-linker")
@@ -94,7 +97,8 @@ pub(super) fn read(
     }
     let is_icx = invocation.tool != Some(Tool::Clang);
     let (mut own, mut last) = (Vec::new(), Vec::new());
-    for word in words {
+    let mut words = words.into_iter();
+    for word in words.by_ref() {
         let text = word.text.as_str();
         let name = text.strip_prefix(['/', '-']).unwrap_or_default();
         let instead = icx_spelling(text).filter(|_| is_icx);
@@ -116,12 +120,18 @@ pub(super) fn read(
             );
         } else if is_ignored_carrier(text) {
             invocation.syntax_error(&word, IgnoredByCl::Carrier { word: text });
-        } else if name == "c" {
-            own.push(word.part("-c"));
+        } else if name == "c" || (is_icx && ICX_STARTS.iter().any(|start| name.starts_with(start)))
+        {
+            own.push(word.part(format!("-{name}")));
         } else if !["O1", "O2", "Os", "Og", "Ofast"].contains(&name) {
             // Those levels are MSVC's, which mean other things than clang's.
             own.push(word);
         }
+    }
+    if let Some(lost) = words.find(|word| {
+        word.text.starts_with('-') && !word.text.starts_with("-D") && is_taken(&word.text)
+    }) {
+        invocation.syntax_error(&lost, IgnoredByCl::AfterLink { word: &lost.text });
     }
     invocation.passed.clone_from(&last);
     [own, last].concat()
@@ -150,6 +160,7 @@ fn mode(invocation: &Invocation, words: &[Word], is_for_windows: bool) -> Driver
         let starts = [
             "/Q",
             "-Qiopenmp",
+            "/fsycl",
             "/clang:",
             "/fp:",
             "/EH",

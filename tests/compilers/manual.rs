@@ -16,12 +16,13 @@ use support::{User, binary};
 
 use crate::Suite;
 
-const PROGRAMS: [&str; 10] = [
+const PROGRAMS: [&str; 11] = [
     "clang-19",
     "clang-22",
     "llc-22",
     "ocloc",
     "icpx",
+    "icx-cl",
     "clang-cl-22",
     "cmake",
     "make",

@@ -6,6 +6,20 @@ use support::{User, binary, column, finish};
 
 const CHECK: &str = "check --json --compiler llvm-22 --compiler igc-2.40";
 
+const WORKFLOW: &str = "jobs:
+  windows:
+    runs-on: windows-2025
+    steps:
+      - run: |
+          REM hipcc --offload-arch=gfx9999
+
+          set GPU_TARGETS=gfx1100;gfx1201
+        shell: cmd
+      - name: PowerShell, by default
+        run: cmake -DGPU_TARGETS=gfx90a;gfx942
+      - run: cmake -DGPU_TARGETS=${{ matrix.gpu }}
+";
+
 fn checked(name: &str, text: &str) -> Value {
     let user = User::new();
     user.write(name, text.replace('\n', "\r\n"));
@@ -80,6 +94,47 @@ fn a_script_is_read_as_its_shell_reads_it() {
             "a.bat",
             "clang-cl /O2 -xhip --offload-arch=gfx1100 /clang:-mcumode /c k.hip",
             "gfx1100 mcumode",
+        ),
+        (
+            "a.bat",
+            "icx /fsycl /fsycl-targets=intel_gpu_pvc k.cpp",
+            "pvc",
+        ),
+        (
+            "a.bat",
+            "icx -fsycl k.cpp /link -fsycl-targets=spir64_gen",
+            "ignored-by-cl",
+        ),
+        (
+            "a.bat",
+            "echo Usage: a.bat --offload-arch=gfx9NNN\nhipcc --offload-arch=!A! k.hip",
+            "",
+        ),
+        (
+            "a.sh",
+            "echo GPU_TARGETS=gfx924 >> $GITHUB_ENV",
+            "unknown-gpu",
+        ),
+        (
+            "a.ps1",
+            "hipcc @flags --offload-arch=$a \"-DGPU_TARGETS=$a\"",
+            "",
+        ),
+        ("a.ps1", "cmake -DGPU_TARGETS=$a", "split-by-shell"),
+        (
+            "a.ps1",
+            "$env:IGC_ForceOCLSIMDWidht = \"16\"",
+            "unknown-option",
+        ),
+        (
+            "a.log",
+            "clang-cl: warning: unknown argument ignored in clang-cl: '-mcumode' [-Wunknown-argument]",
+            "known-message",
+        ),
+        (
+            "a.yml",
+            WORKFLOW,
+            "gfx1100 gfx1201 gfx90a gfx942 split-by-shell",
         ),
         (
             "a.bat",

@@ -32,6 +32,8 @@ enum Syntax {
     Cmake,
     /// A script or build file, which has comments.
     Script(Dialect),
+    /// YAML, whose steps may each be for another shell.
+    Workflow,
     /// A log, or anything else.
     Text,
     /// The string of `clBuildProgram`.
@@ -125,7 +127,9 @@ impl Document {
         let conditions = match self.syntax {
             Syntax::Database | Syntax::OptionString => Vec::new(),
             Syntax::Cmake => cmake::conditions(&self.text),
-            Syntax::Script(_) | Syntax::Text => free_text::conditions(&self.text),
+            Syntax::Script(_) | Syntax::Workflow | Syntax::Text => {
+                free_text::conditions(&self.text)
+            }
         };
         Guards::new(&self.text, conditions)
     }
@@ -148,6 +152,7 @@ impl Document {
             Syntax::Database => database::read(&self.text, &mut collector),
             Syntax::Cmake => cmake::read(&self.text, &mut collector),
             Syntax::Script(dialect) => free_text::read_script(&self.text, dialect, &mut collector),
+            Syntax::Workflow => free_text::read_workflow(&self.text, &mut collector),
             Syntax::Text => free_text::read_log(
                 &messages::without(&self.text, &self.messages),
                 &mut collector,
@@ -172,6 +177,8 @@ fn syntax_of_file(name: &str) -> Option<Syntax> {
         Some(Syntax::Database)
     } else if name == "CMakeLists.txt" || name.ends_with(".cmake") {
         Some(Syntax::Cmake)
+    } else if name.ends_with(".yml") || name.ends_with(".yaml") {
+        Some(Syntax::Workflow)
     } else if name.ends_with(".json") {
         // A database may be saved under any name.
         None

@@ -38,14 +38,16 @@ rules! {
             say!("clang rejects {flag} with no `=` after it").fix(format!("write {flag}=GPU, as one word")),
     }
 
-    /// The script's shell cuts the flag in two. A semicolon ends a command in sh and PowerShell.
-    /// PowerShell also splits a flag with one dash at a dot, and refuses one with a comma. Quotes
-    /// around the flag prevent all of these.
+    /// The script's shell does not pass the flag on as it was meant. A semicolon ends a command in sh and PowerShell.
+    /// PowerShell also splits a flag with one dash at a dot, refuses one with a comma, and leaves
+    /// a variable in one as it is. Quotes around the flag prevent all of these.
     #[rule("split-by-shell", Error)]
     #[example("check --compiler llvm-22 build.sh", given = "a script with `cmake -DGPU_TARGETS=gfx90a;gfx942`")]
     enum SplitByShell<'a> {
         AtSemicolon { lost: &'a str } =>
             say!("the shell ends the command at this semicolon, so {lost} is not in the list").fix("put quotes around the list"),
+        NotExpanded { word: &'a str } =>
+            say!("PowerShell does not expand a variable in a flag with one dash").fix(format!("write \"{word}\"")),
         AtDot { before: &'a str, after: &'a str } =>
             say!("PowerShell passes this as two arguments, {before} and {after}").fix(format!("write '{before}{after}'")),
         AtComma { word: &'a str } =>
@@ -60,6 +62,8 @@ rules! {
         Flag { word: &'a str } => say!("clang-cl ignores {word}").fix(format!("write /clang:{word}")),
         Spelling { word: &'a str, instead: &'a str } =>
             say!("on Windows, icx ignores {word}").fix(format!("write {instead}")),
+        AfterLink { word: &'a str } =>
+            say!("after /link, {word} goes to the linker and not to the compiler").fix("move it before /link"),
         Carrier { word: &'a str } =>
             say!("this driver ignores {word}, and reads the next word as an argument of the whole command")
                 .fix("put /clang: before each of the two"),

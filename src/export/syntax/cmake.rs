@@ -19,6 +19,11 @@ const ACTIVE: [char; 5] = ['$', ';', '[', ']', '\\'];
 /// A source's properties belong to the folder of its target, so this looks through all of them.
 const SOURCE_OPTIONS: &str = include_str!("source_options.cmake");
 
+/// An older one gives the link's options to the linker, so that icx never makes the GPU's code.
+const NEW_ENOUGH_FOR_ICX: &str = "if(CMAKE_VERSION VERSION_LESS 3.25)
+  message(FATAL_ERROR \"Linking GPU code with icx needs CMake 3.25\")
+endif()";
+
 pub struct Cmake;
 
 impl Writer for Cmake {
@@ -51,6 +56,7 @@ impl Writer for Cmake {
         };
         let parts = [
             hip_targets(compile),
+            (compile.mode == DriverMode::Cl && link.is_some()).then(|| NEW_ENOUGH_FOR_ICX.into()),
             Some(options("COMPILE", compile)),
             link,
             file_options(&commands.files),

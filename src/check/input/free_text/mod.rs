@@ -10,6 +10,7 @@ mod mentions;
 mod shell_mistakes;
 mod statement;
 mod typography;
+mod workflow;
 
 use std::ops::Range;
 
@@ -29,12 +30,18 @@ use crate::diagnostic::rules::UnreadInput;
 use crate::invocation::{Invocation, Word};
 
 pub fn read_script(text: &str, dialect: Dialect, collector: &mut Collector) -> Result<(), Fault> {
-    collector.parser.is_for_windows = dialect.is_of_windows();
     let text = match dialect {
         Dialect::Any => &without_docstrings(text),
         _ => text,
     };
-    read_statements(text, dialect, collector).map(drop)
+    read_statements(text, 0..text.len(), dialect, collector).map(drop)
+}
+
+pub fn read_workflow(text: &str, collector: &mut Collector) -> Result<(), Fault> {
+    for (part, dialect) in workflow::parts(text) {
+        read_statements(text, part, dialect, collector)?;
+    }
+    Ok(())
 }
 
 /// Python's docstrings are prose. They are replaced by spaces, so that the spans of words hold.
@@ -66,7 +73,7 @@ fn without_docstrings(text: &str) -> String {
 /// Reads text that may be a log or a session at a prompt, and reports the commands that it misses.
 pub fn read_log(text: &str, collector: &mut Collector) -> Result<(), Fault> {
     let text = without_root_prompts(without_echoes(log::without_noise(text).into()));
-    let understood = read_statements(&text, Dialect::Any, collector)?;
+    let understood = read_statements(&text, 0..text.len(), Dialect::Any, collector)?;
     for line in missed_commands(&text, &understood) {
         let word = Word {
             text: text[line.clone()].trim().to_owned(),
@@ -117,22 +124,42 @@ fn without_root_prompts(mut text: String) -> String {
 /// Returns the spans of the statements that held a GPU flag or a target.
 fn read_statements(
     text: &str,
+    part: Range<usize>,
     dialect: Dialect,
     collector: &mut Collector,
 ) -> Result<Vec<Range<usize>>, Fault> {
-    let mut lexer = Lexer::of(text, dialect);
+    collector.parser.is_for_windows = dialect.is_of_windows();
+    let mut lexer = Lexer::of(text, part, dialect);
     let mut understood = Vec::new();
     while let Some(lexemes) = next_statement(&mut lexer)? {
         let span = lexemes
             .first()
             .zip(lexemes.last())
             .map(|(a, z)| a.word.span.start..z.word.span.end);
+        if dialect != Dialect::Any && only_prints(&lexemes, text) {
+            continue;
+        }
         (collector.sink)(shell_mistakes::of(&lexemes, text, dialect))?;
         if read_statement(lexemes, Surroundings::default(), collector)? {
             understood.extend(span);
         }
     }
     Ok(understood)
+}
+
+/// Whether a shell's statement only shows a message, which goes into no file, pipe or variable.
+fn only_prints(lexemes: &[Lexeme], text: &str) -> bool {
+    const PRINTERS: [&str; 5] = ["echo", "@echo", "printf", "write-host", "write-output"];
+    let (Some(first), Some(last)) = (lexemes.first(), lexemes.last()) else {
+        return false;
+    };
+    let (start, end) = (first.word.span.start, last.word.span.end);
+    let next = text[end..].trim_start_matches(' ').chars().next();
+    PRINTERS
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(&first.word.text))
+        && !text[start..end].contains('>')
+        && !next.is_some_and(|next| ">|)`".contains(next))
 }
 
 fn next_statement(lexer: &mut Lexer) -> Result<Option<Vec<Lexeme>>, Fault> {

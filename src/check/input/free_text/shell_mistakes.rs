@@ -61,10 +61,15 @@ fn split_by_powershell(written: &str) -> Option<Finding> {
     {
         return None;
     }
+    // A workflow fills in its own expressions before the shell sees them.
+    let written = written.split("${{").next()?;
     // After a colon or a quote it reads the rest as any other argument.
-    let (before, after) = written.split_at(written.find(['.', ',', ':', '"', '\''])?);
+    let (before, after) = written.split_at(written.find(['.', ',', '$', ':', '"', '\''])?);
     match after.as_bytes()[0] {
         b'.' => Some(SplitByShell::AtDot { before, after }.into()),
+        b'$' if !after.contains(['"', '\'']) => {
+            Some(SplitByShell::NotExpanded { word: written }.into())
+        }
         b',' => Some(SplitByShell::AtComma { word: written }.into()),
         _ => None,
     }

@@ -128,7 +128,9 @@ impl Flattened {
         let last = self.words.last()?.text.trim_end_matches('=');
         let name = mentions::variable_name(last)
             .filter(|name| name.contains('_') && !last.contains('='))?;
-        mentions::could_be_value_of(name, lexeme).then_some(name)
+        let is_assigned =
+            last.starts_with("$env:IGC_") && !lexeme.word.text.starts_with(['=', '-']);
+        (is_assigned || mentions::could_be_value_of(name, lexeme)).then_some(name)
     }
 
     /// Each command starts at its program. What stands before the first one belongs to that.

@@ -2,6 +2,8 @@
 
 mod dialect;
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 pub use dialect::Dialect;
@@ -43,13 +45,13 @@ pub fn starts_command(line: &str) -> bool {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self::of(text, Dialect::Any)
+        Self::of(text, 0..text.len(), Dialect::Any)
     }
 
-    pub fn of(text: &'a str, dialect: Dialect) -> Self {
+    pub fn of(text: &'a str, part: Range<usize>, dialect: Dialect) -> Self {
         Self {
-            text,
-            at: 0,
+            text: &text[..part.end],
+            at: part.start,
             usual_dialect: dialect,
             dialect,
             brackets: Vec::new(),
@@ -199,6 +201,13 @@ impl<'a> Lexer<'a> {
             }
         }
         lexeme.word.span = start..self.at;
+        // There `@name` stands for the items of an array, and not for a response file.
+        if self.dialect == Dialect::Powershell
+            && !lexeme.is_quoted
+            && lexeme.word.text.starts_with('@')
+        {
+            lexeme.word.text.replace_range(..1, "$");
+        }
         if self.is_prefix(&lexeme) {
             lexeme.word.text.push('$');
         }
