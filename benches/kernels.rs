@@ -26,7 +26,7 @@ fn main() {
 
 fn measure(library: &Path) {
     let user = User::with_compilers();
-    let whole_path = library.canonicalize().expect("the library");
+    let whole_path = dunce::canonicalize(library).expect("the library");
     std::os::unix::fs::symlink(&whole_path, user.home().join("lib.so")).unwrap();
     let (table, json) = (
         format!("'{}' kernels lib.so", binary()),

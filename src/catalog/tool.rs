@@ -64,7 +64,7 @@ impl Tool {
 }
 
 /// The name of a program's `file`, without what Windows or the HIP SDK adds to it.
-pub fn without_extension(file: &str) -> &str {
+fn without_extension(file: &str) -> &str {
     let endings = [".exe", ".EXE", ".bat", ".bin"].into_iter();
     endings.fold(file, |name, ending| {
         name.strip_suffix(ending).unwrap_or(name)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::rocm;
-use crate::catalog::{Tool, Version, without_extension};
+use crate::catalog::{Tool, Version};
 use crate::platform::files::{RealPath, children};
 use crate::platform::os;
 
@@ -36,7 +36,7 @@ pub struct Installed {
 impl Installed {
     /// `None` unless `path` is a program with a name such as `clang` or `clang-19`.
     fn at(path: &Path) -> Option<Self> {
-        let file_name = without_extension(path.file_name()?.to_str()?);
+        let file_name = name_on_path(path)?;
         let (name, suffix) = file_name.split_once('-').unwrap_or((file_name, "main"));
         let rank = NAMES.iter().position(|(known, _)| *known == name)?;
         let version = suffix.parse().ok()?;
@@ -52,14 +52,17 @@ impl Installed {
 
     fn on_path(path: &Path) -> Option<Self> {
         Some(Self {
-            command: path
-                .file_name()?
-                .to_str()?
-                .trim_end_matches(".exe")
-                .to_owned(),
+            command: name_on_path(path)?.to_owned(),
             ..Self::at(path)?
         })
     }
+}
+
+/// What a shell runs the program by.
+fn name_on_path(path: &Path) -> Option<&str> {
+    path.file_name()?
+        .to_str()?
+        .strip_suffix(env::consts::EXE_SUFFIX)
 }
 
 /// Best first: ROCm's programs before a distribution's; then by tool; then the name without a

@@ -39,15 +39,17 @@ pub enum CodeUnit {
     WholeBuild,
 }
 
+impl CodeUnit {
+    fn gives_all_files_one_value(self, option: &Opt) -> bool {
+        self == Self::WholeBuild && acts_on_code_generator(option)
+    }
+}
+
 /// Why no single file can have a value of `option`, if none can.
 pub fn per_file_obstacle(option: &Opt, unit: CodeUnit) -> Option<Finding> {
-    if unit == CodeUnit::WholeBuild && acts_on_code_generator(option) {
-        return Some(
-            NotPerFile::SharedStep {
-                values: option.name(),
-            }
-            .into(),
-        );
+    if unit.gives_all_files_one_value(option) {
+        let values = option.name();
+        return Some(NotPerFile::SharedStep { values }.into());
     }
     let driver = option.rules().driver.as_deref()?;
     let moves_to_link =
@@ -161,6 +163,12 @@ impl Export {
             Some(_) => CodeUnit::WholeBuild,
             None => CodeUnit::File,
         };
+        // Of the build's many files, the message must say which.
+        if options().any(|option| unit.gives_all_files_one_value(option)) {
+            return self
+                .findings
+                .push(NotPerFile::SharedStep { values: path }.into());
+        }
         let obstacles = options()
             .filter_map(|option| per_file_obstacle(option, unit))
             .chain(unwritable)

@@ -9,8 +9,7 @@ use crate::check::input::MAX_BYTES;
 use crate::check::input::database::{self, CompileCommand, FILE_NAME};
 use crate::diagnostic::Fault;
 use crate::invocation::{Carrier, Invocation, Language, Role};
-use crate::platform::files;
-use crate::platform::files::RealPath;
+use crate::platform::files::{self, RealPath};
 use crate::platform::response_files::FilesNear;
 use crate::selection::{Target, parse_target};
 

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::check::input::ResponseFiles;
 use crate::diagnostic::rules::Unreadable;
-use crate::platform::files::RealPath;
-use crate::platform::files::read_text;
+use crate::platform::files::{RealPath, read_text};
 
 /// Opens response files as a compiler in the current folder would, or else beside the given file.
 pub struct FilesNear<'a>(pub &'a Path);

@@ -15,8 +15,7 @@ use crate::diagnostic::rules::IncompleteFigures;
 use crate::figures::Kernel;
 use crate::figures::binary::assembly;
 use crate::figures::lines::{LineReader, Unknown};
-use crate::platform::files::RealPath;
-use crate::platform::files::Stamp;
+use crate::platform::files::{RealPath, Stamp};
 
 /// Those of `kernels` that a compiler's assembly at `path` has.
 pub fn annotate_assembly(path: &Path, kernels: &[&Kernel]) -> Result<Vec<AnnotatedKernel>> {

@@ -1,6 +1,6 @@
 //! A source file, a target and a program that compiles the one for the other.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -12,6 +12,7 @@ use crate::export::{Export, Format, export};
 use crate::figures::{Compiled, Figure, KernelFilter, Trial};
 use crate::invocation::Language;
 use crate::measure::{Attributes, Build, Runner};
+use crate::platform::files::RealPath;
 use crate::selection::{Selection, Target, target_setting};
 use crate::tune::{self, Candidates, Controls, FigureOutcome, Sweep, Tuned};
 
@@ -35,7 +36,9 @@ pub enum WantedCompiler {
 
 /// Where a patch is applied, with every link resolved as in the patch's own paths.
 pub fn current_folder() -> Result<PathBuf> {
-    dunce::canonicalize(".").context("the current folder is gone")
+    Path::new(".")
+        .real_path()
+        .context("the current folder is gone")
 }
 
 impl Workbench {

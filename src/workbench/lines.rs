@@ -20,6 +20,7 @@ use crate::figures::{Change, Compiled, Figure, Kernel, KernelFilter, short_names
 use crate::invocation::Language;
 use crate::measure::Runner;
 use crate::platform::files;
+use crate::platform::files::RealPath;
 use crate::selection::{Cures, Selection, cures, limits_blocks};
 
 const LINES: &[&str] = &["-gline-tables-only"];
@@ -228,7 +229,7 @@ impl Workbench {
 /// The file that debug information calls `name`. With `-ffile-prefix-map` there is no such file, so
 /// it is the one that the compiler read whose path ends most like it.
 fn locate(name: &Path, source: &Path, dependencies: &[PathBuf]) -> PathBuf {
-    let whole = |path: &Path| dunce::canonicalize(path).ok();
+    let whole = |path: &Path| path.real_path().ok();
     let shared_end = |path: &Path| {
         let pairs = path.components().rev().zip(name.components().rev());
         pairs

@@ -11,8 +11,7 @@ use super::survey::{Watch, survey};
 use crate::compilers::run::Cancel;
 use crate::figures::Kernel;
 use crate::measure::{BuiltFile, built_files};
-use crate::platform::files;
-use crate::platform::files::RealPath;
+use crate::platform::files::{self, RealPath};
 use crate::text::identifiers;
 
 const LARGEST_SOURCE: u64 = 16 << 20;

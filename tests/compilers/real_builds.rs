@@ -98,7 +98,7 @@ fn files_in_build(user: &User) -> String {
 
 fn hip_database(hipcc: &'static str) {
     let user = user_with("hip-instances.hip", "src/k.cpp");
-    let program = which::which(hipcc).unwrap().canonicalize().unwrap();
+    let program = dunce::canonicalize(which::which(hipcc).unwrap()).unwrap();
     let rocm = program.ancestors().nth(2).unwrap().display();
     user.write(
         "CMakeLists.txt",

@@ -37,7 +37,7 @@ struct Build {
 
 impl Build {
     fn new(hipcc: &str) -> Self {
-        let program = which::which(hipcc).unwrap().canonicalize().unwrap();
+        let program = dunce::canonicalize(which::which(hipcc).unwrap()).unwrap();
         let user = User::with_compilers();
         let source = std::fs::read(kernel("hip-table.hip")).unwrap();
         user.write("k.hip", &source);

@@ -126,7 +126,7 @@ fn is_read_with_its_ocloc(icpx: &'static str) {
     };
     let (added, ocloc) = (add(icpx), add(build.ocloc()));
     assert_eq!(added["nearest_release"], ocloc["nearest_release"]);
-    let real = |path: &Value| std::fs::canonicalize(path.as_str().unwrap()).unwrap();
+    let real = |path: &Value| dunce::canonicalize(path.as_str().unwrap()).unwrap();
     assert_eq!(real(&added["ocloc"]), real(&ocloc["path"]));
 
     let export = build

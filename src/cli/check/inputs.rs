@@ -11,8 +11,7 @@ use itertools::Itertools;
 use crate::check::input::{Document, FileKind, MAX_BYTES, file_kind, is_binary};
 use crate::cli::WrongUsage;
 use crate::export::shell;
-use crate::platform::files;
-use crate::platform::files::RealPath;
+use crate::platform::files::{self, RealPath};
 use crate::platform::response_files::FilesNear;
 use crate::text::decode;
 

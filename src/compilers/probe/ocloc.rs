@@ -11,6 +11,7 @@ use crate::catalog::{Behaviour, Processor, Release, ReleaseId, Series, Shipped, 
 use crate::catalog::{Vendor, Version, catalog};
 use crate::compilers::reading::Reading;
 use crate::compilers::run::{Cancel, PROBE_LIMIT, run};
+use crate::platform::files::RealPath;
 
 /// `None` if `program` is no ocloc.
 pub fn probe(program: &Path) -> Result<Option<Reading>> {
@@ -81,7 +82,7 @@ fn igc_library(program: &Path, device: Option<&Processor>) -> Result<Option<Path
         .filter_map(|line| Some(line.split_once("calling init: ")?.1));
     Ok(loaded
         .find(|path| path.contains("libigc.so"))
-        .and_then(|path| dunce::canonicalize(path).ok()))
+        .and_then(|path| Path::new(path).real_path().ok()))
 }
 
 /// Debian names every 1.x library `1.0.1`, which tells nothing.

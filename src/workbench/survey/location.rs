@@ -11,8 +11,7 @@ use zip::{CompressionMethod, ZipArchive};
 
 use crate::figures::binary::kind::HEAD_SIZE;
 use crate::figures::binary::{Inflated, Packing};
-use crate::platform::files;
-use crate::platform::files::RealPath;
+use crate::platform::files::{self, RealPath};
 use crate::text::decode;
 
 /// A file up to this size takes less time to read whole than piece by piece.
