@@ -90,7 +90,7 @@ fn a_wheel_gives_what_its_unpacked_folder_does() {
         };
         assert_eq!((text(&wheel), wheel.code), (text(&folder), folder.code));
     }
-    insta::assert_snapshot!(user.run("kernels p.whl").ok());
+    insta::assert_snapshot!(user.run("kernels p.whl").ok().replace(&native("/"), "/"));
 }
 
 #[cfg(unix)]

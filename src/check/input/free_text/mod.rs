@@ -72,7 +72,7 @@ fn without_docstrings(text: &str) -> String {
 
 /// Reads text that may be a log or a session at a prompt, and reports the commands that it misses.
 pub fn read_log(text: &str, collector: &mut Collector) -> Result<(), Fault> {
-    let text = without_root_prompts(without_echoes(log::without_noise(text).into()));
+    let text = without_root_prompts(without_remarks(log::without_noise(text).into()));
     let understood = read_statements(&text, 0..text.len(), Dialect::Any, collector)?;
     for line in missed_commands(&text, &understood) {
         let word = Word {
@@ -86,18 +86,28 @@ pub fn read_log(text: &str, collector: &mut Collector) -> Result<(), Fault> {
     Ok(())
 }
 
-/// ocloc repeats its command for each device without the quotes, which would make it a wrong one.
-fn without_echoes(mut text: String) -> String {
-    let is_echo = |line: &str| line.contains("Command was: ") && line.contains("options -");
-    let echoes = Vec::from_iter(
-        lines(&text)
-            .filter(|(_, line)| is_echo(line))
-            .map(|(span, _)| span),
-    );
-    for span in echoes {
+/// `text` with spaces in place of what programs say about flags.
+fn without_remarks(mut text: String) -> String {
+    let remarks =
+        lines(&text).filter_map(|(span, line)| Some(span.start + remark(line)?..span.end));
+    for span in Vec::from_iter(remarks) {
         text.replace_range(span.clone(), &" ".repeat(span.len()));
     }
     text
+}
+
+/// Where `line` starts to speak of flags that may not be the build's.
+fn remark(line: &str) -> Option<usize> {
+    const LABELS: [&str; 6] = [
+        "warning:", "Warning:", "WARNING:", "note:", "remark:", "hint:",
+    ];
+    // ocloc repeats its command for each device without the quotes, which would make it a wrong one.
+    if line.contains("Command was: ") && line.contains("options -") {
+        return Some(0);
+    }
+    let label = LABELS.iter().filter_map(|label| line.find(label)).min()?;
+    // cargo passes on a build script's commands as warnings.
+    (!looks_like_compile(line)).then_some(label)
 }
 
 /// `# ` before a command is a root prompt, unless a command without it shows that this is a script.
